@@ -1,0 +1,1 @@
+"""Settings, reply catalogues, word lists and demo data."""

@@ -1,0 +1,1 @@
+"""The LangGraph programs. They read and decide; they never send or write."""

@@ -1,0 +1,1 @@
+"""The rules of lending, with no I/O; and `store`, which keeps the book."""
