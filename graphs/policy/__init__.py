@@ -1,0 +1,1 @@
+"""Answers from the lender's own policy documents, with their source."""

@@ -1,0 +1,132 @@
+"""Search by closeness of meaning, with a local model or an OpenAI-compatible endpoint."""
+
+import math
+import operator
+import threading
+from array import array
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+import httpx
+
+from config.settings.policy import PolicySettings
+from graphs.policy.documents.outline import sentences, without_number
+from graphs.policy.passages import Passage
+from graphs.policy.words import lexicon
+
+LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
+LOCAL_MODEL_FILES = (
+    "onnx/model.onnx",
+    "tokenizer.json",
+    "tokenizer_config.json",
+    "special_tokens_map.json",
+    "config.json",
+)
+BATCH_TEXTS = 32
+SHORTLIST = 12  # passages that are also compared sentence by sentence
+MOST_KEPT_VECTORS = 20_000
+
+# Models differ in how alike they find unrelated texts (0 for one, 0.7 for another). These find that floor.
+_UNRELATED = ("How long should rice be boiled?", "The goalkeeper dived to his left.", "Jupiter has many moons.")
+
+Embed = Callable[[list[str]], Iterable[Sequence[float]]]
+Vector = Sequence[float]
+
+
+class Embeddings:
+    def __init__(self, embed: Embed) -> None:
+        self._embed = embed
+        self._kept: dict[str, Vector] = {}
+
+    def scores(self, question: str, passages: list[Passage]) -> list[float]:
+        """For each passage, from about 0 for unrelated to 1 for the same."""
+        [asked] = map(_unit, self._embed([in_english(question)]))
+        wholes = self._vectors([_headed(passage, passage.text) for passage in passages])
+        floor = fmean(_dot(asked, vector) for vector in self._vectors(list(_UNRELATED)))
+        floor = floor if floor > 0.25 else 0  # below that it is noise, and no habit of the model
+        scores = [_dot(asked, vector) for vector in wholes]
+        for row in sorted(range(len(passages)), key=lambda row: -scores[row])[:SHORTLIST]:
+            parts = self._vectors([_headed(passages[row], part) for part in sentences(passages[row].text)])
+            scores[row] = fmean([scores[row], max(scores[row], *(_dot(asked, vector) for vector in parts))])
+        return [(score - floor) / max(1 - floor, 0.01) for score in scores]
+
+    def _vectors(self, texts: list[str]) -> list[Vector]:
+        if len(self._kept) > MOST_KEPT_VECTORS:
+            self._kept = {}
+        kept = self._kept
+        missing = sorted({text for text in texts if text not in kept}, key=len)
+        for start in range(0, len(missing), BATCH_TEXTS):
+            batch = missing[start : start + BATCH_TEXTS]
+            kept.update(zip(batch, map(_unit, self._embed(batch)), strict=True))
+        return [kept[text] for text in texts]
+
+
+def embeddings_for(settings: PolicySettings) -> Embeddings | None:
+    if not settings.embeddings:
+        return None
+    if settings.embeddings_url:
+        return Embeddings(lambda texts: _from_endpoint(settings, texts))
+    return Embeddings(_from_local_model) if find_spec("fastembed") else None
+
+
+def in_english(question: str) -> str:
+    """Word for word, which is enough for a model that knows only English to find the subject."""
+    if not lexicon().is_foreign(question):
+        return question
+    terms = [term for term in lexicon().terms(question) if not term.in_phrase and not term.filler]
+    known = [term for term in terms if term.meanings or term.everyday]
+    return " ".join(" ".join(sorted(term.meanings)) if term.foreign else term.said for term in known) or question
+
+
+def _from_endpoint(settings: PolicySettings, texts: list[str]) -> list[Vector]:
+    key = settings.embeddings_api_key.get_secret_value()
+    response = httpx.post(
+        f"{settings.embeddings_url}/embeddings",
+        json={"model": settings.embeddings_model, "input": texts},
+        headers={"Authorization": f"Bearer {key}"} if key else {},
+        timeout=settings.embeddings_timeout_s,
+    )
+    rows = response.raise_for_status().json()["data"]
+    return [row["embedding"] for row in sorted(rows, key=operator.itemgetter("index"))]
+
+
+_loading = threading.Lock()
+
+
+def _from_local_model(texts: list[str]) -> list[Vector]:
+    with _loading:
+        model = _local_model()
+    return [vector.tolist() for vector in model.embed(texts)]
+
+
+@cache
+def _local_model() -> Any:
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+
+    # File by file, because fastembed takes a download that was cut short for a whole one.
+    for name in LOCAL_MODEL_FILES:
+        kept = try_to_load_from_cache(LOCAL_MODEL, name)
+        folder = Path(kept if isinstance(kept, str) else hf_hub_download(LOCAL_MODEL, name)).parent
+    if all(known["model"] != LOCAL_MODEL for known in TextEmbedding.list_supported_models()):
+        source = ModelSource(hf=LOCAL_MODEL)
+        TextEmbedding.add_custom_model(LOCAL_MODEL, PoolingType.MEAN, normalization=True, sources=source, dim=384)
+    return TextEmbedding(LOCAL_MODEL, specific_model_path=str(folder), threads=1)
+
+
+def _headed(passage: Passage, text: str) -> str:
+    return f"{without_number(passage.section)}: {text}"
+
+
+def _unit(vector: Sequence[float]) -> Vector:
+    length = math.hypot(*vector) or 1
+    return array("f", (value / length for value in vector))
+
+
+def _dot(one: Vector, other: Vector) -> float:
+    return float(sum(map(operator.mul, one, other)))

@@ -1,0 +1,146 @@
+"""Search by words and their meanings, in an FTS5 index.
+
+The index is in memory and made from the folder, so it is the same whichever database holds the books.
+"""
+
+import math
+import sqlite3
+import threading
+import weakref
+from dataclasses import dataclass
+
+from graphs.policy.documents.outline import sentences, without_number
+from graphs.policy.passages import Passage
+from graphs.policy.words import Term, lexicon
+
+MOST_TERMS = 60
+
+# How much a term of the question counts.
+EVERYDAY = 0.3
+SCENERY = 0.5
+IN_PHRASE = 0.4
+UNKNOWN = 0.6  # in no list and no passage: a subject that the documents lack, or only a turn of phrase
+UNKNOWN_FOREIGN = 0.15  # the other languages' lists are short, so this says little
+
+# How well a passage matches a term.
+SAME_MEANING = 0.85
+LEADS_TO = 0.5
+BY_COLUMN = {"heading": 1.0, "body": 0.7, "above": 0.5}
+
+HEADING_BONUS = 0.2  # for a question that names all of a passage's heading
+SENTENCE_BONUS = 0.15  # for one whose terms meet in one sentence
+
+
+@dataclass(frozen=True, slots=True)
+class Sought:
+    term: Term
+    weight: float
+    strengths: dict[int, float]  # by the passage's place in the index
+
+
+class KeywordIndex:
+    def __init__(self, passages: list[Passage]) -> None:
+        self._count = len(passages)
+        self._lock = threading.Lock()
+        self._db = sqlite3.connect(":memory:", check_same_thread=False)
+        weakref.finalize(self, self._db.close)
+        self._db.execute("CREATE VIRTUAL TABLE passages USING fts5(heading, above, body, tokenize='ascii', content='')")
+        self._headings: list[list[Term]] = []
+        self._sentences: list[list[set[str]]] = []
+        for row, passage in enumerate(passages):
+            heading = lexicon().terms(without_number(passage.section))
+            above = lexicon().terms(" ".join(passage.headings[:-1]))
+            body = [_tokens(lexicon().terms(sentence)) for sentence in sentences(passage.text)]
+            self._headings.append([term for term in heading if not term.filler and not term.in_phrase])
+            self._sentences.append([{*tokens, *_tokens(heading)} for tokens in body])
+            columns = [_tokens(heading), _tokens(above), [token for tokens in body for token in tokens]]
+            self._db.execute(
+                "INSERT INTO passages(rowid, heading, above, body) VALUES (?, ?, ?, ?)", (row, *map(" ".join, columns))
+            )
+
+    def scores(self, question: str) -> dict[int, float]:
+        """For each passage that matches at all, about the share of the question that it accounts for.
+
+        Plain BM25 ranks, but cannot tell a good first place from a poor one, and declining needs that.
+        """
+        sought = self._sought(question)
+        total = sum(each.weight for each in sought)
+        asked = set(_tokens([each.term for each in sought]))
+        scores = {}
+        for row in {row for each in sought for row in each.strengths}:
+            covered = sum(each.weight * each.strengths.get(row, 0) for each in sought)
+            together = max(_weight_within(sentence, sought) for sentence in self._sentences[row])
+            named = _share_named(self._headings[row], asked)
+            scores[row] = (covered + SENTENCE_BONUS * together) / total + HEADING_BONUS * named
+        return scores
+
+    def _sought(self, question: str) -> list[Sought]:
+        foreign = lexicon().is_foreign(question)
+        sought: dict[object, Sought] = {}
+        for term in [term for term in lexicon().terms(question) if not term.filler][:MOST_TERMS]:
+            strengths = self._strengths(term)
+            if not (strengths or term.meanings or term.everyday) and (mended := lexicon().mended(term.said)):
+                term = lexicon().terms(mended)[0]
+                strengths = self._strengths(term)
+            sought.setdefault(
+                term.meanings or term.stems, Sought(term, self._weight(term, strengths, foreign), strengths)
+            )
+        return list(sought.values())
+
+    def _weight(self, term: Term, strengths: dict[int, float], foreign: bool) -> float:
+        holders = sum(strength > LEADS_TO for strength in strengths.values())
+        rarity = math.log(1 + (self._count + 1) / max(holders, 1))
+        if term.everyday:
+            rarity *= EVERYDAY if strengths else EVERYDAY / 2
+        elif term.meanings and term.meanings <= lexicon().scenery:
+            rarity *= SCENERY
+        elif not strengths and not term.meanings:
+            rarity *= UNKNOWN_FOREIGN if foreign else UNKNOWN
+        return rarity * IN_PHRASE if term.in_phrase else rarity
+
+    def _strengths(self, term: Term) -> dict[int, float]:
+        ways = [
+            (1.0, _own_tokens(term)),
+            (1.0 if term.foreign else SAME_MEANING, [_token(name) for name in term.meanings]),
+            (LEADS_TO, [_token(name) for name in lexicon().leads_to(term.meanings)]),
+        ]
+        strengths: dict[int, float] = {}
+        for closeness, tokens in ways:
+            for column, worth in BY_COLUMN.items():
+                for row, rank in self._match(column, tokens).items():
+                    strengths[row] = max(strengths.get(row, 0), closeness * worth * (0.85 + 0.15 * rank))
+        return strengths
+
+    def _match(self, column: str, tokens: list[str]) -> dict[int, float]:
+        """The passages with any of these tokens, each with its BM25 as a share of the best one's."""
+        if not tokens:
+            return {}
+        query = f"{column}: (" + " OR ".join(f'"{token}"' for token in tokens) + ")"  # tokens are letters and digits
+        with self._lock:
+            rows = self._db.execute("SELECT rowid, -rank FROM passages WHERE passages MATCH ?", (query,)).fetchall()
+        best = max((rank for _, rank in rows), default=1)
+        return {row: rank / best for row, rank in rows}
+
+
+def _weight_within(sentence: set[str], sought: list[Sought]) -> float:
+    return sum(each.weight for each in sought if sentence.intersection(_tokens([each.term])))
+
+
+def _share_named(heading: list[Term], asked: set[str]) -> float:
+    weights = [(EVERYDAY if term.everyday else 1, bool(asked.intersection(_tokens([term])))) for term in heading]
+    return sum(weight for weight, named in weights if named) / max(1, sum(weight for weight, _ in weights))
+
+
+def _tokens(terms: list[Term]) -> list[str]:
+    return [token for term in terms if not term.filler for token in (*_own_tokens(term), *map(_token, term.meanings))]
+
+
+def _own_tokens(term: Term) -> list[str]:
+    """A word's stem, and for a translated word the stem of the English that it stands for."""
+    english = [lexicon().stem(name) for name in term.meanings if term.foreign and " " not in name]
+    return ["".join(term.stems), *english]
+
+
+def _token(meaning: str) -> str:
+    """No word has both digits and letters, so this cannot be taken for one."""
+    return "0" + meaning.replace(" ", "")

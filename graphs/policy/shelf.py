@@ -1,0 +1,139 @@
+"""The policies folder, read again wherever it has changed, and searched on behalf of one asker."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+import structlog
+
+from config.errors import UserError
+from graphs.policy.documents import read_document
+from graphs.policy.documents.outline import without_number
+from graphs.policy.embeddings import Embeddings
+from graphs.policy.keywords import KeywordIndex
+from graphs.policy.passages import Asker, Passage, passages_of
+
+MOST_FILES = 500
+LONGEST_QUESTION_CHARS = 1000
+OFFERED = 3  # the answer, and the others that are offered beside it
+EMBEDDINGS_RETRY_S = 300
+
+KEYWORD_SHARE = 0.4  # of the score, where there are embeddings too
+# The least score that counts as an answer. benchmarks/policy_search.py shows what a change does.
+ENOUGH_BY_KEYWORDS = 0.4
+ENOUGH_COMBINED = 0.38
+WORTH_OFFERING = 0.5  # as a share of enough
+
+log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """One file of the folder: its passages, or why it has none."""
+
+    file: PurePosixPath
+    version: tuple[int, ...]
+    passages: list[Passage] = field(default_factory=list)
+    fault: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    answer: Passage | None  # None when the documents do not say
+    others: list[Passage]  # the next best, or the nearest when there is no answer
+    score: float = 0
+    method: str = "keywords"
+
+
+class Shelf:
+    def __init__(self, folder: Path, embeddings: Embeddings | None = None) -> None:
+        self._folder = folder
+        self._embeddings = embeddings
+        self._embeddings_retry_at = 0.0
+        self._lock = threading.RLock()
+        self._entries: dict[PurePosixPath, Entry] = {}
+        self._indexes: dict[Asker, KeywordIndex] = {}
+
+    def entries(self) -> list[Entry]:
+        with self._lock:
+            files = self._files()
+            entries = {file: self._entry(file, over_limit=place >= MOST_FILES) for place, file in enumerate(files)}
+            if entries != self._entries:
+                self._entries, self._indexes = entries, {}
+            return list(entries.values())
+
+    def passages(self, asker: Asker) -> list[Passage]:
+        return [passage for entry in self.entries() for passage in entry.passages if asker.may_read(passage.audience)]
+
+    def passage(self, passage_id: str, asker: Asker) -> Passage | None:
+        return next((passage for passage in self.passages(asker) if passage.id == passage_id), None)
+
+    def search(self, question: str, asker: Asker) -> Found:
+        """Each kind of asker has an index of their own, so what they may not read cannot even sway a score."""
+        question = question[:LONGEST_QUESTION_CHARS]
+        with self._lock:
+            passages = self.passages(asker)
+            if asker not in self._indexes:
+                self._indexes[asker] = KeywordIndex(passages)
+            index = self._indexes[asker]
+        scores, enough, method = index.scores(question), ENOUGH_BY_KEYWORDS, "keywords"
+        if closeness := self._closeness(question, passages):
+            enough, method = ENOUGH_COMBINED, "keywords and embeddings"
+            scores = {
+                row: KEYWORD_SHARE * scores.get(row, 0) + (1 - KEYWORD_SHARE) * close
+                for row, close in enumerate(closeness)
+            }
+        rows = sorted(scores, key=lambda row: (-scores[row], row))[:OFFERED]
+        best = [passages[row] for row in rows if scores[row] >= enough * WORTH_OFFERING]
+        score = max(scores.values(), default=0)
+        if score < enough:
+            return Found(None, best, score, method)
+        best = _own_branch_first(best)
+        return Found(best[0], best[1:], score, method)
+
+    def _closeness(self, question: str, passages: list[Passage]) -> list[float]:
+        if self._embeddings is None or not passages or time.monotonic() < self._embeddings_retry_at:
+            return []
+        try:
+            return self._embeddings.scores(question, passages)
+        except Exception as error:  # no network, a broken model, a strange reply: keywords still answer
+            self._embeddings_retry_at = time.monotonic() + EMBEDDINGS_RETRY_S
+            log.warning("policy search is using keywords alone, as embeddings failed", error=type(error).__name__)
+            return []
+
+    def _files(self) -> list[PurePosixPath]:
+        """Hidden files, and the lock and backup files that editors leave, are no documents."""
+        found = [
+            PurePosixPath(*path.relative_to(self._folder).parts) for path in self._folder.rglob("*") if path.is_file()
+        ]
+        return sorted(file for file in found if not _is_litter(file))
+
+    def _entry(self, file: PurePosixPath, over_limit: bool) -> Entry:
+        path = self._folder / file
+        try:
+            stat = path.stat()
+        except OSError:  # removed this instant
+            return Entry(file, ())
+        version = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino, over_limit)
+        if (known := self._entries.get(file)) and known.version == version:
+            return known
+        try:
+            if over_limit:
+                raise UserError(f"the folder has more than {MOST_FILES} files")
+            return Entry(file, version, passages_of(file, read_document(path)))
+        except UserError as error:
+            log.warning("a policy document cannot be read", file=str(file), reason=str(error))
+            return Entry(file, version, fault=str(error))
+
+
+def _is_litter(file: PurePosixPath) -> bool:
+    hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts)
+    return hidden or file.name.endswith("~") or file.name.lower() in ("thumbs.db", "desktop.ini")
+
+
+def _own_branch_first(best: list[Passage]) -> list[Passage]:
+    """A branch's own rule goes before the general one of the same name."""
+    name = without_number(best[0].section).casefold()
+    own = [each for each in best if each.audience.branch and without_number(each.section).casefold() == name]
+    return [*own[:1], *(each for each in best if each not in own[:1])]
