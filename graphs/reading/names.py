@@ -94,6 +94,14 @@ class Roster:
         swaps = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1))
         return self._match(parts or [swap for swap in swaps if swap in self._bearers], Fit.NEAR)
 
+    def swaps_a_consonant(self, word: str) -> bool:
+        """A wrong vowel or a dropped letter is a misspelling. Another consonant tends to be another name."""
+        if is_devanagari(word) or self.called(word).ids:
+            return False
+        key = sound(word)
+        near = process.extractOne(key, self._by_initial.get(key[0], ()), scorer=OSA.distance)
+        return near is not None and len(near[0]) == len(key) and sorted(consonants(near[0])) != sorted(consonants(key))
+
     def _match(self, parts: Iterable[str], fit: Fit) -> Match:
         ids = tuple(dict.fromkeys(id_ for part in parts for id_ in self._bearers[part]))
         return Match(ids, fit) if ids else Match()

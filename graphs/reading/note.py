@@ -1,11 +1,12 @@
 """What the reader is given, and what it gives back."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 from typing import Any, Literal
 
 from config.countries import Country
+from graphs.reading.clauses import Clause
 from graphs.reading.names import Roster
 from ledger.drafts import Draft
 
@@ -45,6 +46,7 @@ class Note:
     text: str
     scene: Scene
     spans: tuple[Span, ...]
+    clauses: tuple[Clause, ...] = field(default=(), compare=False, repr=False)  # for the rules alone
 
     def of(self, kind: SpanKind) -> list[Span]:
         return [span for span in self.spans if span.kind == kind]

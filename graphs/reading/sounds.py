@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 _CONSONANTS = dict(
     zip(
@@ -57,6 +58,7 @@ def sound(word: str) -> str:
     return _DOUBLED.sub(r"\1", folded)
 
 
+@lru_cache(maxsize=4096)
 def loose_sound(word: str) -> str:
     """Also without any inner "a", which Devanagari implies and hurried typists drop: "kar", "kr" and "कर"."""
     key = sound(word)

@@ -1,0 +1,9 @@
+"""The rules that read a message: tokens and spans, then clauses, then actions."""
+
+from graphs.reading.actions import read
+from graphs.reading.names import Roster
+from graphs.reading.note import Note, Reading, Scene, Span
+from graphs.reading.replies import answer, correct, verdict
+from graphs.reading.spans import preparse
+
+__all__ = ["Note", "Reading", "Roster", "Scene", "Span", "answer", "correct", "preparse", "read", "verdict"]

@@ -1,0 +1,133 @@
+"""From a pre-parsed note to its drafts."""
+
+from graphs.reading.caution import is_doubtful
+from graphs.reading.dates import When
+from graphs.reading.entries import Entry, drafted
+from graphs.reading.inquiries import inquiries
+from graphs.reading.note import Note, Reading, Remark
+from graphs.reading.speech import Act
+from graphs.reading.story import MONEY_ACTS, Story
+from graphs.reading.tokens import Token
+from ledger.drafts import Doubt
+
+MOST_UNKNOWN_WITHOUT_A_SUM = 2  # words; beyond that, "I paid at the shop with my card" is about something else
+
+
+def read(note: Note) -> Reading:
+    story = Story(note.scene)
+    for clause in note.clauses:
+        story.tell(clause)
+    story.finish()
+    if _holds_unsafe_code(note):
+        return Reading(remark="unsafe_code")
+    entries = [entry for entry in story.entries if _is_an_action(entry, note)]
+    if not entries and (unclear := _unclear(story, note)):
+        entries = [unclear]
+    money = [entry for entry in entries if entry.act in MONEY_ACTS]
+    if money:
+        entries = [entry for entry in entries if entry.act in MONEY_ACTS or entry.who or note.scene.borrower]
+    for entry in money:
+        _check(entry, story, note)
+    _check_total(story.total, money)
+    drafts = [drafted(entry, note) for entry in entries]
+    drafts += inquiries(story.heard, note, alone=not entries)
+    if not drafts:
+        remark = _remark(note)
+        return Reading(
+            sure=remark != "other" or not any(clause.has("sum", "borrower", "unknown") for clause in note.clauses),
+            remark=remark,
+        )
+    return Reading(tuple(drafts), sure=not any("unsure" in entry.flags for entry in entries))
+
+
+def _holds_unsafe_code(note: Note) -> bool:
+    codes = [token.value for clause in note.clauses for token in clause.all("payment_code")]
+    return any(
+        code.why_not in ("mandate", "web_link")
+        or (not code.valid and len(note.clauses[0].tokens) == len(note.clauses) == 1)
+        for code in codes
+    )
+
+
+def _is_an_action(entry: Entry, note: Note) -> bool:
+    """A verb alone is no action: it needs a fact to go on, or a sentence that is plainly about the loan."""
+    if entry.sum or entry.reference or (entry.target and entry.act is Act.SEND):
+        return True
+    unknown = sum(len(clause.all("unknown", "elsewhere")) for clause in note.clauses[:20])
+    plain = unknown <= MOST_UNKNOWN_WITHOUT_A_SUM
+    if entry.act is Act.PROMISE:
+        return bool(entry.who or note.scene.borrower or entry.has("remind"))
+    if entry.act is Act.SEND:
+        return plain and entry.has("money", "relative", "elsewhere")
+    if entry.act is Act.PAY_LOAN:
+        return (
+            entry.has("loan", "instalment")
+            or (entry.has("prompt", "now") and plain)
+            or (not unknown and entry.has("pay"))
+        )
+    if note.scene.borrower is None:
+        return entry.who is not None or (plain and entry.has("entry", "payment") and entry.act is Act.REVERSE)
+    return entry.has("loan", "instalment") or (plain and entry.has("pay", "payment", "money", "send", "channel"))
+
+
+def _unclear(story: Story, note: Note) -> Entry | None:
+    """Facts with no verb. A receipt code says "paid" and a payment code says "pay"; anything else is asked about."""
+    loose, from_borrower = story.loose, note.scene.borrower is not None
+    if any(act not in (Act.FRAGMENT, Act.BOOK) for _, act, _ in story.heard) and not loose.reference:
+        return None
+    if loose.target and loose.target.has("payment_code"):
+        loose.act = Act.SEND
+        loose.unsure()
+    elif loose.reference and not loose.target:
+        loose.act = Act.PAID
+        loose.who = loose.who or story.topic
+    elif (
+        loose.sum
+        and sum(len(clause.all("unknown", "elsewhere")) for clause in loose.clauses) <= MOST_UNKNOWN_WITHOUT_A_SUM
+    ):
+        choices = ("claim_repayment", "pay_loan") if from_borrower else ("record_repayment",)
+        choices = ("send_payment", *choices[:1]) if loose.target else choices
+        loose.doubts.append(Doubt(field="intent", kind="ambiguous", said=loose.sum.text, choices=choices))
+    else:
+        return None
+    return loose
+
+
+def _check(entry: Entry, story: Story, note: Note) -> None:
+    if story.shaken or story.stray_sums or story.is_correcting or is_doubtful(entry):
+        entry.unsure()
+    if entry.act is Act.PAID and not entry.day and (vague := _vague_day(entry)):
+        entry.day = Token(vague.start, vague.end, vague.text, tags={"either": ""}, value=When(None, None))
+
+
+def _vague_day(entry: Entry) -> Token | None:
+    """As in "paid last week", but not "paid for last week"."""
+    for clause in entry.clauses:
+        row = clause.row
+        for at, token in enumerate(row):
+            unit = next((place for place in (at + 1, at - 1) if row[place].has("weeks", "months")), None)
+            if token.has("last") and unit is not None:
+                first, last = sorted((at, unit))
+                if not row[first - 1].has("for", "of", "from") and not row[last + 1].has(
+                    "owner", "instalment", "status"
+                ):
+                    return Token(row[first].start, row[last].end, f"{row[first].text} {row[last].text}")
+    return None
+
+
+def _check_total(total: Token | None, money: list[Entry]) -> None:
+    paid = [entry for entry in money if entry.act is Act.PAID]
+    amounts = [entry.amount for entry in paid if entry.amount is not None]
+    if total and total.value.value and paid and len(amounts) == len(paid) and sum(amounts) != total.value.value:
+        paid[0].doubts.append(Doubt(field="total", kind="total", said=str(total.value.value)))
+
+
+def _remark(note: Note) -> Remark:
+    tags = {tag for clause in note.clauses for tag in clause.tags}
+    if "not_a_payment" in tags:
+        return "not_a_payment"
+    if tags & {"not", "if", "retract", "would", "cancel"} and tags & {"pay", "send", "get", "nothing"}:
+        return "no_money_moved"
+    if not tags & {"sum", "borrower"}:
+        return "thanks" if tags & {"thanks", "okay"} else "greeting" if "greeting" in tags else "other"
+    return "other"

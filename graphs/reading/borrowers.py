@@ -1,0 +1,283 @@
+"""Which words name a borrower, and which numbers are ids, sums or mere counts."""
+
+from dataclasses import dataclass
+
+from graphs.reading.names import Fit, Match, Roster, shared
+from graphs.reading.sounds import is_devanagari
+from graphs.reading.tokens import Found, Row, Token
+
+LONGEST_NAME = 4  # words
+SMALLEST_PLAIN_SUM = 100  # a smaller number is a count unless it stands where only a sum can
+VERBS = ("pay", "send", "get")
+_AFTER_A_NAME = ("doer", "source", "recipient", "owner")
+_NEVER_A_NAME = (*VERBS, *_AFTER_A_NAME, "not", "and", "from", "to", "of", "i", "they", "my", "their", "phrase")
+
+
+@dataclass(frozen=True, slots=True)
+class Who:
+    ids: tuple[str, ...]  # everyone who fits; for an id and a name that disagree, both
+    disagree: bool = False
+    near: bool = False  # matched only by a spelling that may be somebody else's name
+
+
+class Names:
+    def __init__(self, roster: Roster) -> None:
+        self.roster = roster
+
+    def find(self, row: Row, at: int) -> Found | None:
+        if row[at].has("lettered_id"):
+            id_ = self.roster.id_written(row[at].text)
+            return row.join(at, at + 1, "borrower by_id", Who((id_,) if id_ else ()))
+        match = self._first_word(row, at)
+        if not match.ids:
+            return self._stranger(row, at)
+        ids, best, stop = match.ids, match.fit, at + 1
+        while stop - at < LONGEST_NAME and (part := self._next_word(row, stop, ids)).ids:
+            ids, best, stop = part.ids, max(best, part.fit), stop + 1
+        if stop == at + 1 and self._is_other_surname(row, stop):
+            others = self.roster.called(row[stop].key).ids
+            return row.join(at, stop + 1, "borrower", Who(ids + others if others else (), disagree=bool(others)))
+        return row.join(at, stop, "borrower", Who(ids, near=best is Fit.NEAR or self._is_other_name(row, at, stop)))
+
+    def _first_word(self, row: Row, at: int) -> Match:
+        token = row[at]
+        if not token.has("word"):
+            return Match()
+        if not token.has("unknown", "guessed"):
+            named = self.roster.has_name(token.key) and self._is_used_as_name(row, at)
+            return self.roster.called(token.key) if named else Match()
+        match = self.roster.called(token.key)
+        placed = _stands_as_name(row, at) or _is_capitalised(token)
+        if token.has("guessed"):
+            return match if _stands_as_name(row, at) and not token.has(*_NEVER_A_NAME) else Match()
+        if match.ids and (match.fit is Fit.EXACT or placed or len(token.key) > 4):
+            return match
+        return self.roster.nearly_called(token.key) if placed or row[at + 1].has("unknown") else Match()
+
+    def _is_used_as_name(self, row: Row, at: int) -> bool:
+        """For a word such as "more" or "grace" that is also somebody's name."""
+        token = row[at]
+        if row[at + 1].has("word") and shared(
+            self.roster.called(token.key).ids, self.roster.called(row[at + 1].key).ids
+        ):
+            return True
+        if token.has(*_NEVER_A_NAME):
+            return False
+        if row[at + 1].has("doer", "owner") or (_is_capitalised(token) and not row[at - 1].has("stop")):
+            return True
+        return row[at - 1].has("stop") and (row[at + 1].has("quantity", "dash") or row[at + 1].has(*VERBS))
+
+    def _next_word(self, row: Row, at: int, ids: tuple[str, ...]) -> Match:
+        token = row[at]
+        if not token.has("word") or (token.has(*_NEVER_A_NAME) and not _is_capitalised(token)):
+            return Match()
+        match = self.roster.called(token.key)
+        if not match.ids and token.has("unknown", "guessed"):
+            match = self.roster.nearly_called(token.key)
+        return Match(shared(ids, match.ids), match.fit)
+
+    def _is_other_surname(self, row: Row, at: int) -> bool:
+        """In "Peter Kariuki paid", where the only Peter is Peter Otieno, somebody else paid."""
+        token = row[at]
+        if not token.has("unknown") or len(token.key) < 3 or token.key.endswith(("ly", "ed", "ing")):
+            return False
+        if self.roster.has_name(token.key):
+            return True
+        if _is_capitalised(token) and not token.text.isupper():
+            return True
+        same_style = _is_capitalised(row[at - 1]) == _is_capitalised(token)
+        return same_style and (
+            row[at + 1].has("doer", "source") or (row[at + 1].has("pay") and row[at + 1].has("past"))
+        )
+
+    def _is_other_name(self, row: Row, at: int, stop: int) -> bool:
+        """Rakesh Kumar is not a misspelling of Ramesh Kumar, and Alice Otieno is not Peter Otieno."""
+        before = row[at - 1]
+        if stop == at + 1 and before.has("unknown") and _is_capitalised(before) == _is_capitalised(row[at]):
+            return True
+        return any(self.roster.swaps_a_consonant(row[place].key) for place in range(at, stop))
+
+    def _stranger(self, row: Row, at: int) -> Found | None:
+        """Words that stand where a borrower's name would, and fit nobody."""
+        if not row[at].has("unknown") or len(row[at].key) < 3 or row[at - 1].has("my", "their", "article", "at"):
+            return None
+        stop = at + 1 + row[at + 1].has("unknown")
+        whole = row[stop].has("doer") or (
+            row[stop].has(*VERBS, "quantity") and row[at - 1].has("stop", "comma", "and", "title")
+        )
+        named = _is_capitalised(row[at]) and row[at - 1].key in ("from", "kutoka kwa")
+        if not (whole or named):
+            return None
+        if stop > at + 1 and self.roster.called(row[at + 1].key).ids:
+            if not (_is_capitalised(row[at]) and _is_capitalised(row[at + 1])) or self._next_is_name(row, at + 1):
+                return None
+            return row.join(at, stop, "borrower", Who(()))
+        return row.join(at, stop, "stranger", Who(()))
+
+    def _next_is_name(self, row: Row, at: int) -> bool:
+        return bool(self._next_word(row, at + 1, self.roster.called(row[at].key).ids).ids)
+
+
+def _is_capitalised(token: Token) -> bool:
+    return token.text[:1].isupper()
+
+
+def _stands_as_name(row: Row, at: int) -> bool:
+    if row[at + 1].has(*_AFTER_A_NAME, "title") or row[at - 1].has("from", "title", "id"):
+        return True
+    if is_devanagari(row[at].key):
+        return row[at - 1].has("stop") and row[at + 1].has("quantity", "dash", "edge")
+    return row[at + 1].has(*VERBS, "quantity", "auxiliary", "future", "dash") or row[at + 1].has("edge")
+
+
+def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
+    """Tags each number as a borrower's id, a sum or a count."""
+    named = False  # this stretch of the message has its borrower already
+    for at, token in enumerate(row):
+        if token.has("stop", "comma", "and", "but") and not token.has("bracket"):
+            named = False
+        if token.has("quantity"):
+            if _is_id(row, at, roster, sender, named):
+                token.tags = {"borrower": "", "by_id": ""} | ({"doubtful": ""} if token.has("doubtful") else {})
+                token.value = Who((token.key,) if token.key in roster else ())
+            else:
+                token.tag("count" if _is_count(row, at) else "sum")
+        named = (named and not token.has("sum")) or token.has("borrower")
+
+
+def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool) -> bool:
+    token, following = row[at], row[at + 1]
+    if not token.has("bare") or not token.key.isdigit():
+        return False
+    known = token.key in roster
+    cue = row[row.skip(at - 1, "number", "dash", step=-1, most=2)]
+    announced = (
+        cue.has("id") or (cue.has("loan") and row[at - 1].has("number")) or (row[at - 1].has("number") and known)
+    )
+    if announced and (known or (len(token.key) > 2 and not row[at - 2].has("my", "to", "their"))):
+        return True
+    if not known and not roster.has_ids_like(token.key) and not (len(token.key) > 2 and _is_subject(row, at)):
+        return False
+    if following.has("unit") or (row[at - 1].has("label") and len(token.key) < 3):
+        return False
+    if sender is not None:
+        pointed_at = following.has("doer", "owner") or row[at - 1].has("for", "of") or _is_subject(row, at)
+        return (token.key == sender and not _follows_verb(row, at)) or (known and pointed_at and not _is_round(token))
+    if (name := _name_beside(row, at)) is not None:
+        if token.key in name.value.ids and (_sum_is_near(row, at) or not _follows_verb(row, at)):
+            return True
+        if named or not known:
+            return (known or not _is_round(token)) and _sum_follows(row, at, roster)
+    return _id_score(row, at, roster, named) > 0
+
+
+def _id_score(row: Row, at: int, roster: Roster, named: bool) -> int:
+    """Weighs the signs. In a large book most sums are also somebody's id, so there the place alone must decide."""
+    token, before, following = row[at], row[at - 1], row[at + 1]
+    known = token.key in roster
+    crowded = roster.is_crowded_at(token.key)
+    score = (0 if crowded else 3) if known else -2
+    score -= _is_round(token) * (1 if known else 2)
+    score += 6 * following.has("doer") + 4 * (following.has("source") or following.key == "'s")
+    score += 1 * following.has("owner", "recipient") + 4 * (before.has("from", "behalf") and not before.has("to"))
+    score += 2 * before.has("for", "to", "of", "remind", "show", "status", "rest")
+    score += 5 * _is_subject(row, at) + 2 * _opens(row, at)
+    score += 2 * (_opens(row, at) and row[row.skip(at + 1, "dash", "comma")].has("quantity"))
+    score -= 5 * _follows_verb(row, at) + 2 * named
+    score -= 3 * before.has("hedge", "hedge_near", "part", "extra", "total", "doer", "source", "only")
+    score -= 2 * following.has("part", "money", "advance", "from", "each")
+    paired = row[row.skip(at + 1, "dash", "comma")]
+    if paired.has("bare") and not roster.is_crowded_at(paired.key) and paired.key in roster and not known:
+        score -= 0 if not _is_round(token) and _is_round(paired) else 9  # "2900 3236"
+    if crowded and paired.has("bare") and _is_round(token) and not _is_round(paired):
+        token.tag("doubtful")
+    return score
+
+
+def _is_round(token: Token) -> bool:
+    return token.key.endswith(("00", "50"))
+
+
+def _opens(row: Row, at: int) -> bool:
+    before = row[row.skip(at - 1, "filler", "date", "count", "dash", "greeting", "please", step=-1)]
+    return before.has("stop", "comma", "and", "but", "sum", "auxiliary", "ask", "if", "correction")
+
+
+def _is_subject(row: Row, at: int) -> bool:
+    """As in "8832 paid 500" or "8832 will bring", but not in "500 paid by Lucy" or "500 diye"."""
+    place = row.skip(at + 1, "auxiliary", "filler", "only", "already", "not", "future", "date", "dash", "said", "they")
+    verb = row[place]
+    if not verb.has(*VERBS, "promise", "owe", "come", "wish") or verb.has("last_in_clause") or _follows_verb(row, at):
+        return False
+    after = row[row.skip(place + 1, "filler", "me", "date", "only", "hedge", "hedge_near", "their", "dash", "money")]
+    return after.has("quantity") or (verb.has("they") and not row[at - 1].has("sum", "comma", "rest"))
+
+
+def _follows_verb(row: Row, at: int) -> bool:
+    place = row.skip(at - 1, "me", "only", "hedge", "hedge_near", "filler", "extra", step=-1, most=3)
+    return row[place].has(*VERBS) and not row[place].has("last_in_clause")
+
+
+def _name_beside(row: Row, at: int) -> Token | None:
+    for step in (-1, 1):
+        beside = row[row.skip(at + step, "bracket", "dash", "title", step=step, most=2)]
+        if beside.has("borrower") and not beside.has("by_id"):
+            return beside
+    return None
+
+
+def _sum_is_near(row: Row, at: int) -> bool:
+    return any(row[place].has("quantity") for place in range(at - 6, at + 7) if place != at)
+
+
+def _sum_follows(row: Row, at: int, roster: Roster) -> bool:
+    """As in "Grace 8968 brought 3,500", where the first number cannot be the sum."""
+    place = row.skip(at + 1, "bracket", "dash", "borrower", "doer", "source", "auxiliary", "date", *VERBS, "me", most=6)
+    verb_between = any(row[between].has(*VERBS, "doer", "source") for between in range(at + 1, place))
+    following = row[place]
+    if not following.has("quantity") or (following.value.value or SMALLEST_PLAIN_SUM) < SMALLEST_PLAIN_SUM:
+        return row[at - 1].key == "(" and row[at + 1].key == ")" and _sum_is_near(row, at)
+    if any(row[between].has("borrower") for between in range(at + 2, place)):
+        return False
+    if row[at + 1].has("borrower") and row[at - 1].has("borrower", *VERBS):
+        return False  # "Lucy 2130 Peter 500"
+    return verb_between or (row[at].key in roster and not roster.is_crowded_at(row[at].key))
+
+
+def _is_count(row: Row, at: int) -> bool:
+    token, before, following = row[at], row[at - 1], row[at + 1]
+    value = token.value.value
+    if token.has("priced") or (value is None and token.key != "0" and _follows_verb(row, at)):
+        return False
+    if following.has("unit", "clock") and not (following.has("instalment", "payment", "money") and (value or 0) >= 100):
+        return value is None or value < 1000 or not following.has("days", "weeks", "months", "label")
+    labelled = row[row.skip(at - 1, "number", step=-1, most=1)]
+    if token.has("bare") and before.has("number") and not before.has("weak"):
+        return True
+    if token.has("bare") and before.has("number") and labelled.has("label", "code"):
+        return True
+    if value is None or value >= SMALLEST_PLAIN_SUM:
+        return before.has("month") and token.key.startswith("202")
+    if before.has("label") or following.has("unknown", "instalment", "relative", "of", "label"):
+        return True
+    alone = before.has("edge", "correction") and following.has("edge")
+    beside_verb = _follows_verb(row, at) or (following.has("last_in_clause") and value >= 10)
+    listed = before.has("borrower", "dash", "target") and following.has("stop", "comma") and value >= 10
+    return not (alone or beside_verb or listed)
+
+
+def name_with_id(row: Row, at: int) -> Found | None:
+    """A name and an id side by side are one borrower, or a disagreement."""
+    first = row[at]
+    if not first.has("borrower"):
+        return None
+    place = row.skip(at + 1, "bracket", "dash", "comma", "id", "number", "title", "loan")
+    second = row[place]
+    if not second.has("borrower") or first.has("by_id") == second.has("by_id"):
+        return None
+    agreed = shared(first.value.ids, second.value.ids)
+    listed = any(row[between].key == "," for between in range(at, place)) and not row[place - 1].has("id", "number")
+    if listed and not agreed:
+        return None
+    who = Who(agreed) if agreed else Who(first.value.ids + second.value.ids, disagree=True)
+    return row.join(at, place + 1 + (row[place + 1].key == ")"), "borrower by_id", who)

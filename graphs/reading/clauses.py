@@ -1,0 +1,205 @@
+"""A message cut into clauses of one verb, one sum and one borrower at most, with or without punctuation.
+
+Cutting too often is safe: a piece without a verb is joined to its neighbour again when the actions are made.
+"""
+
+from dataclasses import dataclass, field
+
+from graphs.reading.lexicon import VERB_TAGS
+from graphs.reading.tokens import Row, Token
+
+_JOINTS = ("stop", "comma", "and", "but", "correction")
+_MOODS = ("future", "wish", "duty", "if", "ask", "not", "please", "said", "i", "they", "would", "retract")
+_WITHIN_A_VERB = ("auxiliary", "not", "to", "filler", "me", "that", "future", "wish", "already", "only", "please")
+_LEAD_INS = (
+    *_MOODS, "auxiliary", "filler", "rest", "extra", "part", "total", "hedge", "only", "change", "advance", "instead",
+    "with", "from", "title", "id", "number", "already", "or",
+)  # fmt: skip
+_SLOTS = ("sum", "borrower", "target", "reference", "date")
+LONGEST_LEAD_IN = 6  # tokens
+
+
+@dataclass(slots=True)
+class Clause:
+    tokens: list[Token]
+    joint: set[str]  # the tags of what stands between it and the clause before
+    sentence: int
+    query: bool = False  # a question mark follows
+    tags: set[str] = field(init=False)
+    verb: set[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.tags = {tag for token in self.tokens for tag in token.tags}
+        self.verb = {tag for token in self.tokens if token.has(*VERB_TAGS) for tag in token.tags}
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
+
+    def does(self, *tags: str) -> bool:
+        return not self.verb.isdisjoint(tags)
+
+    def joined_by(self, *tags: str) -> bool:
+        return not self.joint.isdisjoint(tags)
+
+    def all(self, *tags: str) -> list[Token]:
+        return [token for token in self.tokens if token.has(*tags)]
+
+    def first(self, *tags: str) -> Token | None:
+        return next((token for token in self.tokens if token.has(*tags)), None)
+
+    @property
+    def row(self) -> Row:
+        return Row("", self.tokens)
+
+    @property
+    def start(self) -> int:
+        return self.tokens[0].start
+
+    @property
+    def end(self) -> int:
+        return self.tokens[-1].end
+
+    @property
+    def looks_ahead(self) -> bool:
+        return self.has("future", "remind") or (self.has("wish", "present", "rest") and not self.does("past"))
+
+
+def clauses_of(row: Row) -> list[Clause]:
+    _mark_roles(row)
+    clauses: list[Clause] = []
+    run: list[Token] = []
+    joint: set[str] = set()
+    sentence = 0
+    for token in (*row, row[len(row)]):
+        if not token.has(*_JOINTS):
+            run.append(token)
+            continue
+        for piece in _pieces(run):
+            clauses.append(Clause(piece, joint, sentence))
+            joint = set()
+        run = []
+        joint |= token.tags.keys()
+        if token.has("query") and clauses:
+            clauses[-1].query = True
+        sentence += token.has("stop")
+    return clauses
+
+
+def _mark_roles(row: Row) -> None:
+    """What the little words beside a borrower, a sum or a date say about its part in the clause."""
+    for at, token in enumerate(row):
+        before = row[row.skip(at - 1, "title", "id", "number", "article", step=-1)]
+        after = row[row.skip(at + 1, "title")]
+        if token.has(*_SLOTS) and (before.has("instead") or after.has("instead_before")):
+            token.tags = {"denied": ""}
+        elif token.has("date") and (before.key == "for" or before.has("of", "since") or after.has("owner")):
+            token.tag("of_instalment")
+        elif token.has("borrower", "stranger"):
+            token.tag(*_roles(before, after, row[at + 2]))
+
+
+def _roles(before: Token, after: Token, next_but_one: Token) -> list[str]:
+    roles = []
+    if before.has("behalf", "for", "of", "for_someone") or after.has("behalf_before"):
+        roles.append("beneficiary")
+    if after.has("owner") and not next_but_one.has("relative"):
+        roles.append("beneficiary")
+    if before.has("via", "relative") or (before.has("owner", "of") and after.has("doer")) or after.has("via_before"):
+        roles.append("go_between")
+    if before.has("from") or after.has("source"):
+        roles.append("giver")
+    elif before.has("to") or after.has("recipient"):
+        roles.append("taker")
+    return roles
+
+
+def _pieces(run: list[Token]) -> list[list[Token]]:
+    pieces = []
+    start = at = 0
+    held = _Held()
+    while at < len(run):
+        if at > start and held.is_full_for(run[at]):
+            cut = max(start + 1, held.cut_before(run, at))
+            pieces.append(run[start:cut])
+            start, at, held = cut, cut, _Held()
+        held.take(run[at], at)
+        at += 1
+    return [*pieces, run[start:]] if run else []
+
+
+class _Held:
+    """What the clause that is being read holds so far."""
+
+    def __init__(self) -> None:
+        self.slots: dict[str, Token] = {}
+        self.verb: set[str] = set()
+        self.in_verb = False  # nothing but helping words has come since the verb
+        self.after_verb = 0
+        self.last_fact = 0
+
+    def take(self, token: Token, at: int) -> None:
+        for slot in _SLOTS:
+            if token.has(slot) and not token.has("of_instalment", "go_between"):
+                self.slots[slot] = token
+                self.last_fact = at
+        if token.has(*VERB_TAGS):
+            self.verb |= token.tags.keys()
+            self.in_verb, self.after_verb, self.last_fact = True, at + 1, at
+        elif not token.has(*_WITHIN_A_VERB):
+            self.in_verb = False
+        elif self.in_verb and token.has("not", "filler"):
+            self.after_verb = at + 1
+
+    def is_full_for(self, token: Token) -> bool:
+        if token.has(*VERB_TAGS):
+            return bool(self.verb) and not self._continues(token)
+        if token.has("borrower") and (held := self.slots.get("borrower")):
+            other_role = token.has("beneficiary", "go_between") and not (
+                held.has("beneficiary") and "sum" in self.slots
+            )
+            return not (
+                other_role or (token.has("taker") and not held.has("taker")) or held.value.ids == token.value.ids
+            )
+        if token.has("date") and (held := self.slots.get("date")):
+            return not token.has("of_instalment") and held.end + 2 < token.start
+        if any(token.has(slot) and slot in self.slots for slot in _SLOTS):
+            return True
+        if not self.verb or (
+            self.in_verb and token.has("not", "ask", "wish", "future") and "last_in_clause" in self.verb
+        ):
+            return False
+        if token.has("yes_or_no", "how_much", "please"):
+            return "sum" in self.slots or token.has("yes_or_no")
+        if token.has("ask") and token.has("tag_question"):
+            return False
+        return (token.has(*_MOODS) and not (self.in_verb and "sum" not in self.slots)) or (
+            token.has("rest", "status") and "sum" in self.slots
+        )
+
+    def _continues(self, verb: Token) -> bool:
+        """As in "bhej diya", "promised to bring" and "remind Lucy to pay"."""
+        if "last_in_clause" in self.verb and self.in_verb:
+            return verb.has("light", "pay", "do", "get") or not self.verb & {"past", "future"}
+        if verb.has("conjugated") and verb.has("past", "future") and not self.verb & {"come", "promise"}:
+            return False
+        if self.verb & {"remind", "promise"} or (self.verb & {"come"} and "sum" not in self.slots):
+            return not verb.has("past")
+        return self.in_verb and not (verb.has("past") and self.verb & {"past"} and "do" not in verb.tags)
+
+    def cut_before(self, run: list[Token], at: int) -> int:
+        """A Hindi clause ends with its verb. Any other gives up the words that lead into the next."""
+        if "last_in_clause" in self.verb and self.last_fact < self.after_verb:
+            return self.after_verb
+        if (
+            "last_in_clause" in self.verb
+            and "sum" in self.slots
+            and self.slots["sum"].start < run[self.after_verb - 1].start
+        ):
+            return self.after_verb if at - self.after_verb <= LONGEST_LEAD_IN else at
+        cut = at
+        while at - cut < LONGEST_LEAD_IN and cut - 1 > self.last_fact and run[cut - 1].has(*_LEAD_INS):
+            cut -= 1
+        subject = run[cut - 1]
+        if run[at].has(*VERB_TAGS) and subject.has("borrower") and "sum" not in self.slots and cut > self.after_verb:
+            return cut - 1
+        return cut

@@ -1,0 +1,160 @@
+"""What each word means, from the lists in config/words."""
+
+import itertools
+import tomllib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from graphs.reading.sounds import is_devanagari, loose_sound, plain
+
+Meaning = Mapping[str, str]  # tags, some with a value: {"pay": "", "past": ""} or {"weekday": "4"}
+
+LONGEST_PHRASE = 5  # words
+LONGEST_WORD = 24  # letters
+VERB_TAGS = (
+    "pay", "send", "get", "book", "reverse", "cancel", "remind", "promise", "owe", "trade", "talk", "show", "do", "come",
+    "light",
+)  # fmt: skip
+_VALUED = ("numeral", "scale", "leading_scale", "ordinal", "repeat", "fraction", "currency", "day", "weekday", "month")
+# A slip is mended only towards words that matter, so that an ordinary unknown word stays unknown.
+_WORTH_MENDING = {
+    "pay", "get", "send", "reverse", "remind", "promise", "status", "rest", "advance", "instalment", "payment", "hedge",
+    "day", "weekday", "numeral", "scale", "currency", "penalty", "policy", "human", "id", "please", "not", "wrong",
+}  # fmt: skip
+
+
+class Language:
+    def __init__(self, source: dict[str, Any]) -> None:
+        self.countries: list[str] = source["countries"]
+        self.words: dict[str, dict[str, str]] = defaultdict(dict)
+        for tags, words in (*source["words"].items(), *source.get("numeral_words", {}).items()):
+            self._add(words, dict.fromkeys(tags.split(), ""))
+        for tag in _VALUED:
+            for value, words in source.get(tag, {}).items():
+                self._add(words, {tag: value})
+        self.words = dict(self.words)
+        grammar = source.get("conjugation", {})
+        self.prefixes = _combined(grammar["prefixes"]) if "prefixes" in grammar else {}
+        self.verbs = _combined([grammar["stems"], grammar["endings"]]) if grammar else {}
+        self.common: list[str] = source.get("common", "").split()
+        self.by_sound: bool = source.get("by_sound", False)
+        if source.get("verb_last"):
+            for meaning in (*self.words.values(), *self.verbs.values()):
+                if not meaning.keys().isdisjoint(VERB_TAGS):
+                    meaning["last_in_clause"] = ""
+
+    def _add(self, words: str, meaning: Meaning) -> None:
+        for word in words.split():
+            self.words[word if word == "'s" else plain(word)].update(meaning)
+
+    def conjugated(self, word: str) -> Meaning | None:
+        """The longest stem wins: "nilipe" is ni-lip-e, "let me pay", and not ni-li-p-e."""
+        if len(word) > 3 and word in self.verbs:
+            return self.verbs[word]
+        for cut in range(1, len(word) - 1):
+            if word[:cut] in self.prefixes and word[cut:] in self.verbs:
+                return {**self.prefixes[word[:cut]], **self.verbs[word[cut:]], "conjugated": ""}
+        return None
+
+
+class Lexicon:
+    """English and one other language, as one list."""
+
+    def __init__(self, english: Language, local: Language) -> None:
+        self.local = local
+        self._words: dict[str, Meaning] = dict(english.words)
+        for word, meaning in local.words.items():
+            self._words[word] = {**self._words.get(word, {}), **meaning}
+        self._sounds = self._by_sound() if local.by_sound else {}
+        self._openers = {word.split("_")[0] for word in (*self._words, *self._sounds) if "_" in word}
+        self._mendable: dict[str, list[str]] = defaultdict(list)
+        for word in (*self._words, *local.common):
+            if word.isascii() and word.isalpha() and _WORTH_MENDING.intersection(self.meaning(word) or ()):
+                self._mendable[word[0]].append(word)
+
+    def _by_sound(self) -> dict[str, Meaning]:
+        sounds: dict[str, Meaning] = {}
+        for word, meaning in (*self.local.words.items(), *self.local.verbs.items()):
+            sounds.setdefault("_".join(map(loose_sound, word.split("_"))), meaning)
+        return sounds
+
+    def meaning(self, word: str) -> Meaning | None:
+        if word in self._words:
+            return self._words[word]
+        return self.local.conjugated(word) if len(word) <= LONGEST_WORD else None
+
+    def sounded(self, word: str) -> Meaning | None:
+        return self._sounds.get(loose_sound(word)) if self._sounds else None
+
+    def phrase(self, words: Sequence[str]) -> tuple[int, Meaning] | None:
+        """The longest phrase that these words start with, and its length."""
+        sounded = bool(self._sounds) and loose_sound(words[0]) in self._openers
+        if words[0] not in self._openers and not sounded:
+            return None
+        sounds = [loose_sound(word) for word in words] if sounded else []
+        for length in range(len(words), 1, -1):
+            meaning = self._words.get("_".join(words[:length])) or self._sounds.get("_".join(sounds[:length]))
+            if meaning:
+                return length, meaning
+        return None
+
+    def mended(self, word: str) -> Meaning | None:
+        """The meaning of the word that this is one slip away from."""
+        near = process.extract(word, self._mendable.get(word[0], ()), scorer=OSA.distance, score_cutoff=1)
+        meant = [found for found, _, _ in near if _is_slip(word, found)]
+        meanings = [self.meaning(found) or {} for found in meant]
+        if not meant or any(_sense(other) != _sense(meanings[0]) for other in meanings):
+            return None
+        return meanings[0]
+
+
+def _sense(meaning: Meaning) -> set[tuple[str, str]]:
+    return {(tag, value) for tag, value in meaning.items() if tag in _WORTH_MENDING}
+
+
+def _is_slip(typed: str, meant: str) -> bool:
+    """Short words are one letter from many others, so the shorter the word the fewer the slips that count."""
+    if len(typed) == len(meant):
+        return len(meant) >= (4 if sorted(typed) == sorted(meant) else 7)
+    doubled = len(typed) > len(meant) and set(typed) == set(meant)
+    return len(meant) >= (4 if doubled else 6)
+
+
+def _combined(slots: Iterable[dict[str, str]]) -> dict[str, dict[str, str]]:
+    """Every way to take one part from each slot, where "-" is the empty part. The earliest way to a form stands."""
+    parts = [[(part.strip("-"), tags) for tags, row in slot.items() for part in row.split()] for slot in slots]
+    forms: dict[str, dict[str, str]] = {}
+    for choice in itertools.product(*parts):
+        tags = " ".join(tags for _, tags in choice).split()
+        forms.setdefault("".join(part for part, _ in choice), dict.fromkeys(tags, ""))
+    return forms
+
+
+@cache
+def _lexicons() -> tuple[Language, list[Lexicon]]:
+    lists = sorted(
+        (path for path in files("config").joinpath("words").iterdir() if path.name.endswith(".toml")), key=str
+    )
+    languages = [Language(tomllib.loads(path.read_text("utf-8"))) for path in lists]
+    english = next(language for language in languages if not language.countries)
+    return english, [Lexicon(english, language) for language in languages if language is not english]
+
+
+def lexicon_for(words: Iterable[str], country: str) -> Lexicon:
+    """The country's own language, unless the message is plainly in another: "do" and "ya" differ by language."""
+    english, lexicons = _lexicons()
+    foreign = [word for word in words if word not in english.words and len(word) > 1]
+
+    def known(lexicon: Lexicon) -> tuple[int, bool]:
+        at_home = country in lexicon.local.countries
+        telling = (word for word in foreign if at_home or len(word) > 2 or is_devanagari(word))
+        count = sum(1 for word in telling if lexicon.meaning(word) or (is_devanagari(word) and lexicon.sounded(word)))
+        return count, at_home
+
+    return max(lexicons, key=known)

@@ -1,0 +1,113 @@
+"""A second sum that belongs to a repayment: its advance, an extra on top, the change, or a breakdown."""
+
+from decimal import Decimal
+
+from graphs.reading.clauses import Clause
+from graphs.reading.entries import Entry
+from ledger.drafts import Doubt
+
+
+def is_for_later(clause: Clause) -> bool:
+    """As in "advance" or "for next week". "The rest next week" is a promise instead."""
+    if clause.has("advance"):
+        return True
+    meant_for = clause.has("for", "of", "owner", "behalf_before", "instalment", "part", "extra", "to")
+    return clause.has("next", "later") and (meant_for or not clause.has("rest"))
+
+
+def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:
+    """Folds the part into the repayment, if it is one. `others` holds the parts of its breakdown so far."""
+    clause, whole, value = part.clauses[0], entry.amount, part.amount
+    if whole is None:
+        return part.sum is not None and clause.has("advance", "next", "part", "extra")
+    if part.sum is None:
+        return _rest_is_advance(entry, clause, whole, others)
+    if value is None or (part.sum.value.currency and entry.sum and _currencies_differ(entry, part)):
+        entry.doubts.append(Doubt(field="amount", kind="ambiguous", said=part.sum.text))
+    elif clause.has("change"):
+        entry.added -= value
+        entry.unsure()
+    elif clause.has("total"):
+        _check_total(entry, whole, value, others)
+    elif is_for_later(clause):
+        _add_advance(entry, clause, whole, value, others)
+    elif clause.has("elsewhere"):
+        entry.added -= value if clause.has("part") else 0
+        entry.unsure()
+    elif clause.has("rest", "status"):
+        return True
+    elif _is_on_top(clause) and not (entry.advance and value + entry.advance == whole):
+        entry.added += value
+        entry.unsure()
+    elif value < whole and (clause.has("part") or _names_a_purpose(clause)):
+        others.append(value)
+    else:
+        return False
+    entry.absorb(part)
+    return True
+
+
+def _currencies_differ(entry: Entry, part: Entry) -> bool:
+    named = {token.value.currency for token in (entry.sum, part.sum) if token} - {None}
+    return len(named) > 1 or not named <= {"KES", "INR"}
+
+
+def _is_on_top(clause: Clause) -> bool:
+    if clause.has("part") or clause.joined_by("bracket") or clause.has("rest"):
+        return False
+    return clause.has("extra") or clause.joined_by("extra", "and")
+
+
+def _names_a_purpose(clause: Clause) -> bool:
+    return clause.has(
+        "weeks", "months", "instalment", "loan", "penalty", "policy", "channel", "money", "now", "date", "for"
+    )
+
+
+def _add_advance(entry: Entry, clause: Clause, whole: Decimal, value: Decimal, others: list[Decimal]) -> None:
+    said_extra = clause.has("extra") or clause.joined_by("extra")
+    first = entry.clauses[0]
+    earmarked = first.has("weeks", "months", "instalment", "of_instalment") and not first.has("total")
+    if others:
+        on_top = False
+        if sum(others) + value != whole:
+            entry.unsure()
+    elif (clause.has("part", "rest", "with") and not clause.has("with")) or (
+        clause.joined_by("bracket") and not said_extra
+    ):
+        on_top = False
+    elif said_extra and not clause.has("with"):
+        on_top = True
+    else:
+        on_top = (clause.joined_by("and") or earmarked or clause.does("past")) and not clause.has("said")
+        if on_top or value >= whole or clause.has("with"):
+            entry.unsure()
+    entry.added += value if on_top else 0
+    entry.advance = (entry.advance or 0) + value
+
+
+def _rest_is_advance(entry: Entry, clause: Clause, whole: Decimal, others: list[Decimal]) -> bool:
+    if not is_for_later(clause) or entry.advance is not None:
+        return False
+    if clause.has("rest", "extra") and others:
+        entry.advance = whole - sum(others)
+    elif clause.has("half"):
+        entry.advance = (whole / 2).quantize(Decimal("0.01"))
+        entry.unsure()
+    elif clause.has("rest", "extra", "part"):
+        entry.unsure()
+    elif clause.has("advance") or clause.has("all", "whole", "that", "for"):
+        entry.advance = whole
+        entry.unsure()
+    else:
+        return False
+    return True
+
+
+def _check_total(entry: Entry, whole: Decimal, total: Decimal, others: list[Decimal]) -> None:
+    if total == whole:
+        return
+    if total == whole + sum(others) + (entry.advance or 0) or total == whole + sum(others):
+        entry.added += total - whole
+    else:
+        entry.doubts.append(Doubt(field="amount", kind="ambiguous", said=str(total), choices=(str(whole), str(total))))

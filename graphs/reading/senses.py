@@ -1,0 +1,234 @@
+"""Words with several senses, settled by their neighbours."""
+
+from collections.abc import Callable
+from decimal import Decimal
+
+from graphs.reading.borrowers import Who
+from graphs.reading.dates import When
+from graphs.reading.lexicon import VERB_TAGS
+from graphs.reading.numerals import Amount
+from graphs.reading.tokens import Found, Row, Token
+
+VALUES = ("quantity", "borrower", "date", "target", "reference")
+_SUBJECTS = ("borrower", "stranger", "i", "they", "my", "their", "you")
+
+
+def settle_senses(row: Row) -> None:
+    for at, token in enumerate(row):
+        for tag in [tag for tag in token.tags if tag in _RULES]:
+            if token.has(tag):
+                _RULES[tag](row, at)
+
+
+def _become(token: Token, *tags: str) -> None:
+    token.tags = dict.fromkeys(("word", *tags), "")
+
+
+def _drop(token: Token, *tags: str) -> None:
+    for tag in tags:
+        token.tags.pop(tag, None)
+
+
+def _no(row: Row, at: int) -> None:
+    """As in "loan no 8832", "3000 no 3500" and "no receipt"."""
+    token, before, following = row[at], row[at - 1], row[at + 1]
+    if token.key != "no":
+        return
+    if before.has("id", "label", "code", "loan", "till", "channel", "my", "their", "that", "to") or following.has(
+        "owner"
+    ):
+        _become(token, "number")
+    elif following.has(
+        *VALUES, "stop", "comma", "correction", "not", "that", "i", "they", "filler", "retract", "auxiliary"
+    ):
+        _become(token, "correction", "weak")
+    else:
+        _become(token, "not")
+
+
+def _not_after(row: Row, at: int) -> None:
+    """Hindi "3000 nahi 3500" corrects, where "3000 nahi diye" denies."""
+    before = row[row.skip(at - 1, "doer", "source", "recipient", "owner", "title", step=-1)]
+    following = row[row.skip(at + 1, "comma", "correction", "only", most=2)]
+    same_kind = any(before.has(kind) and following.has(kind) for kind in VALUES)
+    afterthought = before.has("comma", "stop") and not before.has("edge", "line") and following.has(*VALUES)
+    after_verb = before.has("past") and row[at - 2].has("quantity") and row[at + 1].has("quantity")
+    if same_kind or afterthought or after_verb:
+        _become(row[at], "correction")
+
+
+def _hedge_near(row: Row, at: int) -> None:
+    """Swahili "kama" is "about" beside a sum, and "if" elsewhere."""
+    beside = row[at + 1].has("quantity") or (row[at - 1].has("quantity") and not row[at].has("if", "for"))
+    if (beside and not row[at].has("for")) or (beside and row[at - 1].has(*VERB_TAGS)):
+        _become(row[at], "hedge")
+    elif row[at].has("if") and row[at + 1].has("advance", "instalment", "payment"):
+        _become(row[at], "filler")
+    else:
+        _drop(row[at], "hedge_near")
+        row[at].tag("filler")
+
+
+def _roughly(row: Row, at: int) -> None:
+    """As in "about 500", but not "about her loan" or "around noon"."""
+    beside = (row[row.skip(at + 1, "filler", most=1)], row[at - 1])
+    if not any(token.has("quantity") for token in beside) or row[at + 1].has("count"):
+        _become(row[at], "filler")
+
+
+def _or(row: Row, at: int) -> None:
+    if row[at].key == "ya" and not (row[at - 1].has(*VALUES) and row[row.skip(at + 1, "and", "hedge")].has(*VALUES)):
+        _become(row[at], "filler")
+
+
+def _auxiliary(row: Row, at: int) -> None:
+    """As in "did she pay", against "have received"."""
+    if row[at].has("light") and row[row.skip(at - 1, "not", step=-1, most=1)].has(*VERB_TAGS):
+        _drop(row[at], "auxiliary")
+        return
+    _drop(row[at], "light", "last_in_clause")
+    opens = row[row.skip(at - 1, "greeting", "please", "title", "okay", step=-1)].has("stop", "comma", "and", "but")
+    following = row[at + 1]
+    if (opens and (following.has(*_SUBJECTS, "bare") or following.key in ("there", "the", "it", "a", "any"))) or (
+        following.has("i", "you") and row[at].key != "have"
+    ):
+        row[at].tag("ask", "yes_or_no")
+
+
+def _relative_word(row: Row, at: int) -> None:
+    """As in "it is Rose who paid", against "who paid?"."""
+    opens = row[row.skip(at - 1, "greeting", "please", "title", "okay", step=-1)].has("stop", "show", "ask")
+    inverted = row[at + 1].has("auxiliary", "owner") and row[at].key not in ("which", "who")
+    if not inverted and (not opens or (row[at].key == "when" and row[at + 1].has("i", "they", "borrower"))):
+        _become(row[at], "filler")
+
+
+def _leave(row: Row, at: int) -> None:
+    """As in "she left 500", against "she left town" and "500 left"."""
+    if not row[row.skip(at + 1, "me", "hedge", "hedge_near", "filler", "only", "money", most=2)].has("quantity"):
+        _become(
+            row[at], *(("rest", "status") if row[at].key == "left" and not row[at + 1].has("borrower") else ("filler",))
+        )
+
+
+def _channel(row: Row, at: int) -> None:
+    """As in "mpesa 500 to 0700…", where the service is the verb."""
+    if row[at].has("money") or not row[row.skip(at - 1, "please", "filler", step=-1)].has("stop", "comma", "and"):
+        return
+    ahead = [row[place] for place in range(at + 1, at + 8)]
+    payee = next(
+        (
+            place
+            for place, token in enumerate(ahead)
+            if token.has("target", "stop", "from", "past") and not token.has("to")
+        ),
+        None,
+    )
+    if row[at].has("sends") and payee is not None and ahead[payee].has("target"):
+        row[at].tag("send")
+
+
+def _noun_or_verb(row: Row, at: int) -> None:
+    """As in "the deposit", "by transfer" and "receipt book"."""
+    if row[at - 1].key in (
+        "a",
+        "the",
+        "by",
+        "via",
+        "bank",
+        "receipt",
+        "my",
+        "her",
+        "his",
+        "your",
+        "cash",
+        "upi",
+        "neft",
+    ):
+        kind = "payment" if row[at].has("pay", "send") else "filler"
+        if not row[at + 1].has("last_in_clause"):
+            _become(row[at], kind)
+
+
+def _owner(row: Row, at: int) -> None:
+    """Hindi "payment ki" is "made a payment"."""
+    if (
+        row[at].key in ("ki", "की")
+        and row[at - 1].has("payment", "pay", "send", "channel")
+        and row[at + 1].has("stop", "comma", "filler")
+    ):
+        _become(row[at], "do", "past", "last_in_clause")
+
+
+def _conjugated(row: Row, at: int) -> None:
+    token = row[at]
+    if token.has("passive") and token.has("pay", "send") and not token.has("for_someone"):
+        _drop(token, "pay", "send")  # "nimepewa": I was given
+        token.tag("get")
+    if token.has("passive") and token.has("i") and token.has("send"):
+        _drop(token, "send")
+        token.tag("get")
+    if token.has("wish") and token.has("past", "future", "present") and token.has("pay", "send", "get", "book"):
+        _drop(token, "wish")  # an English stem that ends in e
+
+
+_RULES: dict[str, Callable[[Row, int], None]] = {
+    "weak": _no,
+    "after": _not_after,
+    "hedge_near": _hedge_near,
+    "roughly": _roughly,
+    "or": _or,
+    "auxiliary": _auxiliary,
+    "relative_word": _relative_word,
+    "leave": _leave,
+    "channel": _channel,
+    "noun": _noun_or_verb,
+    "owner": _owner,
+    "conjugated": _conjugated,
+}
+
+
+def alternatives(row: Row, at: int) -> Found | None:
+    """Two candidates for one fact, as one token: "3100 or 3700", "2-3k", "Lucy or Rose"."""
+    first = row[at]
+    if not first.has("quantity", "borrower", "date", "target"):
+        return None
+    place = row.skip(at + 1, "comma", "doer", most=1)
+    joint = row[place]
+    ranged = joint.key in ("-", "/", "to") and (joint.key == "to" or (row.touches(place) and row.touches(place + 1)))
+    ranged = ranged or (joint.has("and") and row[at - 1].key in ("between", "kati ya"))
+    stop = row.skip(place + 1, "hedge", "filler", "that", "auxiliary", "and", "for") + 1
+    second = row[stop - 1]
+    if first.has("quantity") and row[at + 1].has("sum") and first.has("count") and _is_next_to(first, row[at + 1]):
+        second, stop, ranged = row[at + 1], at + 2, True  # "do teen hazaar"
+    if first.has("quantity") and second.has("sum") and (joint.has("or") or ranged):
+        return _either_sum(row, at, stop)
+    if not joint.has("or"):
+        return None
+    if first.has("borrower") and second.has("borrower"):
+        return row.join(at, stop, "borrower", Who(first.value.ids + second.value.ids))
+    if first.has("date") and second.has("date"):
+        token, stop = row.join(at, stop, "date either", When(None, second.value.future))
+        token.choices = tuple(str(day.value.past) for day in (first, second) if day.value.past)
+        return token, stop
+    return row.join(at, stop, "target", None) if first.has("target") and second.has("target") else None
+
+
+def _is_next_to(count: Token, sum_: Token) -> bool:
+    low, high = count.value.value, sum_.value.value
+    return bool(
+        low and high and not count.text[0].isdigit() and high in ((low + 1) * 100, (low + 1) * 1000, low * 1000)
+    )
+
+
+def _either_sum(row: Row, at: int, stop: int) -> Found:
+    low, high = row[at].value.value, row[stop - 1].value.value
+    if low and high and row[at].has("count"):
+        low *= Decimal(10) ** max(
+            0, high.adjusted() - low.adjusted() - (low * 10 ** (high.adjusted() - low.adjusted()) > high)
+        )
+    if low == high:
+        return row.join(at, stop, "quantity sum monetary each", row[stop - 1].value)  # "3-3 hazaar"
+    token, stop = row.join(at, stop, "quantity sum either", Amount(None, row[stop - 1].value.currency))
+    token.choices = tuple(f"{value:f}" for value in (low, high) if value)
+    return token, stop

@@ -1,0 +1,70 @@
+"""Pre-parsing: from text to tokens with values, and from those to spans and clauses."""
+
+from collections.abc import Iterator
+
+from graphs.reading import numerals, pasted
+from graphs.reading.borrowers import Names, name_with_id, sort_numbers
+from graphs.reading.clauses import Clause, clauses_of
+from graphs.reading.dates import Calendar, time_of_day
+from graphs.reading.lexicon import lexicon_for
+from graphs.reading.note import Note, Scene, Span, SpanKind
+from graphs.reading.payees import Payees
+from graphs.reading.senses import alternatives, settle_senses
+from graphs.reading.tokens import Row, Token, cut, with_meanings, words_of
+
+
+def preparse(text: str, scene: Scene) -> Note:
+    row = _tokens(text, scene)
+    row = row.rewritten(numerals.dictated_digits)
+    payees, calendar = Payees(scene.country.code, scene.roster, row), Calendar(scene.today, scene.roster)
+    row = row.rewritten(payees.find, calendar.find, time_of_day, numerals.number)
+    row = row.rewritten(Names(scene.roster).find)
+    settle_senses(row)
+    sort_numbers(row, scene.roster, scene.borrower)
+    row = Row(text, [part for token in row for part in _unpasted(token, scene)])
+    found = list(row)
+    clauses = clauses_of(row.rewritten(name_with_id).rewritten(alternatives))
+    return Note(text, scene, tuple(_spans(found, clauses)), tuple(clauses))
+
+
+def _tokens(text: str, scene: Scene) -> Row:
+    lexicon = lexicon_for(words_of(text), scene.country.code)
+    tokens: list[Token] = []
+    start = 0
+    for block in pasted.pasted_in(text, scene):
+        tokens += [*cut(text, start, block.start, lexicon, scene.roster), block]
+        start = block.end
+    tokens += cut(text, start, len(text), lexicon, scene.roster)
+    return with_meanings(Row(text, tokens), lexicon, scene.roster)
+
+
+def _unpasted(token: Token, scene: Scene) -> Iterator[Token]:
+    yield from pasted.spelt_out(token, scene) if token.has("pasted") else (token,)
+
+
+def _spans(tokens: list[Token], clauses: list[Clause]) -> Iterator[Span]:
+    ahead = _dates_ahead(clauses)
+    for token in tokens:
+        if token.has("payment_code"):
+            yield _span("address", token, token.value.target if token.value.valid else None)
+            if token.value.amount is not None:
+                yield _span("sum", token, token.value.amount)
+        elif token.has("sum") or (token.has("denied") and isinstance(token.value, numerals.Amount)):
+            yield _span("sum", token, token.value.value)
+        elif token.has("date"):
+            yield _span("date", token, token.value.future if token.start in ahead else token.value.past)
+        elif token.has("borrower", "payer"):
+            yield _span("borrower", token, () if token.value.disagree and not token.has("by_id") else token.value.ids)
+        else:
+            kinds: tuple[SpanKind, ...] = ("phone", "address", "reference")
+            yield from (_span(kind, token, token.value) for kind in kinds if token.has(kind))
+
+
+def _dates_ahead(clauses: list[Clause]) -> set[int]:
+    """Where the dates start that are meant in the future. A clause with no tense takes that of the message."""
+    only_ahead = any(clause.looks_ahead for clause in clauses) and not any(clause.does("past") for clause in clauses)
+    return {token.start for clause in clauses if only_ahead or clause.looks_ahead for token in clause.all("date")}
+
+
+def _span(kind: SpanKind, token: Token, value: object) -> Span:
+    return Span(kind, token.start, token.end, token.text, value)

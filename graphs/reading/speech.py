@@ -1,0 +1,147 @@
+"""What a clause does: report a payment, promise one, order one, ask, or none of these."""
+
+from enum import Enum, auto
+
+from graphs.reading.borrowers import VERBS
+from graphs.reading.clauses import Clause
+from graphs.reading.lexicon import VERB_TAGS
+
+
+class Act(Enum):
+    PAID = auto()
+    PROMISE = auto()
+    SEND = auto()
+    PAY_LOAN = auto()
+    REVERSE = auto()
+    BOOK = auto()  # "please record it"
+    BOOKED = auto()  # "I entered 500 for Lucy"
+    RETRACT = auto()  # "scrap that"
+    QUESTION = auto()
+    CONDITION = auto()
+    DENIAL = auto()
+    ASIDE = auto()  # it has a verb, but no money of the lender's moves
+    FRAGMENT = auto()  # it has no verb
+
+
+def act_of(clause: Clause, from_borrower: bool) -> Act:
+    if clause.has("sms"):
+        return Act.PAID
+    if clause.has("if") and not (clause.has("until") and clause.does("past")):
+        return Act.CONDITION
+    if _is_question(clause, from_borrower):
+        return Act.QUESTION
+    if clause.has("not"):
+        return Act.DENIAL
+    if clause.has("retract") and not clause.has("sum", "entry"):
+        return Act.RETRACT
+    if clause.does("reverse", "cancel") and not _gives_change(clause):
+        return Act.ASIDE if from_borrower or clause.has("future") or clause.does("past") else Act.REVERSE
+    if clause.does("remind", "promise"):
+        return Act.PROMISE
+    if clause.does("trade", "owe", "talk", "show") or clause.has("duty", "habit", "would"):
+        return _despite_aside(clause)
+    if moves_money(clause):
+        return _by_tense(clause, from_borrower)
+    if clause.does("book"):
+        return Act.BOOKED if clause.does("past") else Act.BOOK
+    if clause.has("future") and clause.has("sum", "date", "later"):
+        return Act.PROMISE
+    return Act.ASIDE if clause.does("come") else Act.FRAGMENT
+
+
+def _is_question(clause: Clause, from_borrower: bool) -> bool:
+    if clause.has("ask"):
+        wants_to_pay = from_borrower and clause.does("pay") and clause.has("now") and not clause.does("past")
+        return not (wants_to_pay and clause.has("yes_or_no"))
+    request = clause.has("please") and clause.does(*VERBS, "book", "reverse", "cancel", "remind")
+    return clause.query and not request
+
+
+def _gives_change(clause: Clause) -> bool:
+    return clause.has("change") and clause.does("past")
+
+
+def _despite_aside(clause: Clause) -> Act:
+    if clause.has("sum") and clause.has("date") and clause.has("expecting") and not clause.has("duty"):
+        return Act.PROMISE
+    if clause.has("future") and clause.does(*VERBS):
+        return Act.PROMISE
+    return Act.ASIDE
+
+
+def moves_money(clause: Clause) -> bool:
+    if clause.does("come") and not clause.does("pay", "send"):
+        brought = clause.has("with") or clause.does("get")
+        return brought and clause.has("sum", "payment", "instalment", "money")
+    if clause.does("book") and not clause.does("pay"):
+        return False
+    if clause.does("do"):
+        return clause.does(*VERBS) or clause.has("payment", "instalment", "channel")
+    return clause.does(*VERBS)
+
+
+def _by_tense(clause: Clause, from_borrower: bool) -> Act:
+    intends = any(token.has("wish") and not token.has(*VERBS) for token in clause.tokens)
+    if clause.does("past") and not clause.has("future") and not intends:
+        return Act.PAID if from_borrower else _reported_by_officer(clause)
+    if clause.does("past") and any(token.has("wish") and token.has("past") for token in clause.tokens):
+        return Act.ASIDE  # "alitaka kulipa"
+    later = clause.has("later", "next") or any(
+        day.value.future != day.value.past or day.has("ahead") for day in clause.all("date")
+    )
+    if from_borrower:
+        return _meant_by_borrower(clause, later)
+    subject = _has_other_subject(clause)
+    if clause.has("future") or (subject and (later or clause.has("wish", "present"))):
+        return Act.ASIDE if clause.has("target") or (clause.has("i") and not clause.does("get")) else Act.PROMISE
+    if clause.does("book") and not clause.has("target"):
+        return Act.BOOK
+    if clause.does("get"):
+        return Act.PROMISE if later else Act.BOOK if clause.has("that") else Act.ASIDE
+    if subject and not clause.has("target"):
+        return Act.FRAGMENT  # "Lucy pay 500", with the tense left out
+    return Act.ASIDE if later or clause.has("present") or subject else Act.SEND
+
+
+def _reported_by_officer(clause: Clause) -> Act:
+    """Money that the officer paid out, or that a borrower was given, is no repayment."""
+    verb = next(token for token in clause.tokens if token.has(*VERB_TAGS))
+    by_me = any(token.has("i") and token.start <= verb.start for token in clause.tokens)
+    borrowers = clause.all("borrower")
+    if clause.does("get"):
+        return Act.ASIDE if verb.has("they") or (clause.has("doer") and not clause.has("source")) else Act.PAID
+    if by_me and clause.does("book"):
+        return Act.BOOKED
+    if (by_me and not clause.has("giver")) or (by_me and verb.has("conjugated")):
+        return Act.ASIDE
+    if borrowers and all(who.has("taker") for who in borrowers):
+        return Act.ASIDE
+    return Act.ASIDE if clause.has("target") and not borrowers and not clause.has("from", "source") else Act.PAID
+
+
+def _has_other_subject(clause: Clause) -> bool:
+    verb = next(token for token in clause.tokens if token.has(*VERB_TAGS))
+    return any(
+        token.has("they", "borrower") and not token.has("taker", "giver", "beneficiary") and token.start <= verb.start
+        for token in clause.tokens
+    )
+
+
+def _meant_by_borrower(clause: Clause, later: bool) -> Act:
+    to_another = clause.has("relative", "elsewhere", "recipient", "taker") or any(
+        token.has("to") and clause.row[at + 1].has("my", "article", "unknown", "that", "filler")
+        for at, token in enumerate(clause.tokens)
+    )
+    if later or (clause.has("future") and not clause.has("now")):
+        return Act.PROMISE
+    if clause.has("target") and not (clause.has("loan", "instalment", "prompt") and not clause.has("payment_code")):
+        return Act.SEND
+    if clause.has("loan", "instalment") and not clause.does("pay") and clause.has("me") and not clause.has("prompt"):
+        return Act.ASIDE  # "send me a loan"
+    if clause.has("status") and not clause.does("pay"):
+        return Act.ASIDE
+    if clause.has("loan", "instalment", "prompt"):
+        return Act.PAY_LOAN
+    if clause.does("get") or (clause.does("book") and clause.has("that")):
+        return Act.ASIDE
+    return Act.SEND if to_another or (clause.does("send") and not clause.has("wish", "i", "present")) else Act.PAY_LOAN

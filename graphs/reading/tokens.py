@@ -1,0 +1,194 @@
+"""A message cut into words, figures and marks, each with its tags."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+
+from graphs.reading.lexicon import LONGEST_PHRASE, LONGEST_WORD, Lexicon
+from graphs.reading.names import Roster
+from graphs.reading.sounds import is_devanagari, plain
+
+_LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u200c\u200d])"
+_TOKEN = re.compile(
+    rf"""(?P<address>(?<![\w.-])[a-z0-9][\w.-]{{0,99}}@(?!\d{{1,2}}(?:[.:]\d\d)?\s?[ap]m)(?:[a-z][\w.@-]{{0,63}}(?<![.-]))?(?!\d))
+    |(?P<calendar>\d{{4}}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?(?P<gap>[-./])\d\d?(?P=gap)(?:\d{{4}}|\d\d)(?!\d)|\d\d?/\d\d?(?![\d,]\d|\d))
+    |(?P<time>\d\d?:\d\d(?::\d\d)?(?![\d,]\d|\d))
+    |(?P<mixed>(?=[a-z]{{1,12}}[-/]?[0-9]|[0-9]{{1,12}}[a-z])[a-z0-9]{{1,30}}(?:[-/][a-z0-9]{{1,12}}){{0,3}})
+    |(?P<figure>\d{{1,3}}(?:,\d{{2,3}}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)*)
+    |(?P<word>['’]s\b|{_LETTER}+(?:['’`](?!s\b){_LETTER}+)*)
+    |(?P<mark>/[=-]|=/|\n|[^\s\ufe0f\u200b-\u200f\ufeff])""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_LEADING_RUN = re.compile(
+    r"(?P<word>[a-z]+)|(?P<figure>\d{1,3}(?:,\d{2,3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)*)", re.IGNORECASE
+)
+_RUNS = re.compile(r"[a-z]+|\d+")
+_ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
+_MARKS = {
+    "\n": "stop line", ".": "stop", "!": "stop", ";": "stop", "।": "stop", "|": "stop", "?": "stop query", "…": "comma",
+    ",": "comma", "(": "comma bracket", ")": "comma bracket", ":": "dash colon", "-": "dash", "–": "dash", "—": "dash",
+    "−": "dash", "=": "dash equals", "/": "slash", "+": "and extra", "~": "hedge", "≈": "hedge",
+}  # fmt: skip
+SHORTEST_CODE = 8  # characters of a receipt code that nothing announces
+
+
+@dataclass(slots=True)
+class Token:
+    start: int
+    end: int
+    text: str  # as typed
+    key: str = ""  # in lower case and Latin digits
+    tags: dict[str, str] = field(default_factory=dict)
+    value: Any = None
+    choices: tuple[str, ...] = ()  # of "3100 or 3700"
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.keys().isdisjoint(tags)
+
+    def tag(self, *tags: str) -> None:
+        self.tags.update(dict.fromkeys(tags, ""))
+
+
+class Row:
+    """Tokens in order. Looking past either end gives a full stop, so that no rule has to check its bounds."""
+
+    def __init__(self, text: str, tokens: list[Token]) -> None:
+        self.text = text
+        self.tokens = tokens
+
+    def __getitem__(self, at: int) -> Token:
+        return self.tokens[at] if 0 <= at < len(self.tokens) else Token(-1, -1, "", "", {"stop": "", "edge": ""})
+
+    def __iter__(self) -> Iterator[Token]:
+        return iter(self.tokens)
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+    def touches(self, at: int) -> bool:
+        """No space lies between this token and the one before."""
+        return self[at - 1].end == self[at].start
+
+    def skip(self, at: int, *tags: str, step: int = 1, most: int = 4) -> int:
+        """The first place from here on whose token has none of these tags."""
+        for _ in range(most):
+            if not self[at].has(*tags):
+                break
+            at += step
+        return at
+
+    def join(self, first: int, stop: int, tags: str, value: Any = None) -> "Found":
+        start, end = self[first].start, self[stop - 1].end
+        text = self.text[start:end]
+        return Token(start, end, text, text.lower(), dict.fromkeys(tags.split(), ""), value), stop
+
+    def rewritten(self, *finders: "Callable[[Row, int], Found | None]") -> "Row":
+        """Left to right, the first finder that knows a stretch of tokens puts one token in its place."""
+        tokens, at = [], 0
+        while at < len(self.tokens):
+            found = next((found for find in finders if (found := find(self, at))), None)
+            token, at = found or (self.tokens[at], at + 1)
+            tokens.append(token)
+        return Row(self.text, tokens)
+
+
+Found = tuple[Token, int]  # a token, and the place after the tokens that it stands for
+
+
+def words_of(text: str) -> list[str]:
+    return [plain(word) for word in re.findall(rf"{_LETTER}+", text)]
+
+
+def cut(text: str, start: int, end: int, lexicon: Lexicon, roster: Roster) -> Iterator[Token]:
+    while match := _TOKEN.search(text, start, end):
+        kind = str(match.lastgroup)
+        if kind == "mixed":
+            kind, match = _mixed(match, end, lexicon, roster)
+        typed, start = match[0], match.end()
+        key = "'s" if kind == "word" and typed[0] in "'’" else _latin_digits(plain(typed))
+        if kind == "mark":
+            tags = {**(lexicon.meaning(typed) or {}), **dict.fromkeys(_MARKS.get(typed, "").split(), "")}
+            yield Token(match.start(), start, typed, typed, tags or {"filler": ""})
+        elif key:
+            yield Token(match.start(), start, typed, key, {kind: ""})
+
+
+def _mixed(match: re.Match[str], end: int, lexicon: Lexicon, roster: Roster) -> tuple[str, re.Match[str]]:
+    """Letters and digits run together are an id, a word ("2day"), a receipt code, or several tokens ("ksh500")."""
+    text = match.string
+    unbroken = re.compile(r"[^-/]+").match(text, match.start(), match.end()) or match
+    for whole in (match, unbroken):
+        if roster.id_written(whole[0]) and not whole[0].isdigit():
+            return "lettered_id", whole
+    key = unbroken[0].lower()
+    runs = _RUNS.findall(key)
+    unknown = [
+        run for run in runs if run.isalpha() and run not in _ORDINAL_ENDINGS and not _is_word(run, lexicon, roster)
+    ]
+    if len(runs) > 1 and lexicon.meaning(key):
+        return "word", unbroken
+    if len(runs) > 1 and len(key) >= SHORTEST_CODE and (unknown or len(runs) > 3) and key[0].isalpha():
+        return "code_like", unbroken
+    if len(runs) == 2 and unknown == runs[:1] and len(runs[0]) <= 3:
+        return "lettered_id", unbroken
+    first = _LEADING_RUN.match(text, match.start(), end) or unbroken
+    return first.lastgroup or "word", first
+
+
+def _is_word(run: str, lexicon: Lexicon, roster: Roster) -> bool:
+    return bool(lexicon.meaning(run)) or roster.has_name(run)
+
+
+def _latin_digits(key: str) -> str:
+    return key if key.isascii() else "".join(str(unicodedata.decimal(letter, letter)) for letter in key)
+
+
+def with_meanings(row: Row, lexicon: Lexicon, roster: Roster) -> Row:
+    """Tags every word and phrase. A word that no list and no name accounts for is tagged "unknown"."""
+
+    def phrase(row: Row, at: int) -> Found | None:
+        words = []
+        while len(words) < LONGEST_PHRASE and row[at + len(words)].has("word"):
+            words.append(row[at + len(words)].key)
+        found = lexicon.phrase(words) if len(words) > 1 else None
+        if found is None:
+            return None
+        token, stop = row.join(at, at + found[0], "word phrase")
+        token.tags.update(found[1])
+        return token, stop
+
+    kept = [token for at, token in enumerate(row) if not _is_idle_mark(row, at, lexicon)]
+    row = Row(row.text, kept).rewritten(phrase)
+    for token in row:
+        if token.tags.keys() == {"word"}:
+            token.tags.update(_meaning(token.key, lexicon, roster))
+    return row
+
+
+def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
+    if meaning := lexicon.meaning(word):
+        return dict(meaning)
+    if roster.has_name(word) or len(word) > LONGEST_WORD:
+        return {"unknown": ""}
+    if (len(word) > 2 or is_devanagari(word) or word[-1] not in "aeiou") and (meaning := lexicon.sounded(word)):
+        return {**meaning, "guessed": ""}
+    if not roster.called(word).ids and (meaning := lexicon.mended(word)):
+        return {**meaning, "guessed": ""}
+    return {"unknown": ""}
+
+
+def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
+    """The hyphen of "m-pesa" or "fifty-two", or the dot of "Rs." or "no.", which ends no sentence."""
+    before, mark, after = row[at - 1], row[at], row[at + 1]
+    if mark.key not in ("-", "/", ".") or not (before.has("word") and row.touches(at)):
+        return False
+    if mark.key != ".":
+        return after.has("word") and row.touches(at + 1) and (mark.key == "-" or len(before.key) == 1)
+    meaning = lexicon.meaning(before.key) or {}
+    if "currency" in meaning:
+        return (after.has("figure") and len(before.key) <= 4 and not row[at - 2].has("figure")) or row.touches(at + 1)
+    if before.key in ("mr", "mrs", "ms", "dr", "smt", "approx", "amt"):
+        return True
+    return after.has("figure", "code_like") and not {"number", "code", "id", "label"}.isdisjoint(meaning)
