@@ -14,7 +14,7 @@ from typing import Any
 import httpx
 
 from config.settings.policy import PolicySettings
-from graphs.policy.documents.outline import sentences, without_number
+from graphs.policy.documents.outline import without_number
 from graphs.policy.passages import Passage
 from graphs.policy.words import lexicon
 
@@ -27,11 +27,11 @@ LOCAL_MODEL_FILES = (
     "config.json",
 )
 BATCH_TEXTS = 32
-SHORTLIST = 12  # passages that are also compared sentence by sentence
 MOST_KEPT_VECTORS = 20_000
 
 # Models differ in how alike they find unrelated texts (0 for one, 0.7 for another). These find that floor.
 _UNRELATED = ("How long should rice be boiled?", "The goalkeeper dived to his left.", "Jupiter has many moons.")
+NOISE = 0.25  # a floor below this is chance, and no habit of the model
 
 Embed = Callable[[list[str]], Iterable[Sequence[float]]]
 Vector = Sequence[float]
@@ -44,14 +44,10 @@ class Embeddings:
 
     def scores(self, question: str, passages: list[Passage]) -> list[float]:
         """For each passage, from about 0 for unrelated to 1 for the same."""
-        [asked] = map(_unit, self._embed([in_english(question)]))
-        wholes = self._vectors([_headed(passage, passage.text) for passage in passages])
+        [asked] = map(_unit, self._embed([glossed(question)]))
+        scores = [_dot(asked, vector) for vector in self._vectors([_headed(passage) for passage in passages])]
         floor = fmean(_dot(asked, vector) for vector in self._vectors(list(_UNRELATED)))
-        floor = floor if floor > 0.25 else 0  # below that it is noise, and no habit of the model
-        scores = [_dot(asked, vector) for vector in wholes]
-        for row in sorted(range(len(passages)), key=lambda row: -scores[row])[:SHORTLIST]:
-            parts = self._vectors([_headed(passages[row], part) for part in sentences(passages[row].text)])
-            scores[row] = fmean([scores[row], max(scores[row], *(_dot(asked, vector) for vector in parts))])
+        floor = floor if floor > NOISE else 0
         return [(score - floor) / max(1 - floor, 0.01) for score in scores]
 
     def _vectors(self, texts: list[str]) -> list[Vector]:
@@ -73,13 +69,15 @@ def embeddings_for(settings: PolicySettings) -> Embeddings | None:
     return Embeddings(_from_local_model) if find_spec("fastembed") else None
 
 
-def in_english(question: str) -> str:
-    """Word for word, which is enough for a model that knows only English to find the subject."""
-    if not lexicon().is_foreign(question):
-        return question
+def glossed(question: str) -> str:
+    """With the plain names of what it speaks of, since a small English model knows neither "CRB" nor "riba"."""
     terms = [term for term in lexicon().terms(question) if not term.in_phrase and not term.filler]
-    known = [term for term in terms if term.meanings or term.everyday]
-    return " ".join(" ".join(sorted(term.meanings)) if term.foreign else term.said for term in known) or question
+    if lexicon().is_foreign(question):
+        known = [term for term in terms if term.meanings or term.everyday]
+        return " ".join(" ".join(sorted(term.meanings)) if term.foreign else term.said for term in known) or question
+    names = [name for term in terms if not term.everyday for name in sorted(term.meanings - lexicon().scenery)]
+    unsaid = [name for name in dict.fromkeys(names) if name not in question.lower()]
+    return f"{question} ({', '.join(unsaid)})" if unsaid else question
 
 
 def _from_endpoint(settings: PolicySettings, texts: list[str]) -> list[Vector]:
@@ -119,8 +117,8 @@ def _local_model() -> Any:
     return TextEmbedding(LOCAL_MODEL, specific_model_path=str(folder), threads=1)
 
 
-def _headed(passage: Passage, text: str) -> str:
-    return f"{without_number(passage.section)}: {text}"
+def _headed(passage: Passage) -> str:
+    return f"{without_number(passage.section)}: {passage.text}"
 
 
 def _unit(vector: Sequence[float]) -> Vector:

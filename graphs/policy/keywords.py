@@ -38,6 +38,13 @@ class Sought:
     strengths: dict[int, float]  # by the passage's place in the index
 
 
+@dataclass(frozen=True, slots=True)
+class Match:
+    scores: dict[int, float]  # for each passage that matches at all, about the share of the question that it covers
+    lacking: float  # the share of the question that is about known subjects which no passage mentions
+    unknown: float  # and the share that is in words found in no list and no passage
+
+
 class KeywordIndex:
     def __init__(self, passages: list[Passage]) -> None:
         self._count = len(passages)
@@ -58,13 +65,10 @@ class KeywordIndex:
                 "INSERT INTO passages(rowid, heading, above, body) VALUES (?, ?, ?, ?)", (row, *map(" ".join, columns))
             )
 
-    def scores(self, question: str) -> dict[int, float]:
-        """For each passage that matches at all, about the share of the question that it accounts for.
-
-        Plain BM25 ranks, but cannot tell a good first place from a poor one, and declining needs that.
-        """
+    def match(self, question: str) -> Match:
+        """Plain BM25 ranks, but cannot tell a good first place from a poor one, and declining needs that."""
         sought = self._sought(question)
-        total = sum(each.weight for each in sought)
+        total = sum(each.weight for each in sought) or 1
         asked = set(_tokens([each.term for each in sought]))
         scores = {}
         for row in {row for each in sought for row in each.strengths}:
@@ -72,19 +76,26 @@ class KeywordIndex:
             together = max(_weight_within(sentence, sought) for sentence in self._sentences[row])
             named = _share_named(self._headings[row], asked)
             scores[row] = (covered + SENTENCE_BONUS * together) / total + HEADING_BONUS * named
-        return scores
+        absent = [each for each in sought if not each.strengths and not each.term.everyday]
+        lacking = sum(each.weight for each in absent if each.term.meanings - lexicon().scenery)
+        unknown = sum(each.weight for each in absent if not each.term.meanings)
+        return Match(scores, lacking / total, unknown / total)
 
     def _sought(self, question: str) -> list[Sought]:
         foreign = lexicon().is_foreign(question)
         sought: dict[object, Sought] = {}
+        phrase_is_absent = False
         for term in [term for term in lexicon().terms(question) if not term.filler][:MOST_TERMS]:
             strengths = self._strengths(term)
+            if len(term.stems) > 1:
+                phrase_is_absent = not strengths
+            elif term.in_phrase and phrase_is_absent:  # "identity card" is no answer to "ATM card"
+                continue
             if not (strengths or term.meanings or term.everyday) and (mended := lexicon().mended(term.said)):
                 term = lexicon().terms(mended)[0]
                 strengths = self._strengths(term)
-            sought.setdefault(
-                term.meanings or term.stems, Sought(term, self._weight(term, strengths, foreign), strengths)
-            )
+            weight = self._weight(term, strengths, foreign)
+            sought.setdefault(term.meanings or term.stems, Sought(term, weight, strengths))
         return list(sought.values())
 
     def _weight(self, term: Term, strengths: dict[int, float], foreign: bool) -> float:

@@ -19,13 +19,23 @@ LONGEST_QUESTION_CHARS = 1000
 OFFERED = 3  # the answer, and the others that are offered beside it
 EMBEDDINGS_RETRY_S = 300
 
-KEYWORD_SHARE = 0.4  # of the score, where there are embeddings too
-# The least score that counts as an answer. benchmarks/policy_search.py shows what a change does.
-ENOUGH_BY_KEYWORDS = 0.4
-ENOUGH_COMBINED = 0.38
-WORTH_OFFERING = 0.5  # as a share of enough
-
 log = structlog.get_logger()
+
+
+@dataclass(frozen=True, slots=True)
+class Method:
+    """How scores are made and judged. benchmarks/policy_search.py shows what a change does."""
+
+    name: str
+    keyword_share: float
+    per_lacking: float  # taken off the best score for what the question asks and no passage speaks of
+    per_unknown: float
+    enough: float  # to count as an answer
+    worth_offering: float
+
+
+KEYWORDS = Method("keywords", 1, per_lacking=1, per_unknown=0.4, enough=0.42, worth_offering=0.2)
+COMBINED = Method("keywords and embeddings", 0.25, per_lacking=0.5, per_unknown=0, enough=0.29, worth_offering=0.22)
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,8 +52,8 @@ class Entry:
 class Found:
     answer: Passage | None  # None when the documents do not say
     others: list[Passage]  # the next best, or the nearest when there is no answer
-    score: float = 0
-    method: str = "keywords"
+    score: float
+    method: str
 
 
 class Shelf:
@@ -77,20 +87,19 @@ class Shelf:
             if asker not in self._indexes:
                 self._indexes[asker] = KeywordIndex(passages)
             index = self._indexes[asker]
-        scores, enough, method = index.scores(question), ENOUGH_BY_KEYWORDS, "keywords"
-        if closeness := self._closeness(question, passages):
-            enough, method = ENOUGH_COMBINED, "keywords and embeddings"
-            scores = {
-                row: KEYWORD_SHARE * scores.get(row, 0) + (1 - KEYWORD_SHARE) * close
-                for row, close in enumerate(closeness)
-            }
+        match, closeness = index.match(question), self._closeness(question, passages)
+        method = COMBINED if closeness else KEYWORDS
+        scores = {row: method.keyword_share * score for row, score in match.scores.items()}
+        for row, close in enumerate(closeness):
+            scores[row] = scores.get(row, 0) + (1 - method.keyword_share) * close
         rows = sorted(scores, key=lambda row: (-scores[row], row))[:OFFERED]
-        best = [passages[row] for row in rows if scores[row] >= enough * WORTH_OFFERING]
-        score = max(scores.values(), default=0)
-        if score < enough:
-            return Found(None, best, score, method)
+        best = [passages[row] for row in rows if scores[row] >= method.worth_offering]
+        doubt = method.per_lacking * match.lacking + method.per_unknown * match.unknown
+        score = max(max(scores.values(), default=0) - doubt, 0)
+        if score < method.enough:
+            return Found(None, best, score, method.name)
         best = _own_branch_first(best)
-        return Found(best[0], best[1:], score, method)
+        return Found(best[0], best[1:], score, method.name)
 
     def _closeness(self, question: str, passages: list[Passage]) -> list[float]:
         if self._embeddings is None or not passages or time.monotonic() < self._embeddings_retry_at:

@@ -1,6 +1,7 @@
 import asyncio
 import logging
 import threading
+from pathlib import Path
 
 import pytest
 from langchain_core.language_models import FakeListChatModel
@@ -216,3 +217,10 @@ def test_as_a_tool():
 def test_a_setup_that_cannot_work_is_refused(wrong):
     with pytest.raises(ValueError, match=next(iter(wrong))):
         ReflectionAgent(**{"agent": scripted(), "judge": scripted()} | wrong)
+
+
+def test_the_manuals_example_runs():
+    page = (Path(__file__).parents[2] / "docs" / "reflection.md").read_text()
+    names = {}
+    exec(page.split("```python")[1].split("```")[0], names)
+    assert names["result"].passed

@@ -5,7 +5,7 @@ import textwrap
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 LONGEST_PASSAGE_CHARS = 1200  # reads as one chat message, and leaves room for a receipt beside it
 LONGEST_HEADING_CHARS = 120
@@ -18,13 +18,16 @@ _NUMBER = re.compile(
     r"|(?P<question>Q\d*[.:])\s*"
 )
 _BULLET = re.compile(r"([-*•▪●◦–\uf0b7]|\(?[a-z]\)|\([ivx\d]+\))\s+")
+_LIST_ITEM = re.compile(r"(\d{1,2})[.)] [^.:]{1,60}")
 _RUN_IN = re.compile(r"(?P<heading>[^\W\d][^.:!?\d]{2,50}?)(?P<mark>[.:]| [–—-]) +(?P<rest>\S+( +\S+){4,})")
 _RULE = re.compile(r"[-=_*~─ ]{3,}")
+_CONTENTS = re.compile(r"(table of )?contents|index", re.IGNORECASE)
 _CONTENTS_ENTRY = re.compile(r".*(\.{4,}|( \.){4,}|…{2,}) *\d+")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?।])(?<!\bRs\.)(?<!\bNo\.)(?<!\bKsh\.)(?<!\d\.)\s+|(?<=\d\.) +(?=[A-Z])|\n")
 _STOPS = (".", "!", ";", ",", "।")
 
 Rank = tuple[float, ...]  # a heading lies under those of a lower rank
+_TITLE: Rank = (-1,)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,28 +48,22 @@ class Section:
 
 
 def sections(lines: list[Line]) -> list[Section]:
-    found: list[Section] = []
+    bodies: list[tuple[tuple[str, ...], list[Line]]] = []
     trail: list[tuple[Rank, str]] = []
-    body: list[Line] = []
-
-    def close() -> None:
-        found.extend(Section(tuple(heading for _, heading in trail), part) for part in _parts(_joined(body)))
-        body.clear()
-
-    for rank, line in _ranked([line for line in map(_tidy, lines) if _has_content(line.text)]):
-        if rank is None:
-            body.append(line)
-            continue
-        if not body and trail and trail[-1][0] >= rank and (found or len(trail) > 1):
-            body.append(Line(trail.pop()[1]))  # with nothing under it, it was a short statement and no heading
-        elif not body and len(trail) == 1 and not found:
-            trail[0] = ((-1,), trail[0][1])  # the title, whatever it looks like
-        close()
-        trail[:] = [*(outer for outer in trail if outer[0] < rank), (rank, line.text.rstrip(":. "))]
-    if not body and trail:
-        body.append(Line(trail.pop()[1]))
-    close()
-    return found
+    ranked = list(_ranked(_with_lists([line for line in map(_tidy, lines) if _has_content(line.text)])))
+    for index, (rank, line) in enumerate(ranked):
+        below = ranked[index + 1][0] if index + 1 < len(ranked) else _TITLE
+        if rank and below and index == 0 and len(ranked) > 1 and (rank[0] or below <= rank):
+            trail = [(_TITLE, line.text)]  # whatever it looks like
+        elif rank and (below is None or below > rank):
+            trail = [*(outer for outer in trail if outer[0] < rank), (rank, line.text.rstrip(":. "))]
+        else:  # ordinary text, or a short statement that looked like a heading but has nothing under it
+            headings = tuple(heading for _, heading in trail)
+            if not bodies or bodies[-1][0] != headings:
+                bodies.append((headings, []))
+            bodies[-1][1].append(line)
+    kept = [(headings, body) for headings, body in bodies if not any(map(_CONTENTS.fullmatch, headings[-1:]))]
+    return [Section(headings, part) for headings, body in kept for part in _parts(_joined(body))]
 
 
 def sentences(text: str) -> list[str]:
@@ -85,6 +82,16 @@ def _tidy(line: Line) -> Line:
 
 def _has_content(text: str) -> bool:
     return bool(text) and not _RULE.fullmatch(text) and not _CONTENTS_ENTRY.fullmatch(text)
+
+
+def _with_lists(lines: list[Line]) -> list[Line]:
+    """Short numbered lines in a row, with nothing between them, are a list and no headings."""
+    numbers = [_LIST_ITEM.fullmatch(line.text) if not line.bold else None for line in lines]
+    items = set()
+    for index, (one, other) in enumerate(pairwise(numbers)):
+        if one and other and int(other[1]) == int(one[1]) + 1:
+            items |= {index, index + 1}
+    return [replace(line, listed=True) if index in items else line for index, line in enumerate(lines)]
 
 
 def _ranked(lines: list[Line]) -> Iterator[tuple[Rank | None, Line]]:

@@ -6,7 +6,7 @@ import math
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import dropwhile, pairwise, takewhile
 from typing import Any
 
 from pypdf import PageObject, PdfReader, mult
@@ -17,7 +17,7 @@ from graphs.policy.documents.outline import Line
 
 MOST_PAGES = 500
 MARGIN_LINES = 2  # how far from a page's top or foot a running header is looked for
-PARAGRAPH_GAP = 1.75  # in heights of the type
+PARAGRAPH_GAP = 1.25  # times the usual space between lines
 
 _PAGE_NUMBER = re.compile(r"\W*(page\s*)?\d{1,3}(\s*(of|/)\s*\d{1,3})?[\s–-]*", re.IGNORECASE)
 
@@ -60,16 +60,19 @@ def _lines(page: PageObject) -> list[Line]:
             rows[-1].append(_Piece(part, round(size * math.hypot(matrix[2], matrix[3]), 1), bold, matrix[5]))
 
     page.extract_text(visitor_text=visit)
-    lines, above = [], None
-    for row in rows:
-        first = next((piece for piece in row if piece.text.strip()), None)
-        if first is None:
-            continue
-        bold = "".join(piece.text for piece in takewhile(lambda piece: piece.bold or not piece.text.strip(), row))
-        wrapped = above is None or abs(above.height - first.height) < first.size * PARAGRAPH_GAP
-        lines.append(Line("".join(piece.text for piece in row), size=first.size, bold=bold, wrapped=wrapped))
-        above = first
-    return lines
+    rows = [row for row in (list(dropwhile(_is_blank, row)) for row in rows) if row]
+    gaps = [abs(above[0].height - row[0].height) for above, row in pairwise(rows)]
+    usual = sorted(gaps)[len(gaps) // 4] if gaps else 0
+    return [_line(row, wrapped=gap <= usual * PARAGRAPH_GAP) for row, gap in zip(rows, [0, *gaps], strict=False)]
+
+
+def _line(row: list[_Piece], wrapped: bool) -> Line:
+    bold = "".join(piece.text for piece in takewhile(lambda piece: piece.bold or _is_blank(piece), row))
+    return Line("".join(piece.text for piece in row), size=row[0].size, bold=bold, wrapped=wrapped)
+
+
+def _is_blank(piece: _Piece) -> bool:
+    return not piece.text.strip()
 
 
 def _margins_set_aside(pages: list[list[Line]]) -> list[Line]:
@@ -86,4 +89,4 @@ def _margins_set_aside(pages: list[list[Line]]) -> list[Line]:
 
 
 def _shape(line: Line) -> tuple[str, float]:
-    return re.sub(r"(?i)(?<=page)\s*\d+|\d+\s*$", "", line.text).strip(), line.size
+    return re.sub(r"(?i)(?<=page)\s*\d+|[\d/]+\s*$", "", line.text).strip(), line.size
