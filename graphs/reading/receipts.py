@@ -30,7 +30,8 @@ _OTHER_BUSINESS = pattern(
     r"\b(?:request(?:ed|ing|s)?|otp|one.time|verification code|scheduled|upcoming|reminder|is due|due on|overdue)\b",
     r"\b(?:mandate|autopay)\b.{0,80}\b(?:created|registered|set ?up|approved|modified|paused)|\bblocked\b",
     r"withdraw|\b(?:atm|wdl|w/d|spent|airtime|bundles?|recharge|cashback|rewards?|interest|salary|disbursed)\b",
-    r"\b(?:fuliza|m-?shwari|kcb m-pesa|ziidi|umenunua|umetoa|muda wa maongezi|subject to (?:clear|reali))",
+    r"\b(?:fuliza|m-?shwari|kcb m-pesa|ziidi|umenunua|umetoa|muda wa maongezi)",
+    r"\b(?:eligible|offer|cheque|chq|credit card|rev)\b|\bcash\b.{0,30}\bdeposit|\bdeposit.{0,30}\b(?:agent|cash)\b",
     r"\b(?:towards|for|as) (?:\w{1,12} ){0,3}(?:charges?|fees?)\b|\bpre-?approved|\bupi lite (?:top|wallet)",
 )
 _SMALL_PRINT = pattern(marks.ADVICE.pattern, marks.BALANCE + r"\b", r"\btransaction cost|\bdownload\b")
@@ -51,20 +52,22 @@ _DATE = pattern(marks.DATE)
 
 _NAME_END = (
     r"(?= {1,3}(?:on|at|for|via|from|to|in|is|has|was|with|using|thru|through|ref\w{0,6}|upi|utr|rrn|imps|txn|new"
-    r"|tarehe|mnamo|saa|kwa|account|acc|successful\w{0,2}|avl|bal|if|not)\b"
-    r"| {0,3}(?:[,;:(\n]|\.(?!\w{1,30}@)|- ?[a-z]|$)| \+?[0-9*]{4})"
+    r"|tarehe|mnamo|saa|kwa|account|acc|till|done|paybill|value|successful\w{0,2}|avl|bal|if|not)\b"
+    r"| {0,3}(?:[,;:(\n]|\.(?!\w{1,30}@)|- ?[a-z]|$)| \+?[0-9*]{4}| [0-9]{1,2}[-/])"
 )
 _PHONE = r"\+?[0-9][0-9*]{8,12}"
 _NAME = (
-    rf"[:\s]{{1,3}}(?:vpa |mr\.? |mrs\.? |ms\.? |m/s\.? |(?P<before>{_PHONE})[ -]{{1,3}}(?!on\b)|[0-9]{{5,7}} ?- ?)?"
+    rf"[:\s]{{1,3}}(?:vpa |(?:mr|mrs|ms)\.? |m/s\.? |(?:kcb|ncba) account "
+    rf"|(?P<before>{_PHONE})[ -]{{1,3}}(?!on\b)|[0-9]{{5,7}} ?- ?)?"
     rf"(?P<name>[\w.-]{{2,60}}@\w{{2,20}}|[0-9]{{5,13}}\b|[^\W\d][\w&'/ -]{{1,60}}?{_NAME_END})"
     rf"(?:\s{{1,2}}(?P<after>{_PHONE}))?"
 )
-_TO = pattern(r"\b(?:to|towards|kwa|favou?ring|beneficiary)" + _NAME)
-_FROM = pattern(r"\b(?:from|frm|by|kutoka(?: kwa)?|sender|remitter)" + _NAME)
+_TO = pattern(r"\b(?:(?<!linked )(?<!subject )to|towards|kwa|favou?ring|beneficiary|payee)" + _NAME)
+_FROM = pattern(r"\b(?:from|frm|by(?: a/c linked to)?|kutoka(?: kwa)?|sender|remitter)" + _NAME)
 _CREDITED = pattern(r"(?:[;&]|\band) (?P<name>[\w.@&' -]{2,60}?) credited")
 _NARRATION = pattern(
-    r"\b(?:upi|imps|neft)[/-](?:[a-z0-9]{2,6}/){0,2}[a-z]{0,6}[0-9]{9,18}[/-](?P<name>[a-z][\w@ ]{1,40})"
+    r"\b(?:upi|imps|neft)[/-](?:[a-z0-9]{2,6}/){0,2}[a-z]{0,6}[0-9]{9,18}[/-](?P<name>[a-z][\w@ ]{1,40}?)"
+    rf"(?:/|{_NAME_END})"
 )
 _NOT_A_NAME = pattern(
     r"^(?:your|you|u|the|rs|inr|kes|ksh\w*|upi|imps|neft|rtgs|transfer|mobile|date|a|cash)\b",
@@ -74,6 +77,7 @@ _OUTGOING = pattern(
     r"\b(?:(debited|debit|dr|sent|paid|ime(?:tum|lip)wa|ume(?:tuma|lipa))|credited|cr|received|umepokea|deposited)\b"
 )
 _SENT_TO_READER = pattern(r"\b(?:sent|paid) you\b|\b(?:sent|paid|transferred)\b.{0,30}\bto your\b")
+_ODD_SPACE = re.compile("[\r\t\xa0\u200b\u200e\u200f\u202f]")
 _COMPANY_SUFFIX = pattern(r"\b(?:ltd|limited|pvt|private|plc)\b")
 
 
@@ -105,17 +109,24 @@ class Receipt:
 
 def find(text: str, country: Country) -> Receipt | None:
     """The first SMS in a message. Any later one lies beyond its `end`."""
+    text = _plain_spaces(text)
     for start, end in marks.spans(text):
         return _read(text, start, end, country)
     return None
 
 
 def find_all(text: str, country: Country) -> list[Receipt]:
+    text = _plain_spaces(text)
     return [_read(text, start, end, country) for start, end in marks.spans(text)]
 
 
+def _plain_spaces(text: str) -> str:
+    """Copying brings odd spaces with it. One character stands for one, so that positions hold."""
+    return _ODD_SPACE.sub(" ", text)
+
+
 def _read(text: str, start: int, end: int, country: Country) -> Receipt:
-    sms = text[start:end].replace("\xa0", " ").replace("\r", " ")
+    sms = text[start:end]
     moved = next((found for found in marks.SUM.finditer(sms) if not marks.is_aside(sms, found.start())), None)
     if moved is None:
         return Receipt(start, end, is_payment=False)

@@ -43,23 +43,27 @@ SUM = pattern(
 # What comes before a sum that did not move.
 ASIDE = pattern(rf"(?:{BALANCE}|{FEE}|\blimit|\boutstanding|\bup ?to)(?:(?!\. [a-z]|{CURRENCY}).){{0,45}}$")
 MOVED = pattern(
-    r"\b(?:debit|credit|deposit)ed|\b(?:sent|paid|received|transferred|trf|dr|cr)\b",
-    r"\b(?:debit|(?-i:[Cc]redit))(?: of| by| for| with|:| alert| transaction| (?=rs|inr))|\ba (?:debit|credit)\b",
-    r"\b(?:payment|transfer|transaction|txn|imps|neft|rtgs)\b.{0,120}\b(?:successful|completed|processed)|\bmoney transfer",
+    r"(?:debit|credit|deposit)ed|\b(?:sent|paid|received|transferred|trf|dr|cr)\b",
+    r"\b(?:debit|(?-i:[Cc]redit))(?: of| by| for| with|:| alert| transaction|\s{1,2}(?=rs|inr))|\ba (?:debit|credit)\b",
+    r"\b(?:payment|transfer|transaction|txn|imps|neft|rtgs)\b.{0,120}\b(?:successful|completed|processed|done)",
+    r"\bmoney transfer",
     r"\bthank you for (?:your|the) payment",
     r"\b(?:ime|zime|ume)(?:tumwa|lipwa|pokea|tuma|lipa)\b|जमा|नामे|डेबिट|क्रेडिट",
 )
 # The first words of an SMS, where they are unmistakable.
 HEAD = pattern(
-    rf"\b(?P<code>{CODE})(?:[\s.,]{{0,3}}(?:confirmed|imethibitishwa)|\.\s{{1,2}}(?=ksh|you have|received))",
+    rf"\b(?P<code>{CODE})"
+    r"(?:[\s.,]{0,3}(?:confirmed|imethibitishwa|completed|successful)|\.\s{1,2}(?=ksh|you have|received))",
     r"\bdear (?:\w{1,12} ){0,3}(?:customer|user|member|client)\b",
-    r"\b(?:failed|imeshindikana|haikufaulu)[.,] (?=you|insuff|the|there|h[au]|salio)",
+    r"\b(?:(?:transaction )?failed|imeshindikana|haikufaulu)[.,] (?=you|insuff|the|m-pesa|h[au]|salio)",
     r"\b[0-9]{4,8} is (?:your|the) (?:\w{1,12} ){0,3}(?:otp|one.time|code)|\b(?:tid|trans\.? id)[:.]",
 )
 # Small print. It may speak of reversals, PINs and airtime without being about any of them.
 ADVICE = pattern(
-    r"\bnot (?:you|u)\b ?[?,]|\bif (?:\w{1,12} ){0,3}not (?:you|u|done|initiated|made|authori[sz]ed|used|transacted)\b",
+    r"\bnot (?:you|u)\b ?[?,]|\bif (?:\w{1,12} ){0,3}not (?:you|u|done|initiated|made|authori[sz]ed|used|transacted)\b"
+    r"(?: by (?:you|u)\b)?",
     r"\b(?:never|do not|don'?t) (?:share|disclose)(?:[ ,/]{1,2}(?:your|otp|pin|cvv|it|this|or|card|details)\b){0,8}",
+    r"\bplease try again(?: later| shortly)?",
     r"\bto (?:reverse|report|block|dispute)\b|\bfor (?:any )?(?:dispute|quer(?:y|ies)|reversal|assistance|help)s?\b",
     r"\bsms block\w{0,4}|\bkurudisha hizi|\bpin yako siri yako|\bsafaricom hupiga|\bignore if (?:already )?paid",
     r"\b(?:amount you can transact|kiwango cha pesa)[a-z ]{0,40}(?:[0-9][0-9,]{0,9}(?:\.[0-9]{2})?)?",
@@ -74,9 +78,11 @@ STRONG = pattern(
     r"\b(?:a/?c)?x{2,14}[0-9]{3,6}",
     r"\b(?:a/?c|acc?t|account|card) (?:no\.? )?ending|\byour (?:\w{1,12} ){0,3}a/c|(?:आपके )?खाते",
     r"\b(?:m-pesa|airtel money) (?:account )?balance|\b(?:baki|salio) \w{{4}} (?:ya|la) m-pesa|\btransaction cost",
+    r"\b(?:updated|available) balance:",
     rf"(?:\b(?:avl|avbl|avlbl|available|updated|current|total)\.? ?bal(?:ance)?|\bbal ?[:.])[ :.is-]{{0,5}}{MONEY}",
     r"\b(?:upi|imps|neft)[/-](?:[a-z0-9]{2,6}/)?[a-z]{0,5}[0-9]{9,18}|\b(?:upi|imps) ref|\bumn\b|\bupi.mandate",
-    r"\bhas requested (?:money|rs|inr|₹)|\bwill be (?:debited|deducted)|\byour m-pesa account|\bdue to insufficient",
+    r"\bhas (?:requested|sent you) (?:money|(?=rs|inr|₹))|\bwill be (?:debited|deducted)",
+    r"\byour m-pesa account|\bdue to insufficient",
     rf"(?<![a-z0-9])-\s?(?:(?:[a-z]{{2,12}} ){{0,3}}bank|{BANK})\b|\b(?:otp|one.time password) (?:is|for)\b",
 )
 # Habits that a careful person may share. Each kind counts once.
@@ -89,29 +95,32 @@ WEAK = (
     pattern(TIME),
     pattern(rf"\b{BANK}\b|\bbank\b|\bvpa\b|\ba/c\b"),
     pattern(r"\b(?:ref(?:erence)?|utr|rrn|upi|txn|transaction)[a-z .:#-]{0,12}[a-z]{0,6}[0-9][a-z0-9]{5}"),
-    pattern(r"\byour\b|\bdear\b"),
+    pattern(r"\byour\b|\bdear\b|\b(?:updated|new|closing) balance|\bis incorrect"),
 )
 # Whatever else an SMS may end with.
 TRAILER = pattern(
     DATE,
     TIME,
     rf"(?:{BALANCE}|{FEE})[a-z :,.-]{{0,36}}{MONEY}(?: ?cr\b)?",
-    r"\b(?:ref(?:erence)?|utr|rrn|upi|txn|transaction|id)[a-z .:#-]{0,12}[a-z]{0,6}[0-9][a-z0-9]{5,22}",
+    r"\b(?:call|message to) ?[0-9]{5,12}|\bwww\.\S{1,60}|\bbank of \w{4,12}|\bthank you\.",
+    r"\b(?:ref(?:erence)?|utr|rrn|upi|txn|transaction|t?id)[a-z .:#-]{0,12}[a-z]{0,6}[0-9][a-z0-9]{5,22}",
     r"https?://\S{1,80}|\bbit\.ly/\S{1,30}|\*[0-9]{3}[0-9*]{0,12}#|\b1800[0-9]{4,8}|\bto (?:\+?91)?[0-9x]{10}\b",
     rf"-{BANK}\b|\b{BANK} bank\b|(?-i:\b[A-Z][A-Za-z]{{1,12}} ?(?:Bank|BANK)\b)(?: of \w{{4,12}})?|\bt&c\b",
     r"\b(?:m-?shwari|fuliza|ziidi|pochi|m-pesa app|mysafaricom|safaricom|upi lite|with anyone)\b",
     r"(?<=#)ok\b|\bselect [a-z ]{0,12}charges",
     r"\b(?:failed(?! to)|declined|reversed|refunded|unsuccessful|insufficient (?:funds|balance))\b",
-    r"\b(?:is|was|been|be|not) (?:pending|returned|rejected|cancell?ed|on hold|in progress|success\w{0,5}|processed)\b",
+    r"\b(?:is|was|been|be|not) "
+    r"(?:pending|returned|rejected|cancell?ed|on hold|in progress|success\w{0,5}|processed|awaiting)\b",
 )
 _WORDS = (
-    r"a/?c|acc?t|account|alert|avl|available|bal|amount|amt|an?|bank|been|bill|by|card|confirmed|cr|credit(?:ed)?|debit(?:ed)?|dr|ending"
+    r"a/?c|acc?t|account|alert|avl|available|bal|amount|amt|an?|bank|been|bill|by|card|(?-i:Cash)|confirmed|cr|credit(?:ed)?|debit(?:ed)?|dr|ending"
     r"|for|has|have|imps|is|linked|mandate|money|neft|new|no|of|payment|received|sb|savings|successful(?:ly)?|the"
     r"|transaction|transfer(?:red)?|txn|update|upi|was|with|you(?:'ve)?|your|(?-i:Sent|Paid|Hi|Hello)"
     r"|failed|declined|reversed|reversal|refund(?:ed)?|request(?:ed)?|pending|otp|cashback|interest|spent|withdrawn"
 )
 OPENING = pattern(rf"(?:\b(?:{_WORDS}|{BANK}|[0-9]{{0,4}}x{{1,14}}[0-9]{{2,6}})\b[ .,:!*-]{{0,3}}\n?)$")
-LEAD = re.compile(r"\b(?:Your|You have|Thank you for|Alert)\b|(?:\b[A-Z]{2,20} ){1,4}has\b")
+LEAD = re.compile(r"\b(?:Your|You have|You've|Thank you for|Alert)\b|(?:\b[A-Z]{2,20} ){1,4}has\b")
+SENTENCE = re.compile(r"[A-Z][^.!?:\n]*$")
 BEFORE_SUM = re.compile(r"\b(?:Sent|Paid|Received|(?i:of|debited|credited|with|(?:have|'ve) \w{4,11}))[ :]{1,2}$")
 AFTER_SUM = pattern(r"(?:/-)?\s(?:is|has|was|will|[a-z]{4,10}ed|sent|paid|spent|withdrawn|successfully|dr|cr|ime\w+)\b")
 # A name that closes an SMS. Providers write names in capitals, and senders seldom do.
@@ -122,7 +131,7 @@ ACCOUNT = pattern(
 )
 
 # Each SMS holds one of these, and few typed notes do, so most notes are turned away by one cheap scan.
-_HINT = re.compile(r"\.[0-9]|[0-9][-/:][0-9]|ited|a/c|xx|bank|confirmed|imethib|your|otp|upi ref|request|bal[ :]|खाते")
+_HINT = re.compile(r"\.[0-9]|[0-9][-/:][0-9]|ited|a/c|xx|bank|confirmed|imethib|you[r ]|dear|otp|ref|request|bal|खाते")
 
 
 def spans(text: str) -> Iterator[tuple[int, int]]:
@@ -172,8 +181,8 @@ def _is_providers_sum(text: str, found: re.Match[str], floor: int) -> bool:
     """A sender may name the sum too, just before what they paste."""
     if found["bare"] or "." in (found["figure"] or found["leading"]) or AFTER_SUM.match(text, found.end()):
         return True
-    lead = text[max(floor, found.start() - MAX_LEAD_CHARS) : found.start()]
-    return bool(STRONG.search(lead) or BEFORE_SUM.search(lead))
+    lead = text[max(floor, found.start() - MAX_LEAD_CHARS) : found.end()]
+    return bool(STRONG.search(lead) or BEFORE_SUM.search(lead.removesuffix(found[0])))
 
 
 def _opening(text: str, position: int, floor: int, *, is_first: bool) -> int:
@@ -183,12 +192,15 @@ def _opening(text: str, position: int, floor: int, *, is_first: bool) -> int:
             position = min(position, mark.start())
     while word := OPENING.search(text, max(floor, position - 24), position):
         position = word.start()
+    # No SMS opens in mid-sentence, and the words left behind may be "you are eligible for".
+    if text.startswith(("of ", "for "), position) and (sentence := SENTENCE.search(text, floor, position)):
+        return sentence.start()
     return position
 
 
 def _is_machine_written(piece: str, *, follows_another: bool) -> bool:
-    if follows_another and not HEAD.match(piece) and not MOVED.search(piece) and not WEAK[0].search(piece):
-        return False
+    if follows_another and not HEAD.match(piece) and not MOVED.search(piece) and "xx" not in piece.lower():
+        return False  # an advert
     strong = sum(1 for _ in STRONG.finditer(piece))
     return 2 * strong + sum(1 for habit in WEAK if habit.search(piece)) >= (3 if strong else 4)
 

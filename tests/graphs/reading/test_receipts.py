@@ -53,6 +53,9 @@ INDIAN = [
     (f"Your A/C XXXXX004410 has credit for UPI/CR/{UTR}/LATA of Rs 1,250.00 on 04/02/26. Avl Bal Rs 1,02,000.00.-SBI", UTR, "?", None),
     (f"Rs 1250.00 debited from A/c XX4410 towards TUMAINI LOANS for UPI AutoPay on 2026-02-04. RRN {UTR} -Yes Bank", UTR, None, "TUMAINI LOANS"),
     (f"IMPS of Rs 1,250.00 from A/c XX4410 to TUMAINI LOANS on 04.02.2026 is successful. IMPS Ref no {UTR} -Indian Bank", UTR, None, "TUMAINI LOANS"),
+    (f"Debit\nINR 1250.00\nA/c no. XX4410\n04-02-26 10:11:12\nUPI/P2A/{UTR}/TUMAINI LOANS\nBal INR 400.00", UTR, None, "TUMAINI LOANS"),
+    (f"Your a/c XX4410 debited for payee TUMAINI LOANS for Rs. 1250.00 on 2026-02-04, ref {UTR}", UTR, None, "TUMAINI LOANS"),
+    (f"Rs.1250.00 credited to a/c *4410 on 04/02/2026 by a/c linked to VPA lata@okaxis (UPI Ref no {UTR})", UTR, "lata@okaxis", None),
     (f"आपके खाते XX4410 में 04-02-2026 को रु. 1,250.00 जमा किए गए। UPI Ref {UTR}", UTR, None, None),
 ]  # fmt: skip
 PAYMENTS = [(KENYA, *case) for case in KENYAN] + [(INDIA, *case) for case in INDIAN]
@@ -73,6 +76,10 @@ NOT_PAYMENTS = [
     "OTP for the payment of Rs 1250.00 to TUMAINI LOANS from card XX4410 is 118822. Do not share it -Axis Bank",
     "Your UPI mandate for Rs.1250.00 to TUMAINI CREDIT has been created on A/c XX4410 -PNB",
     "Rs.17.70 debited from A/c XX4410 on 04-02-26 towards SMS alert charges. Avl Bal Rs.400.00",
+    "You are eligible for a loan of Rs.50,000. Get it credited to A/c XX4410 today. T&C -HDFC Bank",
+    "Payment of Rs 1250.00 has been received towards your Credit Card XX4410 on 04-FEB-26.",
+    "K8PLM2QW77Y. Ksh 500 deposited by agent 90041 on 04/02/26 10:11 AM. Bal: Ksh 512.5",
+    "Transaction failed, M-PESA cannot complete payment of Ksh1,250.00 to TUMAINI LOANS. Please try again shortly.",
     "Available Bal in A/c XX4410 as on 04-FEB-26 is INR 9,000.00. -HDFC Bank",
 ]
 

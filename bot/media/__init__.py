@@ -1,0 +1,1 @@
+"""Voice notes and photos, turned into text for the ordinary reader."""
