@@ -3,7 +3,8 @@
 from graphs.reading.actions import read
 from graphs.reading.names import Roster
 from graphs.reading.note import Note, Reading, Scene, Span
-from graphs.reading.replies import answer, correct, verdict
+from graphs.reading.replies import answer, correct
 from graphs.reading.spans import preparse
+from graphs.reading.verdicts import verdict
 
 __all__ = ["Note", "Reading", "Roster", "Scene", "Span", "answer", "correct", "preparse", "read", "verdict"]

@@ -126,7 +126,12 @@ def _remark(note: Note) -> Remark:
     tags = {tag for clause in note.clauses for tag in clause.tags}
     if "not_a_payment" in tags:
         return "not_a_payment"
-    if tags & {"not", "if", "retract", "would", "cancel"} and tags & {"pay", "send", "get", "nothing"}:
+    if tags & {"not", "if", "retract", "would", "cancel", "target", "duty"} and tags & {
+        "pay",
+        "send",
+        "get",
+        "nothing",
+    }:
         return "no_money_moved"
     if not tags & {"sum", "borrower"}:
         return "thanks" if tags & {"thanks", "okay"} else "greeting" if "greeting" in tags else "other"

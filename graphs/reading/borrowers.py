@@ -37,7 +37,12 @@ class Names:
         if stop == at + 1 and self._is_other_surname(row, stop):
             others = self.roster.called(row[stop].key).ids
             return row.join(at, stop + 1, "borrower", Who(ids + others if others else (), disagree=bool(others)))
-        return row.join(at, stop, "borrower", Who(ids, near=best is Fit.NEAR or self._is_other_name(row, at, stop)))
+        return row.join(
+            at,
+            stop,
+            "borrower",
+            Who(ids, near=(best is Fit.NEAR and stop == at + 1) or self._is_other_name(row, at, stop)),
+        )
 
     def _first_word(self, row: Row, at: int) -> Match:
         token = row[at]
@@ -63,7 +68,15 @@ class Names:
             return True
         if token.has(*_NEVER_A_NAME):
             return False
-        if row[at + 1].has("doer", "owner") or (_is_capitalised(token) and not row[at - 1].has("stop")):
+        if token.has("name_too"):
+            return not any(row[place].has("days", "penalty") for place in range(at - 3, at + 3)) or _is_capitalised(
+                token
+            )
+        if (
+            row[at + 1].has("doer", "owner")
+            or row[at - 1].has("title")
+            or (_is_capitalised(token) and not row[at - 1].has("stop"))
+        ):
             return True
         return row[at - 1].has("stop") and (row[at + 1].has("quantity", "dash") or row[at + 1].has(*VERBS))
 
@@ -251,6 +264,8 @@ def _is_count(row: Row, at: int) -> bool:
         return False
     if following.has("unit", "clock") and not (following.has("instalment", "payment", "money") and (value or 0) >= 100):
         return value is None or value < 1000 or not following.has("days", "weeks", "months", "label")
+    if _is_principal(row, at):
+        return True
     labelled = row[row.skip(at - 1, "number", step=-1, most=1)]
     if token.has("bare") and before.has("number") and not before.has("weak"):
         return True
@@ -264,6 +279,19 @@ def _is_count(row: Row, at: int) -> bool:
     beside_verb = _follows_verb(row, at) or (following.has("last_in_clause") and value >= 10)
     listed = before.has("borrower", "dash", "target") and following.has("stop", "comma") and value >= 10
     return not (alone or beside_verb or listed)
+
+
+def _is_principal(row: Row, at: int) -> bool:
+    """As in "her loan of 50,000" or "the 50,000 loan"."""
+    if row[at - 1].has("principal"):
+        return not row[row.skip(at - 2, "their", "my", step=-1)].has("pay") or row[at - 1].key != "mkopo wa"
+    described = row[at - 1].has("their", "my", "article") or row[at - 1].key == "the" or row[at + 1].has("owner")
+    loan = row.skip(at + 1, "owner", most=1)
+    return (
+        described
+        and row[loan].has("loan")
+        and not row[loan + 1].has("instalment", "payment", "owner", "last_in_clause")
+    )
 
 
 def name_with_id(row: Row, at: int) -> Found | None:

@@ -54,7 +54,7 @@ def _has_loose_number(clause: Clause) -> bool:
 def _is_murky(clause: Clause, entry: Entry) -> bool:
     if clause.has("sms") or not clause.has("sum", *VERBS):
         return False
-    if clause.has("elsewhere", "taker", "wrong", "shared", "or", "either") or _has_loose_number(clause):
+    if clause.has("elsewhere", "taker", "wrong", "shared", "or", "either", "habit") or _has_loose_number(clause):
         return True
     if (
         clause.has("of_instalment")
@@ -66,6 +66,8 @@ def _is_murky(clause: Clause, entry: Entry) -> bool:
         "today"
     ):
         return True
+    if (said := clause.first("said")) and entry.sum and said.start < entry.sum.start and clause is entry.clauses[0]:
+        return True  # the officer passes on what they were told
     unknown = clause.all("unknown")
     if len(unknown) > (0 if entry.implied else MOST_UNKNOWN_WORDS):
         return True

@@ -100,12 +100,18 @@ def _mark_roles(row: Row) -> None:
 
 def _roles(before: Token, after: Token, next_but_one: Token) -> list[str]:
     roles = []
-    if before.has("behalf", "for", "of", "for_someone") or after.has("behalf_before"):
+    if (
+        before.has("behalf", "for", "of", "for_someone")
+        or (before.has("applied") and before.has("they") and not before.has("me"))
+        or after.has("behalf_before")
+    ):
         roles.append("beneficiary")
     if after.has("owner") and not next_but_one.has("relative"):
         roles.append("beneficiary")
     if before.has("via", "relative") or (before.has("owner", "of") and after.has("doer")) or after.has("via_before"):
         roles.append("go_between")
+    if after.has("doer"):
+        roles.append("doing")
     if before.has("from") or after.has("source"):
         roles.append("giver")
     elif before.has("to") or after.has("recipient"):
@@ -157,6 +163,7 @@ class _Held:
             other_role = token.has("beneficiary", "go_between") and not (
                 held.has("beneficiary") and "sum" in self.slots
             )
+            other_role = other_role or (held.has("beneficiary") and token.has("doing") and "sum" not in self.slots)
             return not (
                 other_role or (token.has("taker") and not held.has("taker")) or held.value.ids == token.value.ids
             )
@@ -179,7 +186,7 @@ class _Held:
     def _continues(self, verb: Token) -> bool:
         """As in "bhej diya", "promised to bring" and "remind Lucy to pay"."""
         if "last_in_clause" in self.verb and self.in_verb:
-            return verb.has("light", "pay", "do", "get") or not self.verb & {"past", "future"}
+            return verb.has("light", "do") or not self.verb & {"past", "future", "present"}
         if verb.has("conjugated") and verb.has("past", "future") and not self.verb & {"come", "promise"}:
             return False
         if self.verb & {"remind", "promise"} or (self.verb & {"come"} and "sum" not in self.slots):

@@ -29,15 +29,17 @@ def _in_sentence(heard: list[Heard], note: Note, alone: bool) -> Iterator[Draft]
     clauses = [clause for clause, _, _ in heard]
     quote = note.text[clauses[0].start : clauses[-1].end] + "?" * clauses[-1].query
     tags = {tag for clause in clauses for tag in clause.tags}
-    asked = any(act is Act.QUESTION or clause.query for clause, act, _ in heard)
+    asked = any(act is Act.QUESTION or clause.query or clause.has("ask") for clause, act, _ in heard)
     topic = heard[-1][2]
     wants_human = _wants_human(clauses, tags, asked, alone)
     if wants_human:
         yield Draft(type="request_human", quote=quote)
     on_rules = _is_on_rules(clauses, tags, asked, topic, alone)
     on_status = any(_is_on_status(clause, act, tags, asked, on_rules) for clause, act, _ in heard)
-    if on_status:
-        named = [who for clause in clauses for who in clause.all("borrower") if not who.has("go_between")]
+    if on_status or (alone and len(note.clauses) == 1 and tags <= {"borrower", "by_id"}):
+        named: list[Token | None] = [
+            who for clause in clauses for who in clause.all("borrower") if not who.has("go_between")
+        ]
         for who in named or [topic]:
             doubts: list[Doubt] = []
             fields = borrower_fields(who, note.scene, doubts)
@@ -96,7 +98,7 @@ def _is_on_status(clause: Clause, act: Act, tags: set[str], asked: bool, on_rule
         )
     if act is Act.QUESTION:
         return (
-            clause.has("borrower")
+            clause.has("borrower", "rest")
             or (clause.does("past") and about_loan)
             or (clause.has("my", "their", "next") and about_loan)
         )

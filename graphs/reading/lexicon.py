@@ -43,6 +43,7 @@ class Language:
         self.prefixes = _combined(grammar["prefixes"]) if "prefixes" in grammar else {}
         self.verbs = _combined([grammar["stems"], grammar["endings"]]) if grammar else {}
         self.common: list[str] = source.get("common", "").split()
+        self.verdicts = {plain(word): kind for kind, words in source["verdict"].items() for word in words.split()}
         self.by_sound: bool = source.get("by_sound", False)
         if source.get("verb_last"):
             for meaning in (*self.words.values(), *self.verbs.values()):
@@ -144,6 +145,13 @@ def _lexicons() -> tuple[Language, list[Lexicon]]:
     languages = [Language(tomllib.loads(path.read_text("utf-8"))) for path in lists]
     english = next(language for language in languages if not language.countries)
     return english, [Lexicon(english, language) for language in languages if language is not english]
+
+
+@cache
+def verdict_words() -> dict[str, str]:
+    """Every language's words and phrases for "yes" and "no", and the "polite" ones that may stand beside them."""
+    english, lexicons = _lexicons()
+    return {word: kind for lexicon in lexicons for word, kind in lexicon.local.verdicts.items()} | english.verdicts
 
 
 def lexicon_for(words: Iterable[str], country: str) -> Lexicon:

@@ -120,7 +120,12 @@ def _cents(row: Row, at: int, after_currency: bool) -> Parsed | None:
 
 def _figure(row: Row, at: int) -> Parsed | None:
     key = row[at].key
-    if not row[at].has("figure") or len(key) > LONGEST_FIGURE or not _FIGURE.fullmatch(key):
+    if (
+        not row[at].has("figure")
+        or len(key) > LONGEST_FIGURE
+        or not _FIGURE.fullmatch(key)
+        or (len(key.partition(".")[2]) > 2 and not row[at + 1].has("scale"))
+    ):
         return None
     following = row[at + 1]
     spaced = len(key) <= 2 and key.isdigit() and following.has("figure") and len(following.key) == 3
@@ -134,7 +139,12 @@ def _word(row: Row, at: int) -> Decimal | None:
     token = row[at]
     if not token.has("numeral"):
         return None
-    if token.has("shy") and not row[at + 1].has("scale", "currency", "unit", "day_of_month_before", "cents"):
+    guessing = row[at + 1].has("numeral") and row[at + 2].has("scale") and not row[at - 1].has("last_in_clause")
+    if (
+        token.has("shy")
+        and not guessing
+        and not row[at + 1].has("scale", "currency", "unit", "day_of_month_before", "cents")
+    ):
         return None
     return Decimal(token.tags["numeral"])
 

@@ -35,6 +35,9 @@ class Payees:
         self.country = country
         self.roster = roster
         self.code = str(phonenumbers.country_code_for_region(country))
+        self.names_a_paybill = any(token.has("paybill") for token in row) and not any(
+            token.has("past") for token in row
+        )
         self.reports_a_payment = any(token.has("past") for token in row)
 
     def find(self, row: Row, at: int) -> Found | None:
@@ -58,6 +61,8 @@ class Payees:
             return row.join(at, at + 1, "reference", key.upper()) if len(key) >= 6 else row.join(at, at + 1, "count")
         if cue.has("till", "paybill") and key.isdigit() and 5 <= len(key) <= 7:
             return row.join(at, at + 1, "target " + ("paybill" if cue.has("paybill") else "till"), key)
+        if cue.has("account") and self.names_a_paybill:
+            return row.join(at, at + 1, "paybill_account", row[at].text)
         if len(key) == UTR_DIGITS and key.isdigit() and self.reports_a_payment and not self._is_phone(key):
             return None if key in self.roster else row.join(at, at + 1, "reference", key)
         return None
@@ -97,15 +102,19 @@ class Payees:
         return len(_groups(row, at, 10)[0]) == 10 and len(head) in (3, 4) and len(following.key) == 3
 
 
+def _is_measured(row: Row, at: int) -> bool:
+    """As in "500 bob", but not in "547 Ksh 500"."""
+    following = row[at + 1]
+    return following.has("scale", "clock", "unit") or (following.has("currency") and not row[at + 2].has("figure"))
+
+
 def _groups(row: Row, at: int, full: int) -> tuple[str, int]:
     """Digits written in groups, up to the length of a whole number. A sum that follows is left alone."""
     digits, stop = row[at].key, at + 1
     while len(digits) <= full:
         place = stop + (row[stop].key == "-" and row.touches(stop) and row.touches(stop + 1))
         group = row[place]
-        if not (group.has("figure") and group.key.isdigit()) or row[place + 1].has(
-            "scale", "currency", "clock", "unit"
-        ):
+        if not (group.has("figure") and group.key.isdigit()) or _is_measured(row, place):
             break
         # A stray digit or two after a whole number may belong to it, which makes the number too long.
         stray = len(group.key) == 1 or group.key[0] == "0" or place > stop

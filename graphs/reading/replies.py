@@ -2,46 +2,26 @@
 
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any
 
 from graphs.reading.actions import read
 from graphs.reading.borrowers import VERBS, Who
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import borrower_fields, day_fields, target_fields
-from graphs.reading.lexicon import lexicon_for
-from graphs.reading.names import Roster, shared
+from graphs.reading.names import shared
 from graphs.reading.note import Note
 from graphs.reading.parts import is_for_later
 from graphs.reading.spans import preparse
 from graphs.reading.speech import Act, act_of
-from graphs.reading.tokens import Row, Token, cut, with_meanings, words_of
+from graphs.reading.tokens import Token
+from graphs.reading.verdicts import verdict
 from ledger.drafts import Doubt, Draft
 
 Drafts = tuple[Draft, ...]
 
-LONGEST_VERDICT = 60  # characters
 MOST_UNKNOWN_IN_A_CORRECTION = 1  # words
-_NOBODY = Roster(())
 _REPAYMENTS = ("record_repayment", "claim_repayment")
 _OTHER_REQUESTS = ("loan_status", "policy_question", "request_human")
-
-
-def verdict(text: str) -> Literal["yes", "no"] | None:
-    if len(text) > LONGEST_VERDICT or "?" in text:
-        return None
-    for country in ("KE", "IN"):
-        lexicon = lexicon_for(words_of(text), country)
-        row = with_meanings(Row(text, list(cut(text, 0, len(text), lexicon, _NOBODY))), lexicon, _NOBODY)
-        words = [token for token in row if token.has("word", "figure", "yes", "decline") or token.text[0].isalnum()]
-        polite = ("please", "thanks", "okay", "title", "that", "pad")
-        said = [token for token in words if token.has("yes", "decline") or not token.has(*polite)]
-        if said and all(token.has("yes") for token in said):
-            return "yes"
-        if any(token.has("decline") for token in said) and all(
-            token.has("decline", "send", "book", "pay") for token in said
-        ):
-            return "no"
-    return None
 
 
 class _Said:
@@ -122,7 +102,13 @@ def _is_another_matter(said: _Said, drafts: Drafts, draft: Draft) -> bool:
         if act is Act.DENIAL and clause.does(*VERBS) and clause.has("borrower"):
             return True
         fitting = {Act.PROMISE: ("schedule_follow_up",), Act.REVERSE: ("reverse_repayment",)}.get(act)
-        if fitting and draft.type not in fitting and not said.tags & {"correction"} and len(said.acts) == 1:
+        if (
+            fitting
+            and not clause.has("present")
+            and draft.type not in fitting
+            and not said.tags & {"correction"}
+            and len(said.acts) == 1
+        ):
             return True
         if act is Act.PAID and draft.type in ("send_payment", "schedule_follow_up") and clause.has("sum"):
             return True
@@ -372,7 +358,7 @@ def _answer_total(said: _Said, drafts: Drafts) -> Drafts | None:
 
 
 def _sum_of(drafts: Drafts) -> Decimal:
-    return sum((draft.amount or 0 for draft in drafts if draft.type in _REPAYMENTS), Decimal(0))
+    return sum((draft.amount or Decimal(0) for draft in drafts if draft.type in _REPAYMENTS), Decimal(0))
 
 
 def _with_total(drafts: Drafts, total: Decimal) -> Drafts:

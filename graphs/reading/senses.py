@@ -172,6 +172,18 @@ def _conjugated(row: Row, at: int) -> None:
         _drop(token, "wish")  # an English stem that ends in e
 
 
+def _compound_verb(row: Row, at: int) -> None:
+    """In "chuka dega" the last verb gives the tense."""
+    following = row[at + 1]
+    if row[at].has("stem") and following.has("last_in_clause") and following.has("light", "pay", "do"):
+        _drop(row[at], "past")
+
+
+def _until(row: Row, at: int) -> None:
+    if row[at].has("if") and row[row.skip(at + 1, "filler", "next")].has("date"):
+        _become(row[at], "deadline")
+
+
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
     "after": _not_after,
@@ -184,6 +196,8 @@ _RULES: dict[str, Callable[[Row, int], None]] = {
     "channel": _channel,
     "noun": _noun_or_verb,
     "owner": _owner,
+    "until": _until,
+    "last_in_clause": _compound_verb,
     "conjugated": _conjugated,
 }
 

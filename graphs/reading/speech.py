@@ -36,9 +36,11 @@ def act_of(clause: Clause, from_borrower: bool) -> Act:
         return Act.RETRACT
     if clause.does("reverse", "cancel") and not _gives_change(clause):
         return Act.ASIDE if from_borrower or clause.has("future") or clause.does("past") else Act.REVERSE
-    if clause.does("remind", "promise"):
+    if clause.does("remind", "promise") or _sets_a_day(clause, from_borrower):
         return Act.PROMISE
-    if clause.does("trade", "owe", "talk", "show") or clause.has("duty", "habit", "would"):
+    if clause.does("trade", "owe", "talk", "show") or clause.has("duty", "in_all_so_far", "would"):
+        return _despite_aside(clause)
+    if clause.has("habit") and not clause.does("past"):
         return _despite_aside(clause)
     if moves_money(clause):
         return _by_tense(clause, from_borrower)
@@ -55,6 +57,19 @@ def _is_question(clause: Clause, from_borrower: bool) -> bool:
         return not (wants_to_pay and clause.has("yes_or_no"))
     request = clause.has("please") and clause.does(*VERBS, "book", "reverse", "cancel", "remind")
     return clause.query and not request
+
+
+def _sets_a_day(clause: Clause, from_borrower: bool) -> bool:
+    """As in "give me until Friday" or "call Lucy on Monday"."""
+    if not any(day.value.future and not day.has("today") for day in clause.all("date")):
+        return False
+    if clause.has("deadline") and not (clause.does("past") and clause.does(*VERBS)):
+        return not clause.has("policy", "status")
+    return (
+        clause.does("talk", "come", "show")
+        and not clause.does("past")
+        and not (from_borrower and clause.does("talk", "show"))
+    )
 
 
 def _gives_change(clause: Clause) -> bool:
@@ -106,8 +121,12 @@ def _by_tense(clause: Clause, from_borrower: bool) -> Act:
 def _reported_by_officer(clause: Clause) -> Act:
     """Money that the officer paid out, or that a borrower was given, is no repayment."""
     verb = next(token for token in clause.tokens if token.has(*VERB_TAGS))
-    by_me = any(token.has("i") and token.start <= verb.start for token in clause.tokens)
+    subjects = [token for token in clause.all("i", "they", "borrower") if token.start <= verb.start]
+    subjects = [token for token in subjects if not token.has("taker", "beneficiary")]
+    by_me = bool(subjects) and subjects[-1].has("i")
     borrowers = clause.all("borrower")
+    if clause.does("get") and clause.has("loan") and subjects and not by_me and not clause.has("payment", "instalment"):
+        return Act.ASIDE  # "Lucy received her loan"
     if clause.does("get"):
         return Act.ASIDE if verb.has("they") or (clause.has("doer") and not clause.has("source")) else Act.PAID
     if by_me and clause.does("book"):

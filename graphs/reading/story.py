@@ -67,6 +67,8 @@ class Story:
             self.topic = new.who
 
     def finish(self) -> None:
+        if not self.entries:
+            self._hear_company(0)
         if self._company and self.last and self.last.act is Act.PAID and self.last.who:
             self.last.unsure()  # "Lucy paid 500 and Peter too"
 
@@ -127,6 +129,9 @@ class Story:
             return True
         if "who" in clashes:
             return False
+        if last.act is Act.REVERSE and not clashes and new.act in (Act.BOOKED, Act.PAID, Act.ASIDE) and not last.who:
+            last.fill(new)  # "reverse the 500 I booked for Lucy"
+            return True
         if last.act is Act.PAID and self._is_part(last, new) and add_part(last, new, self._breakdown):
             return True
         if last.implied and not new.sum and not new.who and new.act in (Act.PAID, Act.PROMISE, Act.SEND, Act.REVERSE):
@@ -158,6 +163,8 @@ class Story:
         ):
             return False
         if new.day and not last.day and not new.day.has("today", "of_instalment"):
+            return False
+        if clause.has("rest") and clause.has("next", "later", "date") and not is_for_later(clause):
             return False
         if new.act is Act.PROMISE:
             return clause.has("part") and is_for_later(clause)
@@ -193,8 +200,9 @@ class Story:
             last.unsure()
         if new.sum and not last.sum and (clause.has("unknown", "elsewhere") and last.act is Act.PAID):
             last.unsure()
-        if last.act is Act.PAID and not last.sum and not last.who and new.who and new.sum:
-            self._day = last.day
+        if not last.sum and not last.who and new.who and new.sum:
+            self._heading = replace(last)
+            self._day = last.day if last.act is Act.PAID else self._day
         last.fill(new)
         if clause.has("all"):
             self._share_day(new)
@@ -236,8 +244,11 @@ class Story:
 
     def _pass_over(self, new: Entry) -> None:
         clause = new.clauses[0]
-        self.heard += [(Clause([who], set(), clause.sentence), Act.FRAGMENT, who) for who in self._company]
+        self._hear_company(clause.sentence)
         self.heard.append((clause, new.act, new.who or self.topic))
+
+    def _hear_company(self, sentence: int) -> None:
+        self.heard += [(Clause([who], set(), sentence), Act.FRAGMENT, who) for who in self._company]
         self._company = []
 
     def _add(self, new: Entry) -> None:
@@ -254,6 +265,8 @@ class Story:
         ):
             last.act, last.day = Act.PROMISE, last.day or new.day
         company = [who for who in self._company if who is not new.who]
+        if clause.joined_by("stop", "correction") and new.who:
+            company = []
         if company and not new.who:
             new.who = company.pop()
         self._company = []
@@ -381,7 +394,7 @@ class Story:
         elif (
             last
             and new.act is Act.QUESTION
-            and not (new.who or clause.has("status", "policy", "penalty", "how_much", "when"))
+            and not (new.who or clause.has("status", "policy", "penalty", "how_much", "when", "rest"))
         ):
             self.shaken = True
         if clause.does("come") and new.day and not new.day.has("today", "ahead") and not self.entries:
@@ -389,6 +402,8 @@ class Story:
             new.day.tag("uncertain")
         if new.act is not Act.DENIAL and not new.sum and new.target:
             self.loose.target = new.target
+        if new.act is Act.DENIAL and new.sum:
+            self._booked = self._booked or new
         if clause.has("wrong") and new.act is not Act.QUESTION:
             self.shaken, self._booked = True, self._booked or new
         self._pass_over(new)

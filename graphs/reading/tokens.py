@@ -149,7 +149,7 @@ def with_meanings(row: Row, lexicon: Lexicon, roster: Roster) -> Row:
     """Tags every word and phrase. A word that no list and no name accounts for is tagged "unknown"."""
 
     def phrase(row: Row, at: int) -> Found | None:
-        words = []
+        words: list[str] = []
         while len(words) < LONGEST_PHRASE and row[at + len(words)].has("word"):
             words.append(row[at + len(words)].key)
         found = lexicon.phrase(words) if len(words) > 1 else None
