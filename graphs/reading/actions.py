@@ -1,6 +1,7 @@
 """From a pre-parsed note to its drafts."""
 
-from graphs.reading.caution import is_doubtful
+from graphs.reading.borrowers import SMALLEST_PLAIN_SUM
+from graphs.reading.caution import is_doubtful, is_far_fetched
 from graphs.reading.dates import When
 from graphs.reading.entries import Entry, drafted
 from graphs.reading.inquiries import inquiries
@@ -10,6 +11,7 @@ from graphs.reading.story import MONEY_ACTS, Story
 from graphs.reading.tokens import Token
 from ledger.drafts import Doubt
 
+NEARBY_CLAUSES = 20  # how much of a message is searched for signs of what it is about
 MOST_UNKNOWN_WITHOUT_A_SUM = 2  # words; beyond that, "I paid at the shop with my card" is about something else
 
 
@@ -23,6 +25,11 @@ def read(note: Note) -> Reading:
     entries = [entry for entry in story.entries if _is_an_action(entry, note)]
     if not entries and (unclear := _unclear(story, note)):
         entries = [unclear]
+    for entry in entries:
+        if len(entries) == 1 and is_far_fetched(entry):
+            entry.act = Act.FRAGMENT
+            entry.doubts.append(Doubt(field="intent", kind="ambiguous", choices=("record_repayment",)))
+            entry.unsure()
     money = [entry for entry in entries if entry.act in MONEY_ACTS]
     if money:
         entries = [entry for entry in entries if entry.act in MONEY_ACTS or entry.who or note.scene.borrower]
@@ -51,9 +58,13 @@ def _holds_unsafe_code(note: Note) -> bool:
 
 def _is_an_action(entry: Entry, note: Note) -> bool:
     """A verb alone is no action: it needs a fact to go on, or a sentence that is plainly about the loan."""
+    if entry.act in MONEY_ACTS and _is_other_business(entry, note):
+        return False
+    if entry.implied and entry.sum and entry.sum.key == "0":
+        return False  # "Lucy 0", in a list
     if entry.sum or entry.reference or (entry.target and entry.act is Act.SEND):
         return True
-    unknown = sum(len(clause.all("unknown", "elsewhere")) for clause in note.clauses[:20])
+    unknown = sum(len(clause.all("unknown", "elsewhere")) for clause in note.clauses[:NEARBY_CLAUSES])
     plain = unknown <= MOST_UNKNOWN_WITHOUT_A_SUM
     if entry.act is Act.PROMISE:
         return bool(entry.who or note.scene.borrower or entry.has("remind"))
@@ -63,27 +74,42 @@ def _is_an_action(entry: Entry, note: Note) -> bool:
         return (
             entry.has("loan", "instalment")
             or (entry.has("prompt", "now") and plain)
-            or (not unknown and entry.has("pay"))
+            or (not unknown and entry.has("pay") and not entry.has("noun"))
         )
     if note.scene.borrower is None:
         return entry.who is not None or (plain and entry.has("entry", "payment") and entry.act is Act.REVERSE)
     return entry.has("loan", "instalment") or (plain and entry.has("pay", "payment", "money", "send", "channel"))
 
 
+def _is_other_business(entry: Entry, note: Note) -> bool:
+    """As in "my card payment of 20 went through twice": nothing ties it to a loan, and something points elsewhere."""
+    if entry.has("loan", "instalment", "target", "reference", "prompt", "sms") or (entry.who and entry.who.value.ids):
+        return False
+    small = entry.amount is not None and entry.amount < SMALLEST_PLAIN_SUM and not entry.has("priced")
+    complains = (
+        entry.has("wrong", "elsewhere", "policy") and entry.act is not Act.SEND and note.scene.borrower is not None
+    )
+    return small or complains or any(clause.has("other_business") for clause in note.clauses[:NEARBY_CLAUSES])
+
+
 def _unclear(story: Story, note: Note) -> Entry | None:
     """Facts with no verb. A receipt code says "paid" and a payment code says "pay"; anything else is asked about."""
     loose, from_borrower = story.loose, note.scene.borrower is not None
-    if any(act not in (Act.FRAGMENT, Act.BOOK) for _, act, _ in story.heard) and not loose.reference:
+    plain = all(
+        act in (Act.FRAGMENT, Act.BOOK) or (act is Act.ASIDE and clause.does("come")) for clause, act, _ in story.heard
+    )
+    if not (plain or loose.reference):
         return None
+    loose.who = loose.who or story.topic
     if loose.target and loose.target.has("payment_code"):
         loose.act = Act.SEND
         loose.unsure()
     elif loose.reference and not loose.target:
         loose.act = Act.PAID
-        loose.who = loose.who or story.topic
     elif (
         loose.sum
-        and sum(len(clause.all("unknown", "elsewhere")) for clause in loose.clauses) <= MOST_UNKNOWN_WITHOUT_A_SUM
+        and sum(len(clause.all("unknown", "elsewhere", "other_business")) for clause in loose.clauses)
+        <= MOST_UNKNOWN_WITHOUT_A_SUM
     ):
         choices = ("claim_repayment", "pay_loan") if from_borrower else ("record_repayment",)
         choices = ("send_payment", *choices[:1]) if loose.target else choices

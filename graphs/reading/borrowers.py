@@ -55,7 +55,7 @@ class Names:
         placed = _stands_as_name(row, at) or _is_capitalised(token)
         if token.has("guessed"):
             return match if _stands_as_name(row, at) and not token.has(*_NEVER_A_NAME) else Match()
-        if match.ids and (match.fit is Fit.EXACT or placed or len(token.key) > 4):
+        if match.ids and (match.fit is Fit.EXACT or placed or len(token.key) > (2 if is_devanagari(token.key) else 4)):
             return match
         return self.roster.nearly_called(token.key) if placed or row[at + 1].has("unknown") else Match()
 
@@ -146,26 +146,30 @@ def _stands_as_name(row: Row, at: int) -> bool:
 def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
     """Tags each number as a borrower's id, a sum or a count."""
     named = False  # this stretch of the message has its borrower already
+    anyone = False  # so has the message
     for at, token in enumerate(row):
         if token.has("stop", "comma", "and", "but") and not token.has("bracket"):
             named = False
         if token.has("quantity"):
-            if _is_id(row, at, roster, sender, named):
+            if _is_id(row, at, roster, sender, named, anyone):
                 token.tags = {"borrower": "", "by_id": ""} | ({"doubtful": ""} if token.has("doubtful") else {})
                 token.value = Who((token.key,) if token.key in roster else ())
             else:
                 token.tag("count" if _is_count(row, at) else "sum")
         named = (named and not token.has("sum")) or token.has("borrower")
+        anyone = anyone or named
 
 
-def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool) -> bool:
+def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool, anyone: bool) -> bool:
     token, following = row[at], row[at + 1]
     if not token.has("bare") or not token.key.isdigit():
         return False
     known = token.key in roster
     cue = row[row.skip(at - 1, "number", "dash", step=-1, most=2)]
     announced = (
-        cue.has("id") or (cue.has("loan") and row[at - 1].has("number")) or (row[at - 1].has("number") and known)
+        cue.has("id")
+        or (cue.has("loan") and row[at - 1].has("number"))
+        or (row[at - 1].has("number") and known and not cue.has("label"))
     )
     if announced and (known or (len(token.key) > 2 and not row[at - 2].has("my", "to", "their"))):
         return True
@@ -176,29 +180,36 @@ def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool) -
     if sender is not None:
         pointed_at = following.has("doer", "owner") or row[at - 1].has("for", "of") or _is_subject(row, at)
         return (token.key == sender and not _follows_verb(row, at)) or (known and pointed_at and not _is_round(token))
-    if (name := _name_beside(row, at)) is not None:
-        if token.key in name.value.ids and (_sum_is_near(row, at) or not _follows_verb(row, at)):
-            return True
-        if named or not known:
-            return (known or not _is_round(token)) and _sum_follows(row, at, roster)
-    return _id_score(row, at, roster, named) > 0
+    name = _name_beside(row, at, "comma", "only")
+    if name and token.key in name.value.ids and (_sum_is_near(row, at) or not _follows_verb(row, at)):
+        return True
+    if _name_beside(row, at) and (named or not known):
+        return (known or not _is_round(token)) and _sum_follows(row, at, roster)
+    return _id_score(row, at, roster, named, anyone) > 0
 
 
-def _id_score(row: Row, at: int, roster: Roster, named: bool) -> int:
+def _id_score(row: Row, at: int, roster: Roster, named: bool, anyone: bool) -> int:
     """Weighs the signs. In a large book most sums are also somebody's id, so there the place alone must decide."""
     token, before, following = row[at], row[at - 1], row[at + 1]
     known = token.key in roster
     crowded = roster.is_crowded_at(token.key)
-    score = (0 if crowded else 3) if known else -2
+    score = (-1 - anyone if crowded else 3) if known else -2
     score -= _is_round(token) * (1 if known else 2)
     score += 6 * following.has("doer") + 4 * (following.has("source") or following.key == "'s")
-    score += 1 * following.has("owner", "recipient") + 4 * (before.has("from", "behalf") and not before.has("to"))
-    score += 2 * before.has("for", "to", "of", "remind", "show", "status", "rest")
+    score += (1 + crowded) * following.has("owner", "recipient") + 4 * (
+        before.has("from", "behalf") and not before.has("to")
+    )
+    score += (
+        3
+        * before.has("for", "to", "of", "remind", "show", "status", "owe")
+        * (known and not (anyone and before.has("status")))
+    )
+    score += 2 * following.has("status", "not", "owe", "penalty")
     score += 5 * _is_subject(row, at) + 2 * _opens(row, at)
     score += 2 * (_opens(row, at) and row[row.skip(at + 1, "dash", "comma")].has("quantity"))
     score -= 5 * _follows_verb(row, at) + 2 * named
     score -= 3 * before.has("hedge", "hedge_near", "part", "extra", "total", "doer", "source", "only")
-    score -= 2 * following.has("part", "money", "advance", "from", "each")
+    score -= 2 * following.has("part", "money", "advance", "from", "each") + 5 * (following.has("rest") and anyone)
     paired = row[row.skip(at + 1, "dash", "comma")]
     if paired.has("bare") and not roster.is_crowded_at(paired.key) and paired.key in roster and not known:
         score -= 0 if not _is_round(token) and _is_round(paired) else 9  # "2900 3236"
@@ -223,7 +234,11 @@ def _is_subject(row: Row, at: int) -> bool:
     if not verb.has(*VERBS, "promise", "owe", "come", "wish") or verb.has("last_in_clause") or _follows_verb(row, at):
         return False
     after = row[row.skip(place + 1, "filler", "me", "date", "only", "hedge", "hedge_near", "their", "dash", "money")]
-    return after.has("quantity") or (verb.has("they") and not row[at - 1].has("sum", "comma", "rest"))
+    return (
+        after.has("quantity")
+        or row[place + 1].has("me")
+        or (verb.has("they") and not row[at - 1].has("sum", "comma", "rest"))
+    )
 
 
 def _follows_verb(row: Row, at: int) -> bool:
@@ -231,9 +246,9 @@ def _follows_verb(row: Row, at: int) -> bool:
     return row[place].has(*VERBS) and not row[place].has("last_in_clause")
 
 
-def _name_beside(row: Row, at: int) -> Token | None:
+def _name_beside(row: Row, at: int, *across: str) -> Token | None:
     for step in (-1, 1):
-        beside = row[row.skip(at + step, "bracket", "dash", "title", step=step, most=2)]
+        beside = row[row.skip(at + step, "bracket", "dash", "title", *across, step=step, most=2)]
         if beside.has("borrower") and not beside.has("by_id"):
             return beside
     return None
@@ -270,6 +285,13 @@ def _is_count(row: Row, at: int) -> bool:
     if token.has("bare") and before.has("number") and not before.has("weak"):
         return True
     if token.has("bare") and before.has("number") and labelled.has("label", "code"):
+        return True
+    if (
+        token.has("bare")
+        and before.has("place")
+        and not row[at - 2].has("their", "my", "article")
+        and row[at - 2].key != "the"
+    ):
         return True
     if value is None or value >= SMALLEST_PLAIN_SUM:
         return before.has("month") and token.key.startswith("202")

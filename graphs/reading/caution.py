@@ -30,6 +30,17 @@ def is_for_something_else(clause: Clause) -> bool:
     return False
 
 
+def is_far_fetched(entry: Entry) -> bool:
+    """A name and a sum with no verb are a repayment, but not in "Lucy's instalment is 500" or amid unknown words."""
+    if not entry.implied or entry.act is not Act.PAID or entry.has("reference", "channel"):
+        return False
+    unknown = sum(len(clause.all("unknown")) for clause in entry.clauses)
+    stated = entry.clauses[0].has("auxiliary", "wish", "copula", "other_business") and not entry.has(
+        "pay", "get", "giver"
+    )
+    return stated or unknown > 1
+
+
 def is_doubtful(entry: Entry) -> bool:
     who, sum_ = entry.who or entry.first("payer"), entry.sum
     if who and (who.value.near or who.has("doubtful")):
@@ -54,7 +65,9 @@ def _has_loose_number(clause: Clause) -> bool:
 def _is_murky(clause: Clause, entry: Entry) -> bool:
     if clause.has("sms") or not clause.has("sum", *VERBS):
         return False
-    if clause.has("elsewhere", "taker", "wrong", "shared", "or", "either", "habit") or _has_loose_number(clause):
+    if clause.has(
+        "elsewhere", "other_business", "taker", "wrong", "shared", "or", "either", "habit"
+    ) or _has_loose_number(clause):
         return True
     if (
         clause.has("of_instalment")

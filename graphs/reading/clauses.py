@@ -3,6 +3,7 @@
 Cutting too often is safe: a piece without a verb is joined to its neighbour again when the actions are made.
 """
 
+import itertools
 from dataclasses import dataclass, field
 
 from graphs.reading.lexicon import VERB_TAGS
@@ -25,6 +26,7 @@ class Clause:
     joint: set[str]  # the tags of what stands between it and the clause before
     sentence: int
     query: bool = False  # a question mark follows
+    heads_a_list: bool = False  # it ends its line, or ends in a colon, and a line with a sum follows
     tags: set[str] = field(init=False)
     verb: set[str] = field(init=False)
 
@@ -82,6 +84,10 @@ def clauses_of(row: Row) -> list[Clause]:
         if token.has("query") and clauses:
             clauses[-1].query = True
         sentence += token.has("stop")
+    lines = {clause.sentence for clause in clauses if clause.has("sum", "borrower")}
+    for clause, following in itertools.pairwise(clauses):
+        apart = (following.joined_by("line") and clause.sentence not in lines) or clause.tokens[-1].has("colon")
+        clause.heads_a_list = apart and following.has("borrower", "stranger") and not following.has("sms")
     return clauses
 
 
@@ -140,10 +146,12 @@ class _Held:
         self.slots: dict[str, Token] = {}
         self.verb: set[str] = set()
         self.in_verb = False  # nothing but helping words has come since the verb
+        self.after_colon = False
         self.after_verb = 0
         self.last_fact = 0
 
     def take(self, token: Token, at: int) -> None:
+        self.after_colon = token.has("colon")
         for slot in _SLOTS:
             if token.has(slot) and not token.has("of_instalment", "go_between"):
                 self.slots[slot] = token
@@ -157,6 +165,8 @@ class _Held:
             self.after_verb = at + 1
 
     def is_full_for(self, token: Token) -> bool:
+        if self.after_colon and token.has("borrower") and not self.slots.keys() & {"sum", "borrower"}:
+            return True
         if token.has(*VERB_TAGS):
             return bool(self.verb) and not self._continues(token)
         if token.has("borrower") and (held := self.slots.get("borrower")):
@@ -189,12 +199,18 @@ class _Held:
             return verb.has("light", "do") or not self.verb & {"past", "future", "present"}
         if verb.has("conjugated") and verb.has("past", "future") and not self.verb & {"come", "promise"}:
             return False
-        if self.verb & {"remind", "promise"} or (self.verb & {"come"} and "sum" not in self.slots):
+        if (
+            self.verb & {"remind", "promise"}
+            or ("show" in self.verb and not verb.has("conjugated", "last_in_clause", "book", "talk", "send"))
+            or (self.verb & {"come"} and "sum" not in self.slots)
+        ):
             return not verb.has("past")
         return self.in_verb and not (verb.has("past") and self.verb & {"past"} and "do" not in verb.tags)
 
     def cut_before(self, run: list[Token], at: int) -> int:
         """A Hindi clause ends with its verb. Any other gives up the words that lead into the next."""
+        if self.after_colon and "sum" not in self.slots:
+            return at
         if "last_in_clause" in self.verb and self.last_fact < self.after_verb:
             return self.after_verb
         if (
@@ -204,7 +220,12 @@ class _Held:
         ):
             return self.after_verb if at - self.after_verb <= LONGEST_LEAD_IN else at
         cut = at
-        while at - cut < LONGEST_LEAD_IN and cut - 1 > self.last_fact and run[cut - 1].has(*_LEAD_INS):
+        while (
+            at - cut < LONGEST_LEAD_IN
+            and cut - 1 > self.last_fact
+            and run[cut - 1].has(*_LEAD_INS)
+            and not run[cut - 1].has("nothing")
+        ):
             cut -= 1
         subject = run[cut - 1]
         if run[at].has(*VERB_TAGS) and subject.has("borrower") and "sum" not in self.slots and cut > self.after_verb:

@@ -38,6 +38,7 @@ class Payees:
         self.names_a_paybill = any(token.has("paybill") for token in row) and not any(
             token.has("past") for token in row
         )
+        self.orders_a_payment = any(token.has("send", "pay") and not token.has("past") for token in row)
         self.reports_a_payment = any(token.has("past") for token in row)
 
     def find(self, row: Row, at: int) -> Found | None:
@@ -74,7 +75,7 @@ class Payees:
         plus = row[at].key == "+"
         first = at + plus
         head = row[first].key
-        if not (row[first].has("figure") and head.isdigit()) or (not plus and head in self.roster):
+        if not (row[first].has("figure") and head.isdigit()) or (not plus and self._is_id(row, at)):
             return None
         national = _NATIONAL_DIGITS[self.country]
         if plus or (head.startswith(self.code) and (head == self.code or len(head) > national)):
@@ -91,6 +92,13 @@ class Payees:
         if stop == at + 1 and len(digits) < national and row[at - 1].has("currency"):
             return None
         return row.join(at, stop, "phone target", mobile_number("+" * plus + digits, self.country))
+
+    def _is_id(self, row: Row, at: int) -> bool:
+        """A long id, or "70012 2500", which is a borrower and a sum although it starts like a phone number."""
+        head, following = row[at].key, row[at + 1].key
+        if head not in self.roster or head == self.code:
+            return False
+        return len(head) >= SHORTEST_PHONE or head[0] == "0" or (following[:1] != "0" and not self.orders_a_payment)
 
     def _starts_indian_mobile(self, row: Row, at: int) -> bool:
         """As in "90000 00512" or "900 000 0512"."""

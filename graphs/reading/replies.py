@@ -1,6 +1,7 @@
 """The next message, while a card or a question is open: a verdict, an answer, a correction, or none of them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import Any
 
@@ -8,7 +9,7 @@ from graphs.reading.actions import read
 from graphs.reading.borrowers import VERBS, Who
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import borrower_fields, day_fields, target_fields
-from graphs.reading.names import shared
+from graphs.reading.names import Roster, shared
 from graphs.reading.note import Note
 from graphs.reading.parts import is_for_later
 from graphs.reading.spans import preparse
@@ -70,6 +71,8 @@ def answer(note: Note, drafts: Sequence[Draft], index: int, field: str) -> Draft
     draft = drafts[index]
     if field == "intent":
         return _replaced(drafts, index, _answer_intent(said, draft))
+    if field in ("amount", "currency", "total"):
+        said = _with_ids_as_sums(said)
     if field == "total":
         return _answer_total(said, drafts)
     if _is_another_matter(said, drafts, draft):
@@ -87,6 +90,13 @@ def answer(note: Note, drafts: Sequence[Draft], index: int, field: str) -> Draft
         )
         return drafts if tries and not said.all("sum", "borrower") else None
     return _replaced(drafts, index, merged)
+
+
+def _with_ids_as_sums(said: _Said) -> _Said:
+    """Asked how much, a lone number is a sum, although it is somebody's id as well."""
+    if said.all("sum") or len(said.all("by_id")) != 1 or said.tags & {"id", "status", *VERBS}:
+        return said
+    return _Said(preparse(said.note.text, replace(said.note.scene, roster=Roster(()))))
 
 
 def _replaced(drafts: Drafts, index: int, draft: Draft | None) -> Drafts | None:

@@ -184,6 +184,15 @@ def _until(row: Row, at: int) -> None:
         _become(row[at], "deadline")
 
 
+def _and(row: Row, at: int) -> None:
+    """Hindi "500 aur diye" is "gave 500 more". Swahili "na" is also "with" and "by"."""
+    before, following = row[at - 1], row[at + 1]
+    if before.has("quantity") and following.has("last_in_clause"):
+        _become(row[at], "extra")
+    elif row[at].key == "na" and (before.has("passive") or (row[at - 2].has("passive") and following.has("borrower"))):
+        _become(row[at], "from")
+
+
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
     "after": _not_after,
@@ -196,6 +205,7 @@ _RULES: dict[str, Callable[[Row, int], None]] = {
     "channel": _channel,
     "noun": _noun_or_verb,
     "owner": _owner,
+    "and": _and,
     "until": _until,
     "last_in_clause": _compound_verb,
     "conjugated": _conjugated,

@@ -86,7 +86,11 @@ def _despite_aside(clause: Clause) -> Act:
 
 def moves_money(clause: Clause) -> bool:
     if clause.does("come") and not clause.does("pay", "send"):
-        brought = clause.has("with") or clause.does("get")
+        brought = (
+            clause.has("with")
+            or clause.does("get")
+            or (clause.has("payment", "money", "instalment") and not clause.does("they", "i"))
+        )
         return brought and clause.has("sum", "payment", "instalment", "money")
     if clause.does("book") and not clause.does("pay"):
         return False
@@ -98,7 +102,7 @@ def moves_money(clause: Clause) -> bool:
 def _by_tense(clause: Clause, from_borrower: bool) -> Act:
     intends = any(token.has("wish") and not token.has(*VERBS) for token in clause.tokens)
     if clause.does("past") and not clause.has("future") and not intends:
-        return Act.PAID if from_borrower else _reported_by_officer(clause)
+        return _reported_by_borrower(clause) if from_borrower else _reported_by_officer(clause)
     if clause.does("past") and any(token.has("wish") and token.has("past") for token in clause.tokens):
         return Act.ASIDE  # "alitaka kulipa"
     later = clause.has("later", "next") or any(
@@ -114,8 +118,25 @@ def _by_tense(clause: Clause, from_borrower: bool) -> Act:
     if clause.does("get"):
         return Act.PROMISE if later else Act.BOOK if clause.has("that") else Act.ASIDE
     if subject and not clause.has("target"):
+        if clause.has("auxiliary", "to") and not any(token.key == "did" for token in clause.tokens):
+            return Act.PROMISE  # "Lucy should pay 500"
         return Act.FRAGMENT  # "Lucy pay 500", with the tense left out
     return Act.ASIDE if later or clause.has("present") or subject else Act.SEND
+
+
+def _reported_by_borrower(clause: Clause) -> Act:
+    """Money that came to a borrower is no repayment."""
+    received = clause.does("get") and not (clause.does("passive") or clause.has("you", "loan", "instalment", "title"))
+    return Act.ASIDE if received or _is_given_to_sender(clause) else Act.PAID
+
+
+def _is_given_to_sender(clause: Clause) -> bool:
+    row = clause.row
+    return any(
+        token.has("pay", "send")
+        and (row[at + 1].has("me") or (token.has("me") and token.has("pay") and not token.has("applied")))
+        for at, token in enumerate(row)
+    )
 
 
 def _reported_by_officer(clause: Clause) -> Act:
@@ -155,7 +176,7 @@ def _meant_by_borrower(clause: Clause, later: bool) -> Act:
         return Act.PROMISE
     if clause.has("target") and not (clause.has("loan", "instalment", "prompt") and not clause.has("payment_code")):
         return Act.SEND
-    if clause.has("loan", "instalment") and not clause.does("pay") and clause.has("me") and not clause.has("prompt"):
+    if _is_given_to_sender(clause) and not clause.has("prompt"):
         return Act.ASIDE  # "send me a loan"
     if clause.has("status") and not clause.does("pay"):
         return Act.ASIDE

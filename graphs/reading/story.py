@@ -54,6 +54,8 @@ class Story:
         if act in (Act.PAID, Act.FRAGMENT) and is_for_something_else(clause) and clause.has("borrower", *VERBS):
             act = Act.ASIDE if self.scene.borrower or not clause.has("target") else act
         new = Entry.of(act, clause, self.scene)
+        if clause.heads_a_list and self._is_heading(new):
+            return
         self._correcting = self._correcting or (
             clause.joined_by("correction") and bool(self.entries or self.loose.facts)
         )
@@ -71,6 +73,19 @@ class Story:
             self._hear_company(0)
         if self._company and self.last and self.last.act is Act.PAID and self.last.who:
             self.last.unsure()  # "Lucy paid 500 and Peter too"
+
+    def _is_heading(self, new: Entry) -> bool:
+        """As in "Paid yesterday:" or "Arrears". It gives its verb and its day to the lines below."""
+        clause = new.clauses[0]
+        if new.who or new.sum or new.target or new.reference or new.act is Act.QUESTION:
+            return False
+        unpaid = new.act is Act.FRAGMENT and clause.has("status", "elsewhere", "penalty") and not clause.has("payment")
+        if new.act is Act.FRAGMENT and not unpaid and not new.day:
+            return False
+        meeting = new.act is Act.ASIDE and clause.does("come", "talk", "show")
+        self._heading = replace(new, act=Act.ASIDE if unpaid else Act.FRAGMENT if meeting else new.act)
+        self._day = new.day or self._day if new.act is not Act.PROMISE else self._day
+        return True
 
     def _hedge(self, new: Entry) -> None:
         last = self.last
@@ -94,7 +109,12 @@ class Story:
             target.advance = new.amount
             target.unsure()
             return True
-        if len(target.clashes(new)) > 1 or clause.has("unknown") or (new.sum and (target.advance or target.added)):
+        if (
+            (target.sum and new.who and target.act is Act.SEND)
+            or len(target.clashes(new)) > 1
+            or clause.has("unknown")
+            or (new.sum and (target.advance or target.added))
+        ):
             target.unsure()
         if new.who and target.who and new.sum and clause.joined_by("and"):
             return False
@@ -167,9 +187,11 @@ class Story:
         if clause.has("rest") and clause.has("next", "later", "date") and not is_for_later(clause):
             return False
         if new.act is Act.PROMISE:
-            return clause.has("part") and is_for_later(clause)
+            return is_for_later(clause) and (clause.has("part") or not clause.has("future", "rest", "remind"))
         if new.act is Act.ASIDE:
-            return clause.has("change", "part") or (clause.has("advance") and new.sum is not None)
+            return clause.has("change", "part") or (
+                is_for_later(clause) and new.sum is not None and not clause.does("owe", "trade")
+            )
         if new.act in (Act.PAID, Act.BOOK, Act.SEND, Act.PAY_LOAN) and not new.target:
             return (
                 is_for_later(clause) or clause.has("part", "change") or (clause.has("extra") and clause.does("extra"))
@@ -200,9 +222,8 @@ class Story:
             last.unsure()
         if new.sum and not last.sum and (clause.has("unknown", "elsewhere") and last.act is Act.PAID):
             last.unsure()
-        if not last.sum and not last.who and new.who and new.sum:
-            self._heading = replace(last)
-            self._day = last.day if last.act is Act.PAID else self._day
+        if last.act is Act.PAID and not last.sum and not last.who and new.who and new.sum:
+            self._day = last.day
         last.fill(new)
         if clause.has("all"):
             self._share_day(new)
@@ -311,6 +332,8 @@ class Story:
             self._list_line(new)
         elif new.who and not new.sum and not new.target and officer:
             self._bare_name(new)
+        elif new.target and self.last and self.last.act is Act.SEND and self.last.has("each"):
+            self._add(replace(new, act=Act.SEND, sum=self.last.sum))
         elif new.sum and self.entries:
             self.stray_sums += [] if self._before and self._before.act in _NOTHING_MOVES else [new.sum]
             self._pass_over(new)
@@ -373,16 +396,12 @@ class Story:
             self.stray_sums.append(new.sum)
         if new.facts or clause.has("payment", "instalment", "loan"):
             self.loose.fill(new)
-        self.shaken = self.shaken or (clause.has("wrong") and bool(self.entries))
+        self.shaken = self.shaken or (clause.has("wrong", "target") and bool(self.entries))
         self.heard.append((clause, new.act, self.topic))
 
     def _nothing_moves(self, new: Entry) -> None:
         clause, last = new.clauses[0], self.last
         same_sentence = last is not None and last.clauses[-1].sentence == clause.sentence
-        if not (new.who or new.sum or self.entries) and (clause.does(*VERBS, "owe", "trade") or clause.has("status")):
-            self._heading = (
-                replace(new, act=Act.ASIDE) if clause.tokens[-1].has("colon") or not clause.has("not") else new
-            )
         if new.act is Act.CONDITION:
             self._condition(new, same_sentence)
         elif new.act is Act.DENIAL:
@@ -404,6 +423,8 @@ class Story:
             self.loose.target = new.target
         if new.act is Act.DENIAL and new.sum:
             self._booked = self._booked or new
+        if new.sum and new.act is Act.ASIDE and not clause.has("trade", "owe", "duty", "in_all_so_far", "borrower"):
+            self.stray_sums.append(new.sum)
         if clause.has("wrong") and new.act is not Act.QUESTION:
             self.shaken, self._booked = True, self._booked or new
         self._pass_over(new)
@@ -486,7 +507,7 @@ def _shared_out(entry: Entry, company: list[Token]) -> list[Entry]:
         replace(entry, who=who, clauses=list(entry.clauses), flags=dict(entry.flags), doubts=[])
         for who in (*company, entry.who)
     ]
-    each = entry.has("each") or (entry.has("all") and not entry.has("shared", "total"))
+    each = entry.has("each", "also") or (entry.has("all") and not entry.has("shared", "total"))
     if entry.sum and entry.act is not Act.PROMISE and not each:
         for one in entries:
             one.doubts.append(Doubt(field="amount", kind="ambiguous", said=entry.sum.text))

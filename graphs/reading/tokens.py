@@ -29,7 +29,7 @@ _ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
 _MARKS = {
     "\n": "stop line", ".": "stop", "!": "stop", ";": "stop", "।": "stop", "|": "stop", "?": "stop query", "…": "comma",
     ",": "comma", "(": "comma bracket", ")": "comma bracket", ":": "dash colon", "-": "dash", "–": "dash", "—": "dash",
-    "−": "dash", "=": "dash equals", "/": "slash", "+": "and extra", "~": "hedge", "≈": "hedge",
+    "−": "dash", "=": "dash equals", "/": "slash", "+": "and extra", "~": "hedge", "≈": "hedge", "❌": "not nothing", "✗": "not nothing",
 }  # fmt: skip
 SHORTEST_CODE = 8  # characters of a receipt code that nothing announces
 
