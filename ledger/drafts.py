@@ -18,6 +18,7 @@ DoubtKind = Literal[
     "total",  # a list does not add up to the total that was given, which is in `said`
     "instalment",  # "paid her instalment": the book's figure is offered
     "balance",  # "cleared the loan": likewise
+    "misread",  # the model's tries ran out on this field
 ]
 FlagKind = Literal[
     "hedged",  # "about 5000"
@@ -25,6 +26,11 @@ FlagKind = Literal[
     "model_only",  # a reading that only the model gave
     "other_payee",  # a receipt made out to `said`, who is not the lender
     "merchant_code",  # a signed or one-off QR code, whose bill a payout may not settle
+    "corrected",  # the sender changed an open card or question
+    "voice",  # `said` is what was heard
+    "photo",
+    "forward",
+    "forgeable",  # it came by a channel on which anyone can pose as the sender
 ]
 
 
@@ -80,7 +86,7 @@ class Draft(Frozen):
         return self.settled(details={**self.details, **details})
 
     def flagged(self, kind: FlagKind, said: str = "") -> Self:
-        return self.settled(flags=(*self.flags, Flag(kind=kind, said=said)))
+        return self.settled(flags=tuple(dict.fromkeys((*self.flags, Flag(kind=kind, said=said)))))
 
     def doubt_about(self, field: str) -> Doubt | None:
         return next((doubt for doubt in self.doubts if doubt.field == field), None)

@@ -1,0 +1,42 @@
+"""A promise to pay, or a request to be reminded."""
+
+from collections.abc import Iterator
+
+from bot.actions.base import Action
+from bot.clerk import Clerk
+from config.replies import say
+from graphs import checks
+from graphs.desk import Desk
+from graphs.findings import Finding, Missing
+from ledger.drafts import Draft
+from ledger.store import follow_ups
+
+
+def day_is_to_come(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if draft.date and draft.date < desk.today:
+        yield Missing("date", say("follow_up.day_has_passed", day=draft.date))
+
+
+class ScheduleFollowUp(Action):
+    type = "schedule_follow_up"
+    safe_if_forged = True
+    checks = (
+        checks.borrower_is_theirs,
+        checks.amount_is_money,
+        checks.needs("borrower"),
+        checks.currency_is_the_branchs,
+        day_is_to_come,
+    )
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        borrower, amount = desk.borrower(draft), draft.money if draft.amount else None
+        follow_ups.add(clerk.conn, borrower.id, draft.date, amount, desk.sender.id, clerk.now)
+        clerk.trail.record("follow_up", borrower=borrower.id, date=draft.date, amount=draft.amount)
+        when = checks.on_day(draft.date, desk) if draft.date else say("follow_up.no_day")
+        clerk.tell(
+            desk.sender,
+            say("follow_up.noted_sum" if amount else "follow_up.noted", borrower=borrower, when=when, amount=amount),
+        )
+
+
+ACTIONS = (ScheduleFollowUp,)

@@ -1,0 +1,117 @@
+"""Help, the list of what is open, the choice of language, and a sum that came with no verb."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.actions.base import Action
+from bot.clerk import Clerk
+from config.commands import heard, heard_all
+from config.replies import LANGUAGES, Phrase, say, verbatim
+from graphs.checks import needs
+from graphs.desk import Desk
+from graphs.findings import Choice, Finding, Missing
+from graphs.reading.note import Note
+from ledger.drafts import UNCLEAR, Draft
+from ledger.people import Role
+from ledger.proposals import MOST_OPEN, Proposal, Question
+from ledger.store import people, proposals
+
+MOST_SHOWN_AGAIN = 5  # each is a message of its own, so the rest are only listed
+
+
+class Help(Action):
+    type = "help"
+    menu = "help"
+    safe_if_forged = True
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        is_asked = heard("common.help", note.text) is not None or note.text.startswith("/start ")
+        return [Draft(type=self.type)] if is_asked else []
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        clerk.tell(desk.sender, *help_for(desk.sender.role))
+
+
+def help_for(role: Role) -> list[Phrase]:
+    if role == "borrower":
+        return [say("help.borrower")]
+    return [say("help.officer")] if role == "officer" else [say("help.officer"), say("help.supervisor")]
+
+
+class Pending(Action):
+    type = "pending"
+    menu = "pending"
+    safe_if_forged = True
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        return [Draft(type=self.type)] if heard("common.pending", note.text) is not None else []
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        sender = desk.sender
+        theirs = [*desk.open_items, *proposals.waiting_for(desk.db, sender, desk.now, limit=MOST_OPEN)]
+        with_others = [item for item in desk.open_proposals if item.kind == "approval"]
+        if not theirs and not with_others:
+            clerk.tell(sender, say("card.nothing_open"))
+        for item in theirs[:MOST_SHOWN_AGAIN]:
+            clerk.tell(sender, *item.text, buttons=item.buttons(), apart=True)
+        if rest := theirs[MOST_SHOWN_AGAIN:]:
+            clerk.tell(sender, say("card.more_pending", count=len(rest)), *map(_listed, rest), apart=True)
+        if with_others:
+            clerk.tell(sender, say("card.with_a_supervisor"), *map(_listed, with_others), apart=True)
+
+
+def _listed(item: Proposal) -> Phrase:
+    return say("card.listed", line=item.text[1 if item.kind == "approval" else 0])
+
+
+def _language_called(name: str) -> str | None:
+    names = {code: say("common.language_names").render(code).casefold().split(", ") for code in LANGUAGES}
+    return next((code for code in LANGUAGES if name.casefold() in names[code]), None)
+
+
+def language_is_chosen(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if "language" not in draft.details:
+        names = {code: say("common.language_name").render(code) for code in LANGUAGES}
+        choices = tuple(Choice(verbatim(name), {"details": {"language": code}}) for code, name in names.items())
+        yield Missing("language", say("ask.language"), choices)
+
+
+class SetLanguage(Action):
+    type = "set_language"
+    menu = "language"
+    safe_if_forged = True
+    checks = (language_is_chosen,)
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        if heard("common.language", note.text) is not None:
+            return [Draft(type=self.type)]
+        for slots in heard_all("common.speak", note.text):
+            if language := _language_called(slots["language"]):
+                return [Draft(type=self.type, details={"language": language})]
+        return []
+
+    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
+        language = _language_called(note.text.strip())
+        return (drafts[0].with_details(language=language),) if language else None
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        people.change(clerk.conn, desk.sender, language=draft.details["language"])
+        clerk.tell(people.get(clerk.conn, desk.sender.id), say("common.language_set"))
+
+
+def intent_is_unknown(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if not draft.doubt_about("intent"):
+        yield Missing("intent", say("ask.intent"))
+
+
+class Unclear(Action):
+    """Never performed: it is asked about until it becomes another action."""
+
+    type = UNCLEAR
+    safe_if_forged = True
+    checks = (intent_is_unknown, needs())
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        raise AssertionError("a draft with no intent passed the checks")
+
+
+ACTIONS = (Help, Pending, SetLanguage, Unclear)

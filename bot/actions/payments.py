@@ -1,0 +1,140 @@
+"""Paying a third party. Staff spend the lender's money; a borrower gets checked details to pay from their own app."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from bot import payouts
+from bot.actions.base import Action
+from bot.clerk import Clerk
+from config.replies import Phrase, say
+from graphs import checks
+from graphs.desk import Desk
+from graphs.findings import Caution, Finding, Mended, Missing, NeedsApproval, Refused
+from graphs.reading.qr import upi_link
+from ledger.drafts import Draft
+from ledger.money import Money
+from ledger.payments import Payment
+from ledger.store import payments
+
+A_DAY = timedelta(hours=24)
+ORDER_LIFETIME = timedelta(hours=1)
+DUPLICATE_WITHIN = timedelta(days=2)
+
+
+def sender_may_pay(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    sender, settings = desk.sender, desk.settings.payments
+    if not sender.is_staff:
+        return
+    if not (sender.can_pay or settings.payers == "officers"):
+        yield Refused(say("payment.no_right"))
+    elif settings.gateway_of(sender.branch) is None:
+        yield Refused(say("payment.no_gateway"))
+
+
+def method_is_known(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if draft.target and checks.is_unsaid(draft, "method"):
+        yield Missing("target", say("ask.target"))
+
+
+def address_becomes_a_link(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if draft.method == "qr_code" and draft.target and draft.amount:
+        link = upi_link(draft.target, draft.amount, draft.link)
+        if link != draft.link:
+            yield Mended({"link": link}, "a gateway pays a upi:// link that holds the address and the sum")
+
+
+def within_limits(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if not desk.sender.is_staff:
+        return
+    limits, currency = desk.settings.payments, draft.money.currency
+    if draft.money > (most := Money.of(limits.most_at_once[currency], currency)):
+        yield Refused(say("payment.over_single_limit", most=most))
+    awaiting = [other for item in desk.open_proposals if item.kind == "approval" for other in item.drafts]
+    committed = _spent_in_a_day(draft, desk) + _total(awaiting, currency)
+    if committed + _total(desk.batch, currency) > (most := Money.of(limits.most_a_day[currency], currency)):
+        yield Refused(say("payment.over_day_limit", most=most, used=committed))
+
+
+def large_sum(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if (_spent_in_a_day(draft, desk) + draft.money).major >= desk.settings.cards.payment_from[draft.money.currency]:
+        yield Caution("large")
+
+
+def arrived_late(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if desk.now - desk.message.sent_at > ORDER_LIFETIME and desk.message.button is None:
+        yield Caution("late", say("payment.late"))
+
+
+def likely_duplicate(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if desk.sender.is_staff and payments.sent_since(
+        desk.db, str(draft.target), draft.money, desk.now - DUPLICATE_WITHIN
+    ):
+        yield Caution(f"duplicate {draft.target}", say("payment.duplicate", amount=draft.money, payee=draft.target))
+
+
+def second_pair_of_eyes(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if not desk.sender.is_staff:
+        return
+    settings, currency = desk.settings.payments, draft.money.currency
+    to_this_payee = _total([other for other in desk.batch if other.target == draft.target], currency)
+    if to_this_payee >= (threshold := Money.of(settings.approval_from[currency], currency)):
+        yield NeedsApproval(say("payment.large_needs_approval", threshold=threshold))
+    elif settings.approve_new_payees and not payments.was_paid_before(desk.db, str(draft.target), _gateway(desk)):
+        yield NeedsApproval(say("payment.new_payee", payee=draft.target))
+
+
+def _spent_in_a_day(draft: Draft, desk: Desk) -> Money:
+    return payments.spent_since(desk.db, desk.sender.id, desk.now - A_DAY, draft.money.currency)
+
+
+def _total(drafts: Sequence[Draft], currency: str) -> Money:
+    return Money.total((draft.money for draft in drafts if draft.type == SendPayment.type), currency)
+
+
+def _gateway(desk: Desk) -> str:
+    return str(desk.settings.payments.gateway_of(desk.sender.branch))
+
+
+class SendPayment(Action):
+    type = "send_payment"
+    moves_money = True
+    card_lifetime = ORDER_LIFETIME
+    checks = (
+        sender_may_pay,
+        checks.amount_is_money,
+        checks.needs("target", "amount"),
+        method_is_known,
+        checks.currency_is_the_branchs,
+        address_becomes_a_link,
+    )
+    rules = (within_limits, large_sum, arrived_late, likely_duplicate, second_pair_of_eyes)
+
+    def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
+        if not desk.sender.is_staff:
+            return [say("payment.own_money_card", amount=draft.money, payee=draft.target)]
+        return [say("payment.card", amount=draft.money, payee=draft.target), *payouts.sandbox_notice(_gateway(desk))]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        sender, payee = desk.sender, str(draft.target)
+        target = draft.link if draft.method == "qr_code" and draft.link else payee
+        if not sender.is_staff:
+            clerk.tell(sender, say("payment.pay_it_yourself", amount=draft.money, payee=payee, target=target))
+            return
+        details = dict(draft.details)
+        purpose = details.pop("purpose", "")
+        order = Payment(
+            sender.id,
+            sender.branch,
+            _gateway(desk),
+            str(draft.method),
+            payee,
+            target,
+            draft.money,
+            clerk.now,
+            purpose,
+            details,
+        )
+        payouts.order(clerk, order)
+
+
+ACTIONS = (SendPayment,)

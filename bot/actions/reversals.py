@@ -1,0 +1,118 @@
+"""Taking back a repayment. Nothing is deleted: the journal gets the opposite lines."""
+
+from collections.abc import Iterator, Sequence
+
+from bot import booking
+from bot.actions.base import Action
+from bot.clerk import Clerk
+from config.commands import heard
+from config.replies import Phrase, say
+from graphs import checks
+from graphs.desk import Desk
+from graphs.findings import Caution, Choice, Filled, Finding, Missing, NeedsApproval, Refused
+from graphs.reading.note import Note
+from ledger.drafts import Draft
+from ledger.loan import Repayment
+from ledger.people import STAFF
+from ledger.store import loans
+
+
+def repayment_is_found(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    borrower = checks.known_borrower(draft, desk)
+    if borrower is None or draft.doubts:
+        return
+    standing = [paid for loan in loans.of_borrower(desk.db, borrower.id) for paid in loan.repayments if paid.stands]
+    fitting = sorted((paid for paid in standing if _fits(paid, draft)), key=lambda paid: -paid.id)
+    if "receipt" in draft.details and not fitting:
+        yield Refused(say("repayment.already_reversed", number=draft.details["receipt"]))
+    elif draft.amount is None and len(fitting) != 1:
+        choices = [Choice(say("repayment.choice", amount=paid.amount, day=paid.on), _fields(paid)) for paid in fitting]
+        yield Missing("amount", say("repayment.which", borrower=borrower), tuple(choices[: checks.MOST_CHOICES]))
+    elif fitting:
+        yield Filled(_fields(fitting[0]))
+    else:
+        yield Refused(say("repayment.nothing_to_reverse", borrower=borrower, amount=draft.money))
+
+
+def _fits(paid: Repayment, draft: Draft) -> bool:
+    if "receipt" in draft.details:
+        return str(paid.id) == draft.details["receipt"] and draft.amount in (None, paid.amount.major)
+    days = (None, paid.on, paid.booked_at.date())
+    return (
+        draft.amount in (None, paid.amount.major) and draft.reference in (None, paid.reference) and draft.date in days
+    )
+
+
+def _fields(paid: Repayment) -> dict[str, object]:
+    sum_paid = {"amount": paid.amount.major, "currency": paid.amount.currency}
+    return sum_paid | {"loan": paid.loan, "date": paid.on, "details": {"receipt": str(paid.id)}}
+
+
+def reversed_repayment(draft: Draft, desk: Desk) -> Repayment:
+    return next(paid for paid in desk.loan(draft).repayments if str(paid.id) == draft.details["receipt"])
+
+
+def always_a_card(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if sum(other.details == draft.details for other in desk.batch) > 1:
+        yield Refused(say("repayment.reversed_twice", number=draft.details["receipt"]))
+    yield Caution("reversal")
+
+
+def own_entry_of_today(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    repayment, sender = reversed_repayment(draft, desk), desk.sender
+    is_own_of_today = repayment.booked_by == sender.id and sender.day_of(repayment.booked_at) == sender.day_of(desk.now)
+    if not (is_own_of_today or sender.supervises):
+        yield NeedsApproval(say("repayment.not_own_of_today"))
+
+
+class ReverseRepayment(Action):
+    type = "reverse_repayment"
+    roles = STAFF
+    moves_money = True
+    runs_first = True  # which frees a receipt code for the right borrower in the same message
+    menu = "undo"
+    checks = (
+        checks.borrower_is_theirs,
+        checks.amount_is_money,
+        checks.needs("borrower"),
+        checks.currency_is_the_branchs,
+        repayment_is_found,
+    )
+    rules = (always_a_card, own_entry_of_today)
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        if heard("common.undo", note.text) is None or not desk.sender.is_staff:
+            return []
+        last = loans.last_booked_by(desk.db, desk.sender.id)
+        if last is None:
+            return [Draft(type=self.type)]
+        return [
+            Draft(type=self.type, borrower=loans.get(desk.db, last.loan).borrower, details={"receipt": str(last.id)})
+        ]
+
+    def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
+        """A corrected reversal is about another repayment, which has to be found anew."""
+        loosened = tuple(draft.settled(details={}, date=None) if draft.type == self.type else draft for draft in drafts)
+        return super().correct(note, loosened)
+
+    def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
+        return [say("repayment.reverse_card", **self._values(draft, desk))]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        loan = booking.reverse(
+            clerk, desk.borrower(draft), desk.loan(draft), reversed_repayment(draft, desk), desk.sender.id
+        )
+        clerk.tell(
+            desk.sender, say("repayment.reversed", **self._values(draft, desk)), *booking.standing(desk.position(loan))
+        )
+
+    def _values(self, draft: Draft, desk: Desk) -> dict[str, object]:
+        return {
+            "amount": draft.money,
+            "borrower": desk.borrower(draft),
+            "day": draft.date,
+            "number": draft.details["receipt"],
+        }
+
+
+ACTIONS = (ReverseRepayment,)

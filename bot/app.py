@@ -1,0 +1,51 @@
+"""The running bot: an office, with the conversation and all that is registered."""
+
+from datetime import date
+from functools import cached_property
+
+from langchain_core.language_models import BaseChatModel
+
+from bot import registry
+from bot.gateways.base import Gateway
+from bot.office import Clock, Office, real_clock
+from config.settings import Settings
+from graphs.conversation.graph import build_conversation
+from graphs.model.client import Pointer, chat_model, pointer
+from graphs.reading.names import Roster
+from graphs.reading.note import Scene
+from graphs.trail import Watcher
+from ledger.people import Person
+from ledger.store import people
+from ledger.store.checkpoints import set_up_checkpoints
+from ledger.store.database import Database
+
+
+class App(Office):
+    def __init__(self, settings: Settings, db: Database, clock: Clock = real_clock, *, dry_run: bool = False) -> None:
+        super().__init__(settings, db, clock)
+        set_up_checkpoints(db)
+        self.dry_run = dry_run
+        self.watcher: Watcher | None = None  # sees each step of a turn as it happens
+        self.model: BaseChatModel | None = chat_model(settings.model) if settings.model.name else None
+        self.pointer: Pointer | None = pointer(self.model) if self.model else None
+        self.conversation = build_conversation()
+        self.actions = {action.type: action(self) for action in registry.ACTIONS}
+        self.before_commit += registry.LISTENERS
+        self._rosters: dict[str | None, tuple[int, Roster]] = {}
+
+    @cached_property
+    def gateways(self) -> dict[str, Gateway]:
+        """Those that some branch pays through."""
+        chosen = {self.settings.payments.gateway, *self.settings.payments.branch_gateways.values()}
+        return {name: registry.GATEWAYS[name](self) for name in chosen if name}
+
+    def scene(self, sender: Person, today: date) -> Scene:
+        own_id = None if sender.is_staff else sender.id
+        roster = self._roster(None if sender.role == "admin" else sender.branch)
+        return Scene(today, sender.country, roster, own_id, self.settings.lender.names_on_receipts)
+
+    def _roster(self, branch: str | None) -> Roster:
+        version = people.roster_version(self.db)
+        if branch not in self._rosters or self._rosters[branch][0] != version:
+            self._rosters[branch] = version, Roster(people.borrowers_names(self.db, branch))
+        return self._rosters[branch][1]

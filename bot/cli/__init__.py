@@ -1,0 +1,43 @@
+"""The `hesabu` command. Each command imports what it needs when it runs, so that the rest start quickly."""
+
+import os
+import sys
+
+import typer
+
+from bot.cli import audit, book, chat, importing, invite, reports, running, staff
+from bot.cli.screen import warn
+from config.errors import UserError
+
+cli = typer.Typer(
+    help="Hesabu keeps the books of a small lender, by chat.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for module in (running, chat, importing, book, reports, staff, invite, audit):
+    cli.add_typer(module.commands)
+
+
+def main() -> None:
+    os.umask(0o077)  # whatever the bot writes is private to its user
+    try:
+        cli()
+    except Exception as error:
+        cause = _cause(error)
+        if cause is None:
+            raise
+        warn(cause)
+        sys.exit(1)
+
+
+def _cause(error: BaseException) -> str | None:
+    """What to tell the user, for a failure that is theirs to mend."""
+    from sqlalchemy.exc import DatabaseError
+
+    if isinstance(error, BaseExceptionGroup):
+        return _cause(error.exceptions[0])
+    if isinstance(error, DatabaseError):
+        return f"The database cannot be used: {error.orig}"
+    return str(error) if isinstance(error, UserError | OSError) else None

@@ -1,0 +1,65 @@
+"""Looking at loans and payments."""
+
+from typing import Annotated
+
+import typer
+
+from bot.cli.screen import show, show_json, show_table
+from config.errors import UserError
+
+commands = typer.Typer()
+loan_commands = typer.Typer(help="Look at a loan.", no_args_is_help=True)
+payment_commands = typer.Typer(help="Look at payments to third parties.", no_args_is_help=True)
+commands.add_typer(loan_commands, name="loan")
+commands.add_typer(payment_commands, name="payment")
+
+AsJson = Annotated[bool, typer.Option("--json", help="For programs.")]
+
+
+@loan_commands.command("show")
+def show_loan(
+    borrower: Annotated[str, typer.Argument(metavar="ID", help="The borrower's id.")],
+    number: Annotated[
+        int | None, typer.Option("--loan", help="Which of their loans. The default is the newest open one.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """A borrower's schedule and repayments."""
+    from bot.office import open_office
+    from bot.views import loan_view
+    from ledger.store import loans
+
+    with open_office() as office:
+        person = office.person(borrower)
+        theirs = loans.of_borrower(office.db, person.id)
+        chosen = [loan for loan in theirs if loan.id == number] if number else loans.current(office.db, person.id)
+        if not chosen:
+            raise UserError(f"{person} has no such loan.")
+        view = loan_view(person, chosen[-1], person.day_of(office.clock()))
+    view["loans"] = [loan.id for loan in theirs]
+    if as_json:
+        show_json(view)
+        return
+    show(f"{person}, loan {view['loan']} of {view['currency']} {view['principal']}, {view['status']}")
+    show(f"Paid {view['paid']}, outstanding {view['outstanding']}, in arrears {view['arrears']}")
+    if len(theirs) > 1:
+        show(f"Their loans, for --loan: {', '.join(map(str, view['loans']))}")
+    for rows in filter(None, (view["schedule"], view["repayments"])):
+        show()
+        show_table(list(rows[0]), (list(row.values()) for row in rows))
+
+
+@payment_commands.command("list")
+def list_payments(as_json: AsJson = False) -> None:
+    """Every payment, oldest first."""
+    from bot.office import open_office
+    from bot.views import payment_view
+    from ledger.store import payments
+
+    with open_office() as office:
+        views = [payment_view(payment) for payment in payments.where(office.db)]
+    for view in views:
+        if as_json:
+            show_json(view)
+        else:
+            show("  ".join(str(value) for value in view.values() if value))

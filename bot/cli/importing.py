@@ -1,0 +1,5 @@
+"""Moving a lender's spreadsheet in."""
+
+import typer
+
+commands = typer.Typer()

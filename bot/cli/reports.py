@@ -1,0 +1,5 @@
+"""Reports."""
+
+import typer
+
+commands = typer.Typer()

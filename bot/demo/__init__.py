@@ -1,0 +1,1 @@
+"""`hesabu demo`: the real bot on a throwaway book."""

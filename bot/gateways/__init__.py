@@ -1,0 +1,1 @@
+"""Where money goes out and comes in."""

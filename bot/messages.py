@@ -1,0 +1,94 @@
+"""What channels hand in and take out. Both are stored in the queues, so old ones must keep loading."""
+
+from typing import Any, Literal
+
+from pydantic import AwareDatetime, ConfigDict, field_validator
+
+from graphs.outcome import Outcome
+from ledger.drafts import Frozen
+from ledger.people import Role
+from ledger.store.accounts import ChatAccount
+
+LONGEST_MESSAGE = 4096  # characters
+
+Purpose = Literal["reply", "notice", "receipt", "reminder", "overdue"]
+
+
+class Media(Frozen):
+    """A file that the channel can fetch. Its kind, size and length are the sender's claims."""
+
+    kind: Literal["voice", "photo", "document", "other"]
+    ref: str
+    mime_type: str = ""
+    size: int | None = None
+    duration_s: int | None = None
+
+
+class Incoming(Frozen):
+    channel: str
+    key: str  # the same on every delivery of this message, and on no other
+    sent_at: AwareDatetime
+    address: str = ""  # the sender's account on the channel
+    person: str | None = None  # set where the channel itself knows who is writing: the terminal, the API
+    conversation: str | None = None  # one of that person's extra threads
+    text: str = ""
+    button: str | None = None
+    media: Media | None = None
+    own_phone: str | None = None  # in E.164, only where the channel vouches that it is the sender's
+    edit_of: str | None = None  # the key of the message that this one edits
+    forwarded: bool = False
+    forgeable: bool = False
+    about: str | None = None
+    event: dict[str, Any] | None = None  # not a person's message but a service's callback
+
+    @field_validator("key", "address", "person", "conversation", "text", "button", "about", mode="before")
+    @classmethod
+    def _storable(cls, text: object) -> object:
+        """No database takes half a surrogate pair, and PostgreSQL takes no NUL."""
+        return text.replace("\0", " ").encode(errors="replace").decode() if isinstance(text, str) else text
+
+    @property
+    def account(self) -> ChatAccount | None:
+        return ChatAccount(self.channel, self.address) if self.address else None
+
+
+class Button(Frozen):
+    label: str
+    data: str
+
+
+class Attachment(Frozen):
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    name: str
+    mime_type: str
+    content: bytes
+
+
+class Letter(Frozen):
+    """A message to one person, in their language, as plain text."""
+
+    to: str | None  # `None` for a stranger
+    text: str
+    buttons: tuple[Button, ...] = ()
+    file: Attachment | None = None
+    purpose: Purpose = "reply"
+    via: ChatAccount | None = None  # a reply goes back the way that the message came
+    retired: tuple[str, ...] = ()  # tokens whose buttons are now dead, for a channel that can take them away
+    asks_for_contact: bool = False
+    menu_for: Role | None = None  # show this role's commands from now on
+
+    def public(self) -> dict[str, Any]:
+        shown = self.model_dump(mode="json", include={"to", "text", "buttons"})
+        return shown | ({"file": self.file.model_dump(mode="json")} if self.file else {})
+
+
+class Answer(Frozen):
+    """How a turn went: a line of `hesabu chat --jsonl`."""
+
+    outcome: Outcome
+    missing: tuple[str, ...] = ()
+    corrections: int = 0
+    model_calls: int = 0
+    actions: tuple[dict[str, Any], ...] = ()
+    replies: tuple[dict[str, Any], ...] = ()

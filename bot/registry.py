@@ -1,0 +1,49 @@
+"""Everything that plugs in. A new action, gateway or chore is one module, and one line here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from bot import payouts
+from bot.actions import claims, follow_ups, handover, housekeeping, pay_loan, payments, repayments, reversals, status
+from bot.actions.base import Action
+from bot.chores import expiry
+from bot.chores.base import Chore
+from bot.clerk import Clerk
+from bot.gateways.base import Gateway
+from bot.gateways.sandbox import Sandbox
+from ledger.store.queues import Job
+
+if TYPE_CHECKING:
+    from bot.app import App
+
+# Those with command words of their own are heard in this order.
+ACTIONS: Sequence[type[Action]] = (
+    *housekeeping.ACTIONS,
+    *repayments.ACTIONS,
+    *reversals.ACTIONS,
+    *payments.ACTIONS,
+    *pay_loan.ACTIONS,
+    *claims.ACTIONS,
+    *follow_ups.ACTIONS,
+    *status.ACTIONS,
+    *handover.ACTIONS,
+)
+
+GATEWAYS: Mapping[str, Callable[[App], Gateway]] = {
+    "sandbox": Sandbox,
+}
+
+# Outbox rows other than letters, by kind. Each runs in a thread, and finishes or postpones its own row.
+ERRANDS: Mapping[str, Callable[[App, Job], object]] = {
+    payouts.PAYOUT: payouts.pay_out,
+}
+
+# Services' callbacks, by the inbox row's channel. Each runs inside the transaction that finishes its row.
+CALLBACKS: Mapping[str, Callable[[dict[str, Any], Clerk], None]] = {}
+
+# Each sees every transaction of the bot just before it commits.
+LISTENERS: Sequence[Callable[[Clerk], None]] = ()
+
+CHORES: Sequence[Chore] = (expiry.CHORE,)

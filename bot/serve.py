@@ -1,0 +1,75 @@
+"""The live bot: channels, the worker and the web server in one process."""
+
+import asyncio
+import fcntl
+import signal
+import socket
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+
+import structlog
+import uvicorn
+
+from bot.app import App
+from bot.channels import configured_channels
+from bot.channels.base import Channel
+from bot.web.server import build_site
+from bot.worker.worker import Worker
+from config.errors import UserError
+from ledger.store.queues import INBOX, OUTBOX
+
+SHUTDOWN_WAIT_S = 5
+
+log = structlog.get_logger()
+
+Ready = Callable[[Mapping[str, Channel]], None]
+
+
+def serve(app: App, host: str, port: int, when_ready: Ready | None = None) -> None:
+    with _alone_on_sqlite(app), _listening(host, port) as listener:
+        asyncio.run(_serve(app, listener, when_ready))
+
+
+async def _serve(app: App, listener: socket.socket, when_ready: Ready | None) -> None:
+    channels = configured_channels(app)
+    gateways = list(app.gateways)
+    # No access log: callback addresses hold secrets.
+    config = uvicorn.Config(
+        build_site(app, channels), log_config=None, access_log=False, timeout_graceful_shutdown=SHUTDOWN_WAIT_S
+    )
+    server = uvicorn.Server(config)
+    # Uvicorn raises the signal again once it has stopped, which would cut the turns in hand short.
+    for stop in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(stop, server.handle_exit)
+    async with Worker(app, channels).running():
+        log.info("serving", port=listener.getsockname()[1], channels=list(channels), gateways=gateways)
+        if when_ready:
+            when_ready(channels)
+        await server.serve([listener])
+
+
+@contextmanager
+def _listening(host: str, port: int) -> Iterator[socket.socket]:
+    try:
+        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise UserError(f"Cannot listen on {host}:{port}: {error}. Choose another with --port.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    with listener:
+        yield listener
+
+
+@contextmanager
+def _alone_on_sqlite(app: App) -> Iterator[None]:
+    if not app.db.is_sqlite:
+        yield
+        return
+    with (app.settings.home / "serve.lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(f"Another `hesabu serve` is running on {app.settings.home}.") from None
+        with app.db.transaction() as conn:
+            for queue in (INBOX, OUTBOX):
+                queue.release_all(conn, app.clock())
+        yield

@@ -1,0 +1,1 @@
+"""The terminal channel, for people and for programs."""

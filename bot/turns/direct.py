@@ -1,0 +1,56 @@
+"""A turn for somebody who waits for its answer: the terminal and the API."""
+
+import time
+
+from bot import payouts
+from bot.app import App
+from bot.messages import Answer, Incoming, Media
+from bot.turns.reception import store
+from bot.turns.turn import Fetch, take_turn
+from config.errors import UserError
+from ledger.store import inbox, outbox
+from ledger.store import payments as stored_payments
+from ledger.store.queues import INBOX, OUTBOX, LeaseLost
+
+LONGEST_WAIT_S = 120
+POLL_S = 0.05
+
+
+def no_files(media: Media, most_bytes: int) -> bytes:
+    raise UserError("This channel carries no files.")
+
+
+def converse(app: App, incoming: Incoming, fetch: Fetch = no_files) -> Answer:
+    """A message that was delivered before gets its first answer again, and has no second effect."""
+    with app.db.transaction() as conn:
+        turn = store(conn, incoming, app.clock())
+        jobs = INBOX.take(conn, [turn] if turn else [], app.clock())
+    deadline = time.monotonic() + LONGEST_WAIT_S
+    while time.monotonic() < deadline:
+        try:
+            for job in jobs:
+                take_turn(app, job, fetch)
+                _pay_in_sandbox(app, job.id)
+        except LeaseLost:
+            time.sleep(POLL_S)
+        row = inbox.find(app.db, incoming.channel, incoming.key)
+        assert row is not None
+        if row.state != "pending":
+            return Answer.model_validate(row.result)
+        # Left by a run that died, or in another worker's hands. Only one of us can commit it.
+        with app.db.transaction() as conn:
+            jobs = INBOX.take(conn, [row.id], app.clock())
+    raise UserError("The message is stored but has not been dealt with yet. Send it again with the same id.")
+
+
+def _pay_in_sandbox(app: App, turn: int) -> None:
+    """A real gateway is the worker's job. The sandbox answers at once, so its word joins the turn's replies."""
+    for number, payload in outbox.pending_of_turn(app.db, turn, payouts.PAYOUT):
+        if stored_payments.get(app.db, payload["payment"]).gateway != "sandbox":
+            continue
+        with app.db.transaction() as conn:
+            jobs = OUTBOX.take(conn, [number], app.clock())
+        for job in jobs:
+            letters = payouts.pay_out(app, job)
+            with app.db.transaction() as conn:
+                inbox.add_replies(conn, turn, [letter.public() for letter in letters])

@@ -1,0 +1,60 @@
+"""Loans and payments as the command line and the API show them: decimal strings, and ISO dates."""
+
+from datetime import date
+from typing import Any
+
+from ledger.loan import Loan
+from ledger.payments import Payment
+from ledger.people import Person
+
+
+def loan_view(borrower: Person, loan: Loan, today: date) -> dict[str, Any]:
+    position = loan.latest(today)
+
+    def figure(minor: int) -> str:
+        return str(position.money(minor).major)
+
+    return {
+        "borrower": borrower.id,
+        "name": borrower.name,
+        "loan": loan.id,
+        "status": position.status,
+        "currency": loan.currency,
+        "principal": figure(loan.terms.principal.minor),
+        "paid": figure(position.paid.minor),
+        "outstanding": figure(position.outstanding.minor),
+        "arrears": figure(position.arrears.minor),
+        "penalties": figure(position.penalties.minor),
+        "overpaid": figure(position.split.overpaid),
+        "schedule": [
+            {"due_on": row.due_on.isoformat(), "principal": figure(row.principal), "interest": figure(row.interest)}
+            for row in loan.instalments
+        ],
+        "repayments": [
+            {
+                "receipt": paid.id,
+                "amount": figure(paid.amount.minor),
+                "advance": figure(paid.advance),
+                "date": paid.on.isoformat(),
+                "reference": paid.reference,
+                "booked_by": paid.booked_by,
+                "reversed": not paid.stands,
+            }
+            for paid in loan.repayments
+        ],
+    }
+
+
+def payment_view(payment: Payment) -> dict[str, Any]:
+    return {
+        "id": payment.id,
+        "state": payment.state,
+        "sender": payment.sender,
+        "method": payment.method,
+        "target": payment.target,
+        "amount": str(payment.amount.major),
+        "currency": payment.amount.currency,
+        "gateway": payment.gateway,
+        "receipt": payment.receipt,
+        "purpose": payment.purpose,
+    }

@@ -1,0 +1,76 @@
+"""Running turns, the outbox, chores and channels side by side, until told to stop."""
+
+import asyncio
+from collections.abc import AsyncIterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import structlog
+
+from bot import registry
+from bot.app import App
+from bot.channels.base import Channel
+from bot.chores.base import Chore
+from bot.clerk import LETTER
+from bot.messages import Media
+from bot.turns.direct import no_files
+from bot.turns.turn import take_turn
+from bot.worker.courier import Courier
+from bot.worker.pump import Pump
+from ledger.store.queues import INBOX, OUTBOX, Job
+
+ERRANDS_AT_ONCE = 32
+
+log = structlog.get_logger()
+
+
+class Worker:
+    def __init__(self, app: App, channels: Mapping[str, Channel]) -> None:
+        self._app, self._channels = app, channels
+        self._courier = Courier(app, channels)
+        turns_at_once = app.settings.worker.turns_at_once
+        self._threads = ThreadPoolExecutor(turns_at_once + ERRANDS_AT_ONCE, "worker")
+        self._pumps = Pump(app, INBOX, self._turn, turns_at_once), Pump(app, OUTBOX, self._errand, ERRANDS_AT_ONCE)
+
+    @asynccontextmanager
+    async def running(self) -> AsyncIterator[None]:
+        """On leaving, it takes no more work and finishes what it has in hand."""
+        async with AsyncExitStack() as stack:
+            stack.callback(self._threads.shutdown)
+            for channel in self._channels.values():
+                stack.push_async_callback(channel.stop)
+                await channel.start()
+            loops = [pump.run() for pump in self._pumps]
+            loops += [self._repeat(chore) for chore in registry.CHORES]
+            loops += [channel.listen() for channel in self._channels.values()]
+            async with asyncio.TaskGroup() as group:
+                tasks = [group.create_task(loop) for loop in loops]
+                yield
+                for task in tasks:
+                    task.cancel()
+            for pump in self._pumps:
+                await pump.finish_in_hand()
+
+    async def _turn(self, job: Job) -> None:
+        loop, channel = asyncio.get_running_loop(), self._channels.get(job.kind)
+
+        def fetch(media: Media, most_bytes: int) -> bytes:
+            if channel is None:
+                return no_files(media, most_bytes)
+            return asyncio.run_coroutine_threadsafe(channel.download(media, most_bytes), loop).result()
+
+        await loop.run_in_executor(self._threads, take_turn, self._app, job, fetch)
+
+    async def _errand(self, job: Job) -> None:
+        if job.kind == LETTER:
+            await self._courier.deliver(job)
+        else:
+            await asyncio.get_running_loop().run_in_executor(self._threads, registry.ERRANDS[job.kind], self._app, job)
+
+    async def _repeat(self, chore: Chore) -> None:
+        while True:
+            try:
+                await asyncio.get_running_loop().run_in_executor(self._threads, chore.run, self._app)
+            except Exception:
+                log.exception("chore failed", chore=chore.name)
+            await asyncio.sleep(chore.every_s)

@@ -1,0 +1,42 @@
+"""Command words: a folder for each language, with a TOML file for each topic.
+
+A command is a list of ways to say it. A `{slot}` in one stands for some of the sender's own words.
+"""
+
+import re
+import tomllib
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+FOLDER = Path(__file__).parent
+LONGEST_COMMAND = 600  # characters; a longer message is a note
+
+
+def heard(command: str, text: str) -> dict[str, str] | None:
+    """The words in each slot, if the whole of `text` is this command in any language."""
+    return next(heard_all(command, text), None)
+
+
+def heard_all(command: str, text: str) -> Iterator[dict[str, str]]:
+    """The same for each wording that fits, where only the caller can tell which slots make sense."""
+    if len(text) > LONGEST_COMMAND:
+        return
+    plain = " ".join(unicodedata.normalize("NFC", text).split()).lstrip("/").rstrip("?!.। ")
+    for pattern in _patterns()[command]:
+        if match := pattern.fullmatch(plain):
+            yield match.groupdict()
+
+
+@cache
+def _patterns() -> dict[str, list[re.Pattern[str]]]:
+    patterns: dict[str, list[re.Pattern[str]]] = {}
+    for path in sorted(FOLDER.glob("*/*.toml")):
+        for name, wordings in tomllib.loads(unicodedata.normalize("NFC", path.read_text("utf-8"))).items():
+            patterns.setdefault(f"{path.stem}.{name}", []).extend(map(_compiled, wordings))
+    return patterns
+
+
+def _compiled(wording: str) -> re.Pattern[str]:
+    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(wording)), re.IGNORECASE)

@@ -1,0 +1,61 @@
+"""The settings of the conversation and the book. Each is described in docs/settings.md."""
+
+from typing import Literal
+
+from pydantic import PositiveFloat, PositiveInt, SecretStr
+
+from config.settings.section import PerCurrency, Section, Url, each_currency
+
+GatewayName = Literal["sandbox", "webhook", "daraja", "razorpay"]
+
+
+class LenderSettings(Section):
+    name: str = ""
+    other_names: tuple[str, ...] = ()
+    paybill: str = ""
+    upi_address: str = ""
+
+    @property
+    def names_on_receipts(self) -> tuple[str, ...]:
+        """Empty until the lender is named, and then no receipt is questioned."""
+        if not self.name:
+            return ()
+        return tuple(filter(None, (self.name, *self.other_names, self.paybill, self.upi_address)))
+
+
+class DatabaseSettings(Section):
+    url: SecretStr | None = None
+
+
+class ModelSettings(Section):
+    name: str = ""
+    base_url: Url = "https://api.openai.com/v1"
+    api_key: SecretStr = SecretStr("")
+    timeout_s: PositiveFloat = 20
+    when: Literal["unsure", "always"] = "unsure"
+    max_tries: PositiveInt = 3
+
+
+class CardSettings(Section):
+    repayment_from: PerCurrency = each_currency(10_000)
+    payment_from: PerCurrency = each_currency(10_000)
+    model_readings: bool = True
+
+
+class PaymentSettings(Section):
+    gateway: GatewayName | None = None
+    branch_gateways: dict[str, GatewayName] = {}
+    payers: Literal["named", "officers"] = "named"
+    approve_new_payees: bool = True
+    approval_from: PerCurrency = each_currency(50_000)
+    most_at_once: PerCurrency = each_currency(150_000)
+    most_a_day: PerCurrency = each_currency(300_000)
+
+    def gateway_of(self, branch: str) -> GatewayName | None:
+        own = {name.casefold(): gateway for name, gateway in self.branch_gateways.items()}
+        return own.get(branch.casefold(), self.gateway)
+
+
+class WorkerSettings(Section):
+    turns_at_once: PositiveInt = 128
+    messages_a_minute: PositiveInt = 120

@@ -1,0 +1,146 @@
+"""Checks that many actions share. Each is a small function that yields what it finds."""
+
+from collections.abc import Iterator
+from datetime import date
+from decimal import Decimal
+
+from config.replies import Phrase, has_phrase, say, verbatim
+from graphs.desk import Desk
+from graphs.findings import Check, Choice, Filled, Finding, Missing, Refused
+from ledger.drafts import Doubt, Draft
+from ledger.money import LARGEST_SUM, Money, in_whole_cents
+from ledger.people import Person
+
+MOST_CHOICES = 8
+LONGEST_ECHO = 60  # characters of the sender's words that a question repeats
+
+
+def needs(*fields: str) -> Check:
+    """Ask about whatever is in doubt, and about each of these fields that was not given."""
+
+    def nothing_is_missing(draft: Draft, desk: Desk) -> Iterator[Finding]:
+        for doubt in draft.doubts:
+            yield Missing(doubt.field, _question(doubt), tuple(_choices(doubt, draft, desk))[:MOST_CHOICES])
+        for field in fields:
+            if is_unsaid(draft, field):
+                yield Missing(field, say(f"ask.{field}"))
+
+    return nothing_is_missing
+
+
+def is_unsaid(draft: Draft, field: str) -> bool:
+    return getattr(draft, field) is None and draft.doubt_about(field) is None
+
+
+def known_borrower(draft: Draft, desk: Desk) -> Person | None:
+    """The draft's borrower, if there is one whom the sender may see."""
+    borrower = desk.person(draft.borrower) if draft.borrower else None
+    return borrower if borrower and not borrower.is_staff and desk.sender.may_see(borrower) else None
+
+
+def borrower_is_theirs(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """Another branch's borrower is answered like one who does not exist."""
+    if not desk.sender.is_staff:
+        if is_unsaid(draft, "borrower"):
+            yield Filled({"borrower": desk.sender.id})
+        elif draft.borrower != desk.sender.id:
+            yield Refused(say("refuse.not_your_loan"))
+    elif draft.borrower and not known_borrower(draft, desk):
+        yield _doubted(draft, Doubt(field="borrower", kind="unknown", said=draft.borrower))
+
+
+def loan_is_chosen(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    borrower = known_borrower(draft, desk)
+    if borrower is None or (draft.loan is not None and desk.loan(draft).borrower == borrower.id):
+        return
+    loans = desk.loans_of(borrower.id)
+    if not loans:
+        yield Refused(say("refuse.no_loan", borrower=borrower))
+    elif len(loans) == 1:
+        yield Filled({"loan": loans[0].id})
+    else:
+        choices = tuple(
+            Choice(
+                say("ask.loan_choice", principal=loan.terms.principal, since=loan.terms.disbursed_on), {"loan": loan.id}
+            )
+            for loan in loans[:MOST_CHOICES]
+        )
+        yield Missing("loan", say("ask.loan", borrower=borrower), choices)
+
+
+def currency_is_the_branchs(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    own = currency_for(draft, desk)
+    if draft.currency is None:
+        if draft.amount is not None and is_unsaid(draft, "currency"):
+            yield Filled({"currency": own})
+    elif draft.currency != own:
+        question = say("ask.foreign_currency", foreign=draft.currency, own=own)
+        yield Missing("currency", question)
+        yield Missing("amount", question)
+
+
+def currency_for(draft: Draft, desk: Desk) -> str:
+    return (known_borrower(draft, desk) or desk.sender).country.currency
+
+
+def amount_is_money(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if draft.amount is None:
+        return
+    if not 0 < draft.amount <= LARGEST_SUM or not in_whole_cents(draft.amount):
+        yield _doubted(draft, Doubt(field="amount", kind="invalid", said=f"{draft.amount:f}"))
+    elif draft.advance is not None and not (0 <= draft.advance <= draft.amount and in_whole_cents(draft.advance)):
+        yield Missing("amount", say("ask.advance_too_large", advance=f"{draft.advance:f}", amount=f"{draft.amount:f}"))
+
+
+def paid_on_a_past_day(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if is_unsaid(draft, "date"):
+        yield Filled({"date": desk.today})
+    elif draft.date and draft.date > desk.today:
+        today = Choice(say("common.today"), {"date": desk.today})
+        yield Missing("date", say("ask.date_in_future", date=draft.date), (today,))
+    elif draft.date and draft.loan is not None and draft.date < (lent_on := desk.loan(draft).terms.disbursed_on):
+        yield Missing("date", say("ask.date_before_loan", date=draft.date, lent_on=lent_on))
+
+
+def on_day(day: date | None, desk: Desk) -> Phrase:
+    """A card can be read tomorrow, so even today comes with its date."""
+    return say("common.today_on" if day == desk.today else "common.on_day", day=day)
+
+
+def _doubted(draft: Draft, doubt: Doubt) -> Filled:
+    return Filled({doubt.field: None, "doubts": (*draft.doubts, doubt)})
+
+
+def _other_doubts(draft: Draft, settled: Doubt) -> tuple[Doubt, ...]:
+    return tuple(doubt for doubt in draft.doubts if doubt != settled)
+
+
+def _question(doubt: Doubt) -> Phrase:
+    keys = [f"ask.{doubt.field}_{doubt.kind}", f"ask.{doubt.kind}"] if doubt.said else []
+    key = next(filter(has_phrase, [*keys, f"ask.{doubt.field}"]), "ask.again")
+    return say(key, said=doubt.said[:LONGEST_ECHO])
+
+
+def _choices(doubt: Doubt, draft: Draft, desk: Desk) -> Iterator[Choice]:
+    currency = currency_for(draft, desk)
+    if doubt.kind in ("instalment", "balance") and draft.loan is not None:
+        position = desk.position(desk.loan(draft))
+        oldest = position.money(position.oldest_unpaid.total if position.oldest_unpaid else 0)
+        figures = [position.outstanding] if doubt.kind == "balance" else [oldest, position.due_now]
+        for figure in dict.fromkeys(filter(None, figures)):
+            yield Choice(verbatim(figure), {"amount": figure.major})
+    if doubt.kind == "total":
+        yield Choice(say("ask.lines_are_right"), {"doubts": _other_doubts(draft, doubt)})
+        return
+    for value in doubt.choices[:MOST_CHOICES]:
+        match doubt.field:
+            case "borrower" if (person := desk.person(value)) and desk.sender.may_see(person):
+                yield Choice(verbatim(person), {"borrower": person.id})
+            case "amount" if in_whole_cents(Decimal(value)):
+                yield Choice(verbatim(Money.of(value, currency)), {"amount": Decimal(value)})
+            case "date":
+                yield Choice(say("common.day", day=value), {"date": date.fromisoformat(value)})
+            case "intent" if has_phrase(f"ask.intent_{value}"):
+                yield Choice(say(f"ask.intent_{value}"), {"type": value, "doubts": _other_doubts(draft, doubt)})
+            case "method" if has_phrase(f"ask.method_{value}"):
+                yield Choice(say(f"ask.method_{value}"), {"method": value})

@@ -1,0 +1,67 @@
+"""The nodes that end a case without another word from the sender: act, refuse, hand over."""
+
+from dataclasses import replace
+
+from langgraph.runtime import Runtime
+
+from config.replies import Phrase, say
+from graphs.conversation.commands import Command, Conclusion, Decide, Perform, Tell, telling
+from graphs.conversation.proposing import question_due
+from graphs.conversation.state import State, Turn
+from graphs.desk import Desk
+from graphs.findings import Refused
+from ledger.drafts import Draft
+
+HAND_OVER = "request_human"
+
+
+def act(state: State, runtime: Runtime[Turn]) -> State:
+    turn, case = runtime.context, state["case"]
+    desk = case.desk
+    if not case.drafts:
+        return {"conclusion": telling(desk, "none", _remark(state, desk))}
+    commands: list[Command] = [Decide(settled, "accepted") for settled in (desk.answering, case.request) if settled]
+    if desk.approver:
+        commands.append(Tell(desk.sender.id, (say("card.approved_by", who=desk.approver),)))
+        commands.append(Tell(desk.approver.id, (say("card.you_approved", who=desk.sender),)))
+    prepared = tuple(turn.actions[draft.type].prepare(draft, desk) for draft in case.drafts)
+    commands.append(Perform(prepared, desk, case.consent))
+    only_a_person = all(draft.type == HAND_OVER for draft in case.drafts)
+    return {"conclusion": Conclusion("handover" if only_a_person else "done", tuple(commands), case.drafts)}
+
+
+def refuse(state: State, runtime: Runtime[Turn]) -> State:
+    case, sender = state["case"], runtime.context.desk.sender
+    desk = case.desk
+    reasons = [refusal.reason for refusal in state["vetting"].all(Refused)[:1]] or [say("card.already_accepted")]
+    if len(case.drafts) > 1:
+        reasons.append(say("refuse.none_of_it"))
+    # A forged message must not be able to void a real card.
+    voided = [Decide(desk.answering, "voided")] if desk.answering and not desk.message.forgeable else []
+    told = [Tell(person, tuple(reasons)) for person in dict.fromkeys((sender.id, desk.sender.id))]
+    # A borrower who names someone else does not learn that person's id.
+    shown = (
+        draft if sender.is_staff or draft.borrower == sender.id else draft.settled(borrower=None)
+        for draft in case.drafts
+    )
+    return {"conclusion": Conclusion("refused", (*voided, *told), tuple(shown))}
+
+
+def hand_over(state: State, runtime: Runtime[Turn]) -> State:
+    case = state["case"]
+    *_, asked = question_due(case, state["vetting"])
+    assert asked is not None
+    stuck = (Draft(type=HAND_OVER, quote=" / ".join(draft.quote for draft in case.drafts)),)
+    commands = (
+        Decide(asked, "voided"),
+        Tell(case.desk.sender.id, (say("ask.giving_up"),)),
+        Perform(stuck, replace(case.desk, answering=asked), consent=None),
+    )
+    return {"conclusion": Conclusion("handover", commands, stuck)}
+
+
+def _remark(state: State, desk: Desk) -> Phrase:
+    remark = state["reading"].remark if "reading" in state else "other"
+    if remark in ("greeting", "other"):
+        return say(f"common.{remark}_{'staff' if desk.sender.is_staff else 'borrower'}", name=desk.sender.name)
+    return say(f"common.{remark}")

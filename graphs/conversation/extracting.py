@@ -1,0 +1,114 @@
+"""From words to drafts: as an answer, as a correction, as a command, by the rules, or by the model."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from langchain_core.messages import BaseMessage
+from langgraph.runtime import Runtime
+
+from graphs import reading
+from graphs.conversation.state import Case, State, Turn
+from graphs.desk import Desk
+from graphs.model.prompt import first_prompt, reflection_prompt
+from graphs.reading.note import Note, Reading
+from ledger.drafts import Doubt, Draft
+from ledger.proposals import Proposal
+from ledger.store import proposals
+
+
+def preparse(state: State, runtime: Runtime[Turn]) -> State:
+    turn = runtime.context
+    note = reading.preparse(turn.desk.message.text, turn.scene)
+    turn.desk.trail.record("spans", spans=[(span.kind, span.start, span.end) for span in note.spans])
+    return {"note": note}
+
+
+def extract(state: State, runtime: Runtime[Turn]) -> State:
+    turn, note = runtime.context, state["note"]
+    newest = newest_seen(turn.desk)
+    if newest and (drafts := _as_answer(note, newest, turn, state.get("booked_since", False))) is not None:
+        return {"case": new_case(drafts, turn, "answer", answering=newest)}
+    for action in turn.actions.values():
+        if heard := action.hear(note, turn.desk):
+            return {"case": new_case(heard, turn, "command")}
+
+    rules = reading.read(note)
+    if newest and newest.question and not (rules.drafts or note.sums) and rules.remark == "other":
+        return {"case": new_case(newest.drafts, turn, "answer", answering=newest)}  # a failed try at answering
+    found: State = {"reading": rules, "case": new_case(rules.drafts, turn, "rules", sure=rules.sure)}
+    if _needs_model(rules, turn):
+        found |= _ask_model(state, turn, first_prompt(note))
+    return found
+
+
+def reflect(state: State, runtime: Runtime[Turn]) -> State:
+    turn, last = runtime.context, state["attempts"][-1].pointing
+    assert last is not None
+    turn.desk.trail.record("correction", by="model", fields=[fault.field for fault in state["misreads"]])
+    return _ask_model(state, turn, reflection_prompt(state["note"], last, state["misreads"]))
+
+
+def newest_seen(desk: Desk) -> Proposal | None:
+    """The newest open item that was on the sender's screen when they wrote."""
+    return next((item for item in reversed(desk.open_items) if desk.message.could_answer(item)), None)
+
+
+def new_case(
+    drafts: Iterable[Draft], turn: Turn, by: str, answering: Proposal | None = None, sure: bool = True
+) -> Case:
+    desk = replace(turn.desk, answering=answering) if answering else turn.desk
+    marked = tuple(_marked(draft, desk) for draft in drafts)
+    desk.trail.record("reading", by=by, sure=sure, actions=[draft.public() for draft in marked])
+    request = proposals.find(desk.db, answering.request) if answering and answering.request else None
+    return Case(marked, desk, request=request)
+
+
+def _as_answer(note: Note, item: Proposal, turn: Turn, booked_since: bool) -> tuple[Draft, ...] | None:
+    if note.text.startswith("/"):
+        return None
+    action = turn.actions[item.drafts[item.question.index if item.question else 0].type]
+    if item.question:
+        typed = note.text.strip().casefold()
+        for option in item.options:
+            if option.label.render(turn.desk.sender.language).casefold() == typed:
+                return option.drafts
+        if (answered := action.answer(note, item.drafts, item.question)) is not None:
+            return answered
+    corrected = None if booked_since else action.correct(note, item.drafts)
+    return corrected and tuple(draft.flagged("corrected") for draft in corrected)
+
+
+def _marked(draft: Draft, desk: Desk) -> Draft:
+    """How the words came stays with the draft, through any questions, until a card has shown it."""
+    message = desk.message
+    if message.origin != "typed":
+        draft = draft.flagged(message.origin, message.text if message.origin == "voice" else "")
+    if message.forgeable and desk.sender.is_staff:
+        draft = draft.flagged("forgeable")
+    if message.about and not desk.answering and draft.type != "send_payment":
+        return _about(draft, message.about)
+    return draft
+
+
+def _about(draft: Draft, borrower: str) -> Draft:
+    """A calling system's word for who is meant fills a gap, but does not overrule the note."""
+    doubt = draft.doubt_about("borrower")
+    if draft.borrower not in (None, borrower):
+        said = f"{borrower} / {draft.borrower}"
+        doubt = Doubt(field="borrower", kind="disagree", said=said, choices=(borrower, str(draft.borrower)))
+        return draft.settled(borrower=None, doubts=(*draft.doubts, doubt))
+    if doubt is None or (doubt.kind == "ambiguous" and borrower in doubt.choices):
+        return draft.settled(borrower=borrower)
+    return draft
+
+
+def _needs_model(rules: Reading, turn: Turn) -> bool:
+    return turn.model is not None and (not rules.sure or turn.desk.settings.model.when == "always")
+
+
+def _ask_model(state: State, turn: Turn, prompt: list[BaseMessage]) -> State:
+    assert turn.model is not None
+    attempt = turn.model(prompt)
+    said = attempt.pointing.model_dump_json(exclude_none=True) if attempt.pointing else None
+    turn.desk.trail.record("model_call", text=said, error=attempt.error, tokens=attempt.tokens)
+    return {"attempts": (*state.get("attempts", ()), attempt)}

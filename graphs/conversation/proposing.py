@@ -1,0 +1,136 @@
+"""The propose node: a question, a card, or a request for approval."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from langgraph.runtime import Runtime
+
+from config.replies import Phrase, say, verbatim
+from graphs.checks import LONGEST_ECHO
+from graphs.conversation.commands import Command, Conclusion, Decide, Propose, Tell, telling
+from graphs.conversation.state import Case, State, Turn
+from graphs.desk import Desk
+from graphs.findings import Missing, NeedsApproval
+from graphs.vetting import Vetting
+from ledger.drafts import Draft
+from ledger.money import Money
+from ledger.proposals import MOST_OPEN, Kind, Option, Proposal, Question
+from ledger.store import people
+
+MOST_FRUITLESS_QUESTIONS = 3
+
+_PUBLIC_FIELD = {"total": "amount", "method": "target"}
+
+
+def propose(state: State, runtime: Runtime[Turn]) -> State:
+    turn, case, vetting = runtime.context, state["case"], state["vetting"]
+    step = vetting.next_step(case.consent, case.desk.approver)
+    if step != "approve" and len(case.desk.open_items) >= MOST_OPEN:
+        conclusion = telling(case.desk, "refused", say("refuse.too_many_open", most=MOST_OPEN))
+    elif step == "ask":
+        conclusion = _question(case, vetting, turn)
+    elif step == "confirm":
+        conclusion = _card(case, vetting, turn)
+    else:
+        conclusion = _approval(case, vetting, turn)
+    return {"conclusion": replace(conclusion, drafts=case.drafts)}
+
+
+def question_due(case: Case, vetting: Vetting) -> tuple[Question, Missing, Proposal | None]:
+    """The next question, counting how often it has been asked in vain, and the open one that it replaces."""
+    index, missing = next((index, finding) for index, finding in vetting.findings if isinstance(finding, Missing))
+    before = case.desk.answering or _same_note_again(case, missing)
+    last = before.question if before else None
+    number = last.number + 1 if last and (last.index, last.field) == (index, missing.field) else 1
+    return Question(index=index, field=missing.field, number=number), missing, before
+
+
+def _same_note_again(case: Case, missing: Missing) -> Proposal | None:
+    # "Mary paid 500" twice may be two Marys, so that is never taken for a repeat.
+    items = [item for item in case.desk.open_items[-1:] if item.question and case.desk.message.could_answer(item)]
+    return next((item for item in items if item.drafts == case.drafts and missing.field != "borrower"), None)
+
+
+def _question(case: Case, vetting: Vetting, turn: Turn) -> Conclusion:
+    question, missing, before = question_due(case, vetting)
+    index, drafts = question.index, case.drafts
+    options = [
+        Option(
+            label=choice.label, drafts=(*drafts[:index], drafts[index].settled(**choice.fields), *drafts[index + 1 :])
+        )
+        for choice in missing.choices
+    ]
+    # In a list or a burst of notes, a bare "How much?" would not say which one is meant.
+    quote = drafts[index].quote
+    text = [say("ask.about", quote=_shortened(quote))] if quote and missing.field != "total" else []
+    proposal = _proposal("question", case, turn, [*text, missing.question], options, question=question)
+    fields = dict.fromkeys(_PUBLIC_FIELD.get(found.field, found.field) for found in vetting.all(Missing))
+    return Conclusion("ask", (*_closing(before), Propose(proposal)), missing=tuple(fields))
+
+
+def _card(case: Case, vetting: Vetting, turn: Turn) -> Conclusion:
+    options = [Option(label=say("card.confirm"), drafts=case.drafts), Option(label=say("card.cancel"))]
+    text = [*_lines(case, turn), *vetting.warnings.values()]
+    if vetting.all(NeedsApproval):
+        text.append(say("card.then_a_supervisor"))
+    proposal = _proposal("card", case, turn, text, options, warned=tuple(vetting.warnings))
+    return Conclusion("confirm", (*_closing(case.desk.answering), Propose(proposal)))
+
+
+def _approval(case: Case, vetting: Vetting, turn: Turn) -> Conclusion:
+    desk = case.desk
+    reasons = [needed.reason for needed in vetting.all(NeedsApproval)]
+    reasons = [reason for place, reason in enumerate(reasons) if reason not in reasons[:place]]
+    closed = (Decide(desk.answering, "accepted"),) if desk.answering else ()
+    if not people.supervisors(desk.db, desk.sender.branch, but=[desk.sender.id]):
+        return telling(desk, "refused", *reasons, say("refuse.no_supervisor"), after=_voiding(desk))
+    options = [Option(label=say("card.approve"), drafts=case.drafts), Option(label=say("card.decline"))]
+    text = [say("card.approval_for", who=desk.sender), *_lines(case, turn), *vetting.warnings.values(), *reasons]
+    proposal = _proposal("approval", case, turn, text, options, decider=None)
+    waiting = Tell(desk.sender.id, (*reasons, say("card.sent_for_approval")))
+    return Conclusion("approval", (*closed, waiting, Propose(proposal)))
+
+
+def _lines(case: Case, turn: Turn) -> Iterator[Phrase]:
+    sums = [draft for draft in case.drafts if turn.actions[draft.type].moves_money and draft.amount is not None]
+    for draft in case.drafts:
+        yield from turn.actions[draft.type].describe(draft, case.desk)
+    if len(sums) > 1 and len({(draft.type, draft.currency) for draft in sums}) == 1:
+        yield say("card.total", count=len(sums), total=_total(sums))
+
+
+def _total(drafts: list[Draft]) -> Money:
+    return Money.total((draft.money for draft in drafts), drafts[0].money.currency)
+
+
+def _proposal(
+    kind: Kind, case: Case, turn: Turn, text: list[Phrase], options: list[Option], **more: object
+) -> Proposal:
+    desk = case.desk
+    fields = {
+        "kind": kind,
+        "owner": desk.sender.id,
+        "decider": desk.sender.id,
+        "branch": desk.sender.branch,
+        "thread": desk.thread,
+        "shown_at": desk.now,
+        "expires_at": desk.now + min(turn.actions[draft.type].card_lifetime for draft in case.drafts),
+        "text": text,
+        "drafts": case.drafts,
+        "options": options,
+        "request": case.request and case.request.token,
+    }
+    return Proposal.model_validate(fields | more)
+
+
+def _closing(before: Proposal | None) -> tuple[Command, ...]:
+    return (Decide(before, "replaced" if before.kind == "card" else "accepted"),) if before else ()
+
+
+def _voiding(desk: Desk) -> tuple[Command, ...]:
+    return (Decide(desk.answering, "voided"),) if desk.answering else ()
+
+
+def _shortened(quote: str) -> Phrase:
+    words = " ".join(quote.split())
+    return verbatim(words if len(words) <= LONGEST_ECHO else f"{words[:LONGEST_ECHO]}...")

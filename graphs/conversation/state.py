@@ -1,0 +1,52 @@
+"""What the nodes share. Only `Memory` is checkpointed, so nothing of one turn can leak into the next."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Annotated, TypedDict
+
+from langgraph.channels import UntrackedValue
+
+from graphs.conversation.commands import Conclusion
+from graphs.desk import Desk
+from graphs.findings import Misread
+from graphs.model.client import Attempt, Pointer
+from graphs.reading.note import Note, Reading, Scene
+from graphs.vetting import ActionRules, Consent, Vetting
+from ledger.drafts import Draft
+from ledger.proposals import Proposal
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """The graph's context: this message, and what is needed to read it."""
+
+    desk: Desk
+    scene: Scene
+    actions: Mapping[str, ActionRules]
+    model: Pointer | None
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    """Drafts on their way to a conclusion, and on whose word they would run."""
+
+    drafts: tuple[Draft, ...]
+    desk: Desk  # the sender's; for an approval, that of whoever asked for it
+    consent: Consent | None = None
+    request: Proposal | None = None  # somebody's request, which acting on these drafts will settle
+
+
+class Memory(TypedDict, total=False):
+    paused_on: str | None  # the token of the newest open card or question
+    booked_since: bool  # money has moved since it was shown, so "make it 4500" may not be about it
+
+
+class State(Memory, total=False):
+    note: Annotated[Note, UntrackedValue]
+    reading: Annotated[Reading, UntrackedValue]
+    attempts: Annotated[tuple[Attempt, ...], UntrackedValue]
+    misreads: Annotated[list[Misread], UntrackedValue]
+    case: Annotated[Case, UntrackedValue]
+    vetting: Annotated[Vetting, UntrackedValue]
+    conclusion: Annotated[Conclusion, UntrackedValue]
+    newest: Annotated[Proposal | None, UntrackedValue]

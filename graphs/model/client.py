@@ -1,0 +1,53 @@
+"""Calling the model. Whatever goes wrong with it, the turn goes on without it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage
+
+from config.settings.core import ModelSettings
+from graphs.model.pointing import Pointing
+
+MOST_OUTPUT_TOKENS = 2048
+
+
+@dataclass(frozen=True, slots=True)
+class Attempt:
+    pointing: Pointing | None
+    error: str | None = None
+    tokens: int = 0
+
+
+Pointer = Callable[[list[BaseMessage]], Attempt]
+
+
+def chat_model(settings: ModelSettings) -> BaseChatModel:
+    from langchain_openai import ChatOpenAI  # a second to import, which a bot with no model is spared
+
+    return ChatOpenAI(
+        model=settings.name,
+        base_url=settings.base_url,
+        api_key=lambda: settings.api_key.get_secret_value() or "none",
+        timeout=settings.timeout_s,
+        max_retries=0,
+        temperature=0,
+        max_completion_tokens=MOST_OUTPUT_TOKENS,
+        use_responses_api=False,
+    )
+
+
+def pointer(model: BaseChatModel) -> Pointer:
+    structured = model.with_structured_output(Pointing, method="json_schema", include_raw=True)
+
+    def point(prompt: list[BaseMessage]) -> Attempt:
+        try:
+            answer = structured.invoke(prompt)
+        except Exception as error:
+            # Only its kind: a provider's error text can repeat the key.
+            return Attempt(None, type(error).__name__)
+        assert isinstance(answer, dict)
+        tokens = (answer["raw"].usage_metadata or {}).get("total_tokens", 0)
+        return Attempt(answer["parsed"], None if answer["parsed"] else "UnreadableAnswer", tokens)
+
+    return point

@@ -1,0 +1,51 @@
+"""Weighing the model's reading against the rules'. The model can bring a card or a question, never spare one."""
+
+from collections.abc import Sequence
+
+from graphs.findings import Misread
+from graphs.reading.note import Note, Reading
+from ledger.drafts import UNCLEAR, Doubt, Draft
+
+_ASKED_AS = {"borrower": "borrower", "amount": "amount", "advance": "amount", "payee": "target", "date": "date"}
+
+
+def weigh(note: Note, rules: Reading, drafts: Sequence[Draft], faults: Sequence[Misread]) -> tuple[Draft, ...]:
+    if rules.sure and not rules.drafts:
+        return ()
+    if faults:
+        return _with_a_question(note, rules, drafts, faults)
+    if rules.sure:
+        agree = sorted(map(_gist, drafts)) == sorted(map(_gist, rules.drafts))
+        return rules.drafts if agree else tuple(draft.flagged("unsure") for draft in rules.drafts)
+    return tuple(_with_rules_doubts(draft, rules).flagged("model_only") for draft in drafts)
+
+
+def _gist(draft: Draft) -> str:
+    return repr((draft.type, draft.amount and draft.amount.normalize(), draft.target))
+
+
+def _with_rules_doubts(draft: Draft, rules: Reading) -> Draft:
+    """The model has no field for a currency, a hedge or a contradiction, so what the rules saw of them stands."""
+    for seen in rules.drafts:
+        if seen.amount == draft.amount:
+            flags = tuple(flag for flag in seen.flags if flag.kind != "unsure")
+            draft = draft.settled(currency=seen.currency, flags=flags, doubts=draft.doubts)
+        for doubt in seen.doubts:
+            if doubt.kind in ("ambiguous", "disagree") and str(getattr(draft, doubt.field, "")) in doubt.choices:
+                draft = draft.settled(**{doubt.field: None}, doubts=(*draft.doubts, doubt))
+    return draft
+
+
+def _with_a_question(
+    note: Note, rules: Reading, drafts: Sequence[Draft], faults: Sequence[Misread]
+) -> tuple[Draft, ...]:
+    """The tries are spent. Keep what was understood, and ask about the field that the model kept getting wrong."""
+    field = next((_ASKED_AS[fault.field] for fault in faults if fault.field in _ASKED_AS), None)
+    if field is None or not (rules.drafts or note.sums):
+        return rules.drafts
+    first, *rest = rules.drafts or [draft.flagged("model_only") for draft in drafts]
+    if first.doubts or first.type == UNCLEAR or (rules.drafts and getattr(first, field) is None):
+        return (first, *rest)
+    candidates = note.sums if field == "amount" else filter(None, [getattr(first, field)])
+    doubt = Doubt(field=field, kind="misread", choices=tuple(dict.fromkeys(map(str, candidates))))
+    return (first.settled(**{field: None}, doubts=(doubt,)), *rest)

@@ -1,0 +1,64 @@
+"""Double entry, on a cash basis: income is recognised when the money arrives. A debit is positive."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import date
+
+from ledger.loan import Account
+from ledger.position import Position
+
+BRANCH = Account("branch")
+PORTFOLIO = Account("portfolio")
+INTEREST_INCOME = Account("interest_income")
+PENALTY_INCOME = Account("penalty_income")
+OVERPAYMENTS = Account("overpayments")
+LOSSES = Account("losses")
+RECOVERIES = Account("recoveries")
+
+LOAN_ACCOUNTS = (PORTFOLIO, INTEREST_INCOME, PENALTY_INCOME, OVERPAYMENTS, LOSSES, RECOVERIES)
+
+
+def cash_of(officer: str) -> Account:
+    return Account("cash", officer)
+
+
+def gateway(name: str) -> Account:
+    return Account("gateway", name)
+
+
+def payouts(purpose: str) -> Account:
+    return Account("payouts", purpose)
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    kind: str  # disbursement, repayment, reversal, payout, ...
+    source: str  # the number of the repayment, payment or loan behind it
+    on: date
+    branch: str
+    currency: str
+    lines: Mapping[Account, int]  # minor units
+    loan: int | None = None
+
+    def __post_init__(self) -> None:
+        if sum(self.lines.values()):
+            raise ValueError(f"the {self.kind} entry does not balance: {self.lines}")
+
+
+def balances(position: Position) -> dict[Account, int]:
+    """What the journal must hold for a loan that stands so."""
+    split = position.split
+    return {
+        PORTFOLIO: position.terms.principal.minor - split.principal - position.principal_written_off,
+        INTEREST_INCOME: -split.interest,
+        PENALTY_INCOME: -split.penalty,
+        OVERPAYMENTS: -split.overpaid,
+        LOSSES: position.principal_written_off,
+        RECOVERIES: -split.recovered,
+    }
+
+
+def difference(before: Position, after: Position) -> dict[Account, int]:
+    """The lines that take the journal from one position to the other. The past is never rewritten."""
+    old = balances(before)
+    return {account: new - old[account] for account, new in balances(after).items() if new != old[account]}

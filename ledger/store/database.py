@@ -1,0 +1,148 @@
+"""The connection to the book: a SQLite file, or PostgreSQL."""
+
+import os
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any, Protocol
+
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Executable,
+    Result,
+    Row,
+    Table,
+    create_engine,
+    event,
+    func,
+    make_url,
+    select,
+)
+from sqlalchemy.dialects.postgresql import Insert as PostgresInsert
+from sqlalchemy.dialects.sqlite import Insert as SqliteInsert
+from sqlalchemy.exc import ArgumentError
+
+from config.errors import UserError
+from config.settings import Settings
+
+DATABASE_FILE = "hesabu.db"
+BUSY_TIMEOUT_S = 10
+POOL_SIZE = 8
+
+
+Rows = Result[*tuple[Any, ...]]
+AnyRow = Row[*tuple[Any, ...]]
+
+
+class Conflict(Exception):
+    """Someone else got there first. Nothing was written, and the turn runs again on what is there now."""
+
+
+class Reader(Protocol):
+    def execute(self, statement: Executable, parameters: Mapping[str, Any] | None = None, /) -> Rows: ...
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.url = url
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self._reads = _engine(url, writes=False)
+        self._writes = _engine(url, writes=True)
+        # SQLite has one writer. Waiting here is fair and prompt; its own busy handler sleeps.
+        self._one_writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+
+    def execute(self, statement: Executable, parameters: Mapping[str, Any] | None = None, /) -> Rows:
+        """One read. No connection is held afterwards, so none waits on a slow model."""
+        with self.reading() as conn:
+            return conn.execute(statement, parameters).freeze()()
+
+    def reading(self) -> Connection:
+        return self._reads.connect()
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Connection]:
+        """Many reads of one moment, for a report or a check."""
+        with self.reading() as conn:
+            conn.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
+            try:
+                yield conn
+            finally:
+                conn.exec_driver_sql("ROLLBACK")
+
+    @contextmanager
+    def transaction(self) -> Iterator[Connection]:
+        with self._one_writer, self._writes.begin() as conn:
+            yield conn
+
+    @contextmanager
+    def exclusively(self, lock: int) -> Iterator[Connection]:
+        """On PostgreSQL, a connection outside any transaction, for one process at a time.
+
+        It polls, since a query that waits for the lock would deadlock with CREATE INDEX CONCURRENTLY.
+        """
+        with self.reading() as conn:
+            deadline = time.monotonic() + BUSY_TIMEOUT_S
+            while not conn.scalar(select(func.pg_try_advisory_lock(lock))):
+                if time.monotonic() > deadline:
+                    raise UserError("Another process is setting up the database. Try again in a moment.")
+                time.sleep(0.1)
+            try:
+                yield conn
+            finally:
+                conn.execute(select(func.pg_advisory_unlock(lock)))
+
+    def close(self) -> None:
+        self._reads.dispose()
+        self._writes.dispose()
+
+
+def sqlite_url(path: Path) -> URL:
+    return URL.create("sqlite", database=os.fspath(path))
+
+
+def url_of(settings: Settings) -> URL:
+    if settings.database.url is None:
+        return sqlite_url(settings.home / DATABASE_FILE)
+    return postgres_url(settings.database.url.get_secret_value())
+
+
+def postgres_url(given: str) -> URL:
+    try:
+        url = make_url(given)
+    except (ArgumentError, ValueError):
+        url = None
+    if url is None or url.get_backend_name() not in ("postgres", "postgresql"):
+        raise UserError("Wrong setting database.url (HESABU_DATABASE__URL): it must start with postgresql://")
+    return url.set(drivername="postgresql+psycopg")
+
+
+def upsert(conn: Connection, table: Table) -> SqliteInsert | PostgresInsert:
+    """An insert that takes `on_conflict_do_nothing` or `on_conflict_do_update`."""
+    return SqliteInsert(table) if conn.dialect.name == "sqlite" else PostgresInsert(table)
+
+
+def _engine(url: URL, *, writes: bool) -> Engine:
+    options: dict[str, Any] = {"pool_size": POOL_SIZE, "max_overflow": POOL_SIZE, "hide_parameters": True}
+    if not writes:
+        options["isolation_level"] = "AUTOCOMMIT"
+    if url.get_backend_name() != "sqlite":
+        try:
+            return create_engine(url, **options)
+        except ImportError:
+            raise UserError('PostgreSQL needs the postgres extra: pip install ".[postgres]"') from None
+
+    engine = create_engine(url, connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": None}, **options)
+
+    @event.listens_for(engine, "connect")
+    def configure(connection: Any, _: object) -> None:
+        durable = ("journal_mode=WAL", "synchronous=FULL", "foreign_keys=ON", "secure_delete=ON")
+        for pragma in durable if writes else ("query_only=ON",):
+            connection.execute(f"PRAGMA {pragma}")
+
+    if writes:
+        event.listen(engine, "begin", lambda conn: conn.exec_driver_sql("BEGIN IMMEDIATE"))
+    return engine

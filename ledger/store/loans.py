@@ -1,0 +1,113 @@
+"""Reading loans out of the book, whole: terms, repayments and adjustments."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from sqlalchemy import ColumnElement, bindparam, select
+
+from ledger.loan import Account, Adjustment, Loan, Repayment
+from ledger.money import Money
+from ledger.schedule import LateFee, Terms
+from ledger.store.database import AnyRow, Reader
+from ledger.store.schema.book import adjustments, loans, repayments
+
+PAGE = 500
+
+_BY_ID = select(loans).where(loans.c.id == bindparam("id"))
+_OF_BORROWER = select(loans).where(loans.c.borrower == bindparam("borrower")).order_by(loans.c.id)
+_REPAYMENTS, _ADJUSTMENTS = (
+    select(events).where(events.c.loan.in_(bindparam("loans", expanding=True))).order_by(events.c.id)
+    for events in (repayments, adjustments)
+)
+_STANDING = select(repayments, loans.c.currency).join(loans).where(repayments.c.reversed_at.is_(None))
+_WITH_REFERENCE = _STANDING.where(repayments.c.reference == bindparam("reference"))
+
+
+def get(db: Reader, loan: int) -> Loan:
+    return _whole(db, db.execute(_BY_ID, {"id": loan}).all())[0]
+
+
+def of_borrower(db: Reader, borrower: str) -> list[Loan]:
+    """Oldest first."""
+    return _whole(db, db.execute(_OF_BORROWER, {"borrower": borrower}).all())
+
+
+def current(db: Reader, borrower: str) -> list[Loan]:
+    """The borrower's open loans, or else their last one."""
+    rows = db.execute(_OF_BORROWER, {"borrower": borrower}).all()
+    return _whole(db, [row for row in rows if row.status == "open"] or rows[-1:])
+
+
+def where(db: Reader, *conditions: ColumnElement[bool]) -> Iterator[Loan]:
+    """A page at a time, so that a large book fits in memory."""
+    after = 0
+    while rows := db.execute(
+        select(loans).where(loans.c.id > after, *conditions).order_by(loans.c.id).limit(PAGE)
+    ).all():
+        yield from _whole(db, rows)
+        after = rows[-1].id
+
+
+def repayments_with_reference(db: Reader, reference: str) -> list[Repayment]:
+    """Those that stand: one, or the shares of a split payment."""
+    return [repayment_of(row, row.currency) for row in db.execute(_WITH_REFERENCE, {"reference": reference})]
+
+
+def last_booked_by(db: Reader, officer: str) -> Repayment | None:
+    own = _STANDING.where(repayments.c.booked_by == officer)
+    row = db.execute(own.order_by(repayments.c.booked_at.desc(), repayments.c.id.desc()).limit(1)).first()
+    return repayment_of(row, row.currency) if row else None
+
+
+def terms_of(row: AnyRow) -> Terms:
+    has_fee = row.late_fee_fixed is not None
+    return Terms(
+        principal=Money(row.principal, row.currency),
+        annual_rate_percent=row.annual_rate_percent,
+        interest_method=row.interest_method,
+        instalments=row.instalments,
+        frequency=row.frequency,
+        disbursed_on=row.disbursed_on,
+        first_due_on=row.first_due_on,
+        round_to=row.round_to,
+        grace_days=row.grace_days,
+        late_fee=LateFee(row.late_fee_fixed, row.late_fee_percent, row.late_fee_cap) if has_fee else None,
+    )
+
+
+def repayment_of(row: AnyRow, currency: str) -> Repayment:
+    return Repayment(
+        id=row.id,
+        loan=row.loan,
+        amount=Money(row.amount, currency),
+        advance=row.advance,
+        on=row.paid_on,
+        reference=row.reference,
+        part=row.part,
+        held_in=Account(row.account, row.holder),
+        booked_by=row.booked_by,
+        booked_at=row.booked_at,
+        reversed_at=row.reversed_at,
+    )
+
+
+def _whole(db: Reader, rows: Sequence[AnyRow]) -> list[Loan]:
+    currencies = {row.id: row.currency for row in rows}
+    repaid: defaultdict[int, list[Repayment]] = defaultdict(list)
+    adjusted: defaultdict[int, list[Adjustment]] = defaultdict(list)
+    for row in db.execute(_REPAYMENTS, {"loans": list(currencies)}):
+        repaid[row.loan].append(repayment_of(row, currencies[row.loan]))
+    for row in db.execute(_ADJUSTMENTS, {"loans": list(currencies)}):
+        adjusted[row.loan].append(Adjustment(row.kind, row.day, row.amount, row.moved_to))
+    return [
+        Loan(
+            row.id,
+            row.borrower,
+            row.branch,
+            terms_of(row),
+            row.penalties_from,
+            tuple(repaid[row.id]),
+            tuple(adjusted[row.id]),
+        )
+        for row in rows
+    ]

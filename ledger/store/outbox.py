@@ -1,0 +1,35 @@
+"""What a committed turn still has to do outside: letters to send, gateways to call."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from ledger.store.database import Reader
+from ledger.store.queues import OUTBOX
+from ledger.store.schema.conversation import outbox
+
+PARKED_FOR = timedelta(days=7)
+
+_ADD = insert(outbox)
+_OF_TURN = select(outbox.c.id, outbox.c.payload).where(
+    outbox.c.turn == bindparam("turn"), outbox.c.kind == bindparam("kind"), outbox.c.state == "pending"
+)
+_UNPARK = update(outbox).where(
+    outbox.c.state == "parked", outbox.c.lane == bindparam("reader"), outbox.c.queued_at > bindparam("since")
+)
+
+
+def add(conn: Connection, kind: str, lane: str, payload: dict[str, Any], turn: int | None, now: datetime) -> None:
+    conn.execute(_ADD, OUTBOX.row(lane, payload, now) | {"kind": kind, "turn": turn})
+
+
+def unpark(conn: Connection, reader: str, now: datetime) -> None:
+    """Somebody can be reached again, so the last week's letters to them go out."""
+    conn.execute(
+        _UNPARK, {"reader": reader, "since": now - PARKED_FOR, "state": "pending", "due_at": now, "attempts": 0}
+    )
+
+
+def pending_of_turn(db: Reader, turn: int, kind: str) -> list[tuple[int, dict[str, Any]]]:
+    return [(id, payload) for id, payload in db.execute(_OF_TURN, {"turn": turn, "kind": kind})]
