@@ -60,6 +60,8 @@ def _is_an_action(entry: Entry, note: Note) -> bool:
     """A verb alone is no action: it needs a fact to go on, or a sentence that is plainly about the loan."""
     if entry.act in MONEY_ACTS and _is_other_business(entry, note):
         return False
+    if entry.act is Act.PAY_LOAN and not _means_to_pay_now(entry, note):
+        return False
     if entry.implied and entry.sum and entry.sum.key == "0":
         return False  # "Lucy 0", in a list
     if entry.sum or entry.reference or (entry.target and entry.act is Act.SEND):
@@ -79,6 +81,21 @@ def _is_an_action(entry: Entry, note: Note) -> bool:
     if note.scene.borrower is None:
         return entry.who is not None or (plain and entry.has("entry", "payment") and entry.act is Act.REVERSE)
     return entry.has("loan", "instalment") or (plain and entry.has("pay", "payment", "money", "send", "channel"))
+
+
+def _means_to_pay_now(entry: Entry, note: Note) -> bool:
+    """A bare "pay" in the midst of a question, or of unknown words, orders nothing."""
+    if entry.has("prompt", "now"):
+        return True
+    sentence = entry.clauses[0].sentence
+    nearby = [
+        clause
+        for clause in note.clauses[:NEARBY_CLAUSES]
+        if clause.sentence == sentence and clause not in entry.clauses
+    ]
+    if any(clause.has("if", "policy", "would") or (clause.has("ask") and not entry.sum) for clause in nearby):
+        return False
+    return entry.has("intends", "please") or not entry.has("unknown", "policy")
 
 
 def _is_other_business(entry: Entry, note: Note) -> bool:

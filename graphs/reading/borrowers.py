@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from graphs.reading.names import Fit, Match, Roster, shared
-from graphs.reading.sounds import is_devanagari
+from graphs.reading.sounds import consonants, is_devanagari, plain, romanised
 from graphs.reading.tokens import Found, Row, Token
 
 LONGEST_NAME = 4  # words
+LONG_NAME = 6  # letters
 SMALLEST_PLAIN_SUM = 100  # a smaller number is a count unless it stands where only a sum can
 VERBS = ("pay", "send", "get")
 _AFTER_A_NAME = ("doer", "source", "recipient", "owner")
@@ -41,7 +42,11 @@ class Names:
             at,
             stop,
             "borrower",
-            Who(ids, near=(best is Fit.NEAR and stop == at + 1) or self._is_other_name(row, at, stop)),
+            Who(
+                ids,
+                near=(best is Fit.NEAR and stop == at + 1 and not self._is_misspelt(row[at].key, ids[0]))
+                or self._is_other_name(row, at, stop),
+            ),
         )
 
     def _first_word(self, row: Row, at: int) -> Match:
@@ -102,6 +107,12 @@ class Names:
         return same_style and (
             row[at + 1].has("doer", "source") or (row[at + 1].has("pay") and row[at + 1].has("past"))
         )
+
+    def _is_misspelt(self, word: str, id_: str) -> bool:
+        """A long name with only an inner vowel wrong, or two letters swapped, is hardly another name."""
+        parts = plain(self.roster.name(id_)).split()
+        alike = (part for part in parts if consonants(part) == consonants(word) or sorted(part) == sorted(word))
+        return len(word) >= LONG_NAME and any(part[-1] == romanised(word)[-1] for part in alike)
 
     def _is_other_name(self, row: Row, at: int, stop: int) -> bool:
         """Rakesh Kumar is not a misspelling of Ramesh Kumar, and Alice Otieno is not Peter Otieno."""
@@ -279,7 +290,7 @@ def _is_count(row: Row, at: int) -> bool:
         return False
     if following.has("unit", "clock") and not (following.has("instalment", "payment", "money") and (value or 0) >= 100):
         return value is None or value < 1000 or not following.has("days", "weeks", "months", "label")
-    if _is_principal(row, at):
+    if _is_principal(row, at) or _is_part_of_a_code(row, at):
         return True
     labelled = row[row.skip(at - 1, "number", step=-1, most=1)]
     if token.has("bare") and before.has("number") and not before.has("weak"):
@@ -301,6 +312,20 @@ def _is_count(row: Row, at: int) -> bool:
     beside_verb = _follows_verb(row, at) or (following.has("last_in_clause") and value >= 10)
     listed = before.has("borrower", "dash", "target") and following.has("stop", "comma") and value >= 10
     return not (alone or beside_verb or listed)
+
+
+def _is_part_of_a_code(row: Row, at: int) -> bool:
+    """As in a number plate, "KMFX 218T"."""
+    before, following = row[at - 1], row[at + 1]
+    if following.has("unknown") and row.touches(at + 1):
+        return row[at].value.value is not None
+    return (
+        row[at].has("bare")
+        and before.has("unknown")
+        and before.text.isupper()
+        and not row.text.isupper()
+        and not _is_round(row[at])
+    )
 
 
 def _is_principal(row: Row, at: int) -> bool:

@@ -6,6 +6,12 @@ from graphs.reading.entries import Entry
 from graphs.reading.speech import Act
 
 MOST_UNKNOWN_WORDS = 2  # in a clause that is booked with no tap
+# What may follow "paid for" or "paid to" in a repayment.
+_FIT_PURPOSES = (
+    "loan", "instalment", "payment", "status", "penalty", "advance", "borrower", "date", "month", "next", "last", "that",
+    "weeks", "months", "count", "quantity", "me", "my", "their", "article", "you", "title", "human", "prompt", "channel",
+    "account", "target", "lender", "now", "later", "label", "ordinal", *VERBS,
+)  # fmt: skip
 
 
 def is_for_something_else(clause: Clause) -> bool:
@@ -34,7 +40,9 @@ def is_far_fetched(entry: Entry) -> bool:
     """A name and a sum with no verb are a repayment, but not in "Lucy's instalment is 500" or amid unknown words."""
     if not entry.implied or entry.act is not Act.PAID or entry.has("reference", "channel"):
         return False
-    unknown = sum(len(clause.all("unknown")) for clause in entry.clauses)
+    unknown = sum(
+        len(clause.all("unknown", "stranger")) for clause in entry.clauses if entry.who and entry.who.has("borrower")
+    )
     stated = entry.clauses[0].has("auxiliary", "wish", "copula", "other_business") and not entry.has(
         "pay", "get", "giver"
     )
@@ -49,6 +57,8 @@ def is_doubtful(entry: Entry) -> bool:
         return True  # "paid 5" may well be 5,000
     if (payer := entry.first("payer")) and entry.who and payer.value.ids and payer.value.ids != entry.who.value.ids:
         return True
+    if entry.act is Act.PAY_LOAN:
+        return sum(len(clause.all("unknown")) for clause in entry.clauses) > entry.has("intends", "now")
     if entry.act is Act.SEND:
         return any(_has_loose_number(clause) or clause.has("said", "wrong", "already") for clause in entry.clauses)
     return entry.act is Act.PAID and any(_is_murky(clause, entry) for clause in entry.clauses)
@@ -81,14 +91,23 @@ def _is_murky(clause: Clause, entry: Entry) -> bool:
         return True
     if (said := clause.first("said")) and entry.sum and said.start < entry.sum.start and clause is entry.clauses[0]:
         return True  # the officer passes on what they were told
-    unknown = clause.all("unknown")
+    if clause.does("unknown_verb") and not clause.has("me", "loan", "instalment"):
+        return True
+    unknown = clause.all("unknown") + (clause.all("stranger") if clause.has("borrower") else [])
     if len(unknown) > (0 if entry.implied else MOST_UNKNOWN_WORDS):
         return True
-    row = clause.row
+    row, first_verb = clause.row, clause.first("sum", *VERBS) or clause.tokens[0]
     for at, token in enumerate(row):
         lead = row[row.skip(at - 1, "their", "article", step=-1)]
         if token.has("unknown") and (
             lead.has("to", "sum", *VERBS) or lead.key == "for" or row[at + 1].has(*VERBS, "recipient", "sum")
+        ):
+            return True
+        if (
+            lead.key in ("for", "to")
+            and lead.start > first_verb.start
+            and not token.has(*_FIT_PURPOSES)
+            and token.key != "the"
         ):
             return True
         if token.has("borrower") and not token.has("giver", "beneficiary") and _is_given_money(clause, at):

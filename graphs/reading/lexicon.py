@@ -1,6 +1,7 @@
 """What each word means, from the lists in config/words."""
 
 import itertools
+import re
 import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -16,12 +17,14 @@ from graphs.reading.sounds import is_devanagari, loose_sound, plain
 Meaning = Mapping[str, str]  # tags, some with a value: {"pay": "", "past": ""} or {"weekday": "4"}
 
 LONGEST_PHRASE = 5  # words
+SHORTEST_ABBREVIATION = 3  # letters
 LONGEST_WORD = 24  # letters
 VERB_TAGS = (
     "pay", "send", "get", "book", "reverse", "cancel", "remind", "promise", "owe", "trade", "talk", "show", "do", "come",
     "light",
 )  # fmt: skip
 _VALUED = ("numeral", "scale", "leading_scale", "ordinal", "repeat", "fraction", "currency", "day", "weekday", "month")
+_NUMERALS = {"numeral", "scale", "leading_scale"}
 # A slip is mended only towards words that matter, so that an ordinary unknown word stays unknown.
 _WORTH_MENDING = {
     "pay", "get", "send", "reverse", "remind", "promise", "status", "rest", "advance", "instalment", "payment", "hedge",
@@ -63,6 +66,14 @@ class Language:
                 return {**self.prefixes[word[:cut]], **self.verbs[word[cut:]], "conjugated": ""}
         return None
 
+    def unknown_verb(self, word: str) -> Meaning | None:
+        """The prefixes still tell who did it, when, and whether they did not: "amenichapia", "hajaokolea"."""
+        for cut in range(min(len(word) - 3, 9), 2, -1):
+            prefix = self.prefixes.get(word[:cut], {})
+            if word.endswith("a") and prefix.keys() & {"past", "future"} and prefix.keys() & {"i", "they", "not"}:
+                return {**prefix, "do": "", "conjugated": "", "unknown_verb": ""}
+        return None
+
 
 class Lexicon:
     """English and one other language, as one list."""
@@ -78,6 +89,14 @@ class Lexicon:
         for word in (*self._words, *local.common):
             if word.isascii() and word.isalpha() and _WORTH_MENDING.intersection(self.meaning(word) or ()):
                 self._mendable[word[0]].append(word)
+        self._shortened: dict[str, Meaning] = {}
+        for word, meaning in english.words.items():
+            if (
+                word.isalpha()
+                and len(short := _without_vowels(word)) >= SHORTEST_ABBREVIATION
+                and meaning.keys().isdisjoint(_VALUED)
+            ):
+                self._shortened[short] = meaning if self._shortened.get(short, meaning) == meaning else {}
 
     def _by_sound(self) -> dict[str, Meaning]:
         sounds: dict[str, Meaning] = {}
@@ -106,13 +125,19 @@ class Lexicon:
         return None
 
     def mended(self, word: str) -> Meaning | None:
-        """The meaning of the word that this is one slip away from."""
+        """The meaning of the word that this is one slip away from, or is without its vowels: "csh"."""
+        if shortened := self._shortened.get(word):
+            return shortened
         near = process.extract(word, self._mendable.get(word[0], ()), scorer=OSA.distance, score_cutoff=1)
         meant = [found for found, _, _ in near if _is_slip(word, found)]
         meanings = [self.meaning(found) or {} for found in meant]
         if not meant or any(_sense(other) != _sense(meanings[0]) for other in meanings):
             return None
         return meanings[0]
+
+
+def _without_vowels(word: str) -> str:
+    return word[0] + re.sub("[aeiou]", "", word[1:])
 
 
 def _sense(meaning: Meaning) -> set[tuple[str, str]]:
@@ -162,7 +187,14 @@ def lexicon_for(words: Iterable[str], country: str) -> Lexicon:
     def known(lexicon: Lexicon) -> tuple[int, bool]:
         at_home = country in lexicon.local.countries
         telling = (word for word in foreign if at_home or len(word) > 2 or is_devanagari(word))
-        count = sum(1 for word in telling if lexicon.meaning(word) or (is_devanagari(word) and lexicon.sounded(word)))
-        return count, at_home
+        meanings = [
+            (word, lexicon.meaning(word) or (is_devanagari(word) and lexicon.sounded(word))) for word in telling
+        ]
+        count = sum(1 for _, meaning in meanings if meaning)
+        # One word may be a chance likeness, as a place name can be, unless it is in another script or a numeral.
+        plain_to_see = any(
+            meaning and (is_devanagari(word) or not _NUMERALS.isdisjoint(meaning)) for word, meaning in meanings
+        )
+        return count if at_home or count > 1 or plain_to_see else 0, at_home
 
     return max(lexicons, key=known)

@@ -65,7 +65,7 @@ def number(row: Row, at: int) -> Found | None:
         value, stop = value + cents[0] / 100, cents[1]
     spoken = not any(row[i].has("figure", "scale", "leading_scale") for i in range(first, stop))
     negative = _is_negative(row, first) or _is_negative(row, at)
-    garbled = row.touches(stop) and row[stop].has("unknown") and len(row[stop].key) < 4  # "25oo"
+    garbled = row.touches(stop) and row[stop].has("unknown") and set(row[stop].key) <= set("oil")  # "25oo"
     valid = 0 < value <= LARGEST_SUM and in_whole_cents(value) and not negative and not garbled
     shape = "monetary" if currency or negative or garbled or not (bare or spoken) else "bare"
     amount = Amount(_tidy(value) if valid else None, None if currency == "local" else currency)

@@ -193,6 +193,25 @@ def _and(row: Row, at: int) -> None:
         _become(row[at], "from")
 
 
+def _wish(row: Row, at: int) -> None:
+    """Hindi "dene hain" is "have to pay", but "dene par" is "on paying"."""
+    token = row[at]
+    if (
+        token.has("last_in_clause")
+        and token.key.endswith(("ne", "ने"))
+        and row[at + 1].has("recipient", "source", "owner")
+    ):
+        _become(token, "filler")
+    elif not token.has(*VERB_TAGS) or (token.has("last_in_clause") and token.has("pay")):
+        token.tag("intends")
+
+
+def _epithet(row: Row, at: int) -> None:
+    """As in "Shadrack wa nduthi", Shadrack the rider."""
+    if row[at].key == "wa" and row[at - 1].has("borrower") and row[at + 1].has("unknown", "elsewhere", "label"):
+        _become(row[at + 1], "filler")
+
+
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
     "after": _not_after,
@@ -205,6 +224,8 @@ _RULES: dict[str, Callable[[Row, int], None]] = {
     "channel": _channel,
     "noun": _noun_or_verb,
     "owner": _owner,
+    "wish": _wish,
+    "of": _epithet,
     "and": _and,
     "until": _until,
     "last_in_clause": _compound_verb,

@@ -95,12 +95,15 @@ def moves_money(clause: Clause) -> bool:
     if clause.does("book") and not clause.does("pay"):
         return False
     if clause.does("do"):
-        return clause.does(*VERBS) or clause.has("payment", "instalment", "channel")
+        handed_over = (
+            clause.does("unknown_verb") and clause.has("sum") and (clause.does("me", "future") or clause.has("loan"))
+        )
+        return handed_over or clause.does(*VERBS) or clause.has("payment", "instalment", "channel")
     return clause.does(*VERBS)
 
 
 def _by_tense(clause: Clause, from_borrower: bool) -> Act:
-    intends = any(token.has("wish") and not token.has(*VERBS) for token in clause.tokens)
+    intends = any(token.has("intends") and not token.has(*VERBS) for token in clause.tokens)
     if clause.does("past") and not clause.has("future") and not intends:
         return _reported_by_borrower(clause) if from_borrower else _reported_by_officer(clause)
     if clause.does("past") and any(token.has("wish") and token.has("past") for token in clause.tokens):
@@ -143,7 +146,7 @@ def _reported_by_officer(clause: Clause) -> Act:
     """Money that the officer paid out, or that a borrower was given, is no repayment."""
     verb = next(token for token in clause.tokens if token.has(*VERB_TAGS))
     subjects = [token for token in clause.all("i", "they", "borrower") if token.start <= verb.start]
-    subjects = [token for token in subjects if not token.has("taker", "beneficiary")]
+    subjects = [token for token in subjects if not token.has("taker", "beneficiary", "giver")]
     by_me = bool(subjects) and subjects[-1].has("i")
     borrowers = clause.all("borrower")
     if clause.does("get") and clause.has("loan") and subjects and not by_me and not clause.has("payment", "instalment"):
@@ -178,7 +181,7 @@ def _meant_by_borrower(clause: Clause, later: bool) -> Act:
         return Act.SEND
     if _is_given_to_sender(clause) and not clause.has("prompt"):
         return Act.ASIDE  # "send me a loan"
-    if clause.has("status") and not clause.does("pay"):
+    if clause.has("status") and not (clause.does("pay") and clause.has("sum", "intends")):
         return Act.ASIDE
     if clause.has("loan", "instalment", "prompt"):
         return Act.PAY_LOAN

@@ -446,7 +446,6 @@ class Story:
             return
         if new.facts and not clause.verb and not clause.has("nothing"):
             self._correcting = True  # "not Lucy, Halima"
-            last.unsure()
             return
         forbids = clause.does("book", "send", "pay") and not clause.does("past") and clause.has("forbid")
         takes_back = clause.does(*VERBS) and (self._correcting or (last.implied and same_sentence))

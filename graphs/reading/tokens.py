@@ -176,6 +176,8 @@ def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
         return {**meaning, "guessed": ""}
     if not roster.called(word).ids and (meaning := lexicon.mended(word)):
         return {**meaning, "guessed": ""}
+    if not roster.nearly_called(word).ids and (meaning := lexicon.local.unknown_verb(word)):
+        return dict(meaning)
     return {"unknown": ""}
 
 
