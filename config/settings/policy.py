@@ -14,4 +14,4 @@ class PolicySettings(Section):
     written_answers: bool = True  # where there is a model
     model_judge: bool = False  # after the checks in code, also ask the model whether the answer is supported
     max_iterations: PositiveInt = 3
-    max_execution_time_s: PositiveFloat = 45
+    max_execution_time_s: PositiveFloat = 30

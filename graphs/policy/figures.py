@@ -7,10 +7,11 @@ from decimal import Decimal
 
 _ONES = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen"
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_NUMERALS = {
+_ORDINALS = "third fourth fifth sixth seventh eighth ninth tenth"
+_NUMERALS: dict[str, int | Decimal] = {
     **{word: value for value, word in enumerate(f"{_ONES} seventeen eighteen nineteen".split())},
     **{word: 20 + 10 * place for place, word in enumerate(_TENS.split())},
-    **{word: 3 + place for place, word in enumerate("third fourth fifth sixth seventh eighth ninth tenth".split())},
+    **{word: 3 + place for place, word in enumerate(_ORDINALS.split())},
     "twice": 2,
     "double": 2,
     "half": Decimal("0.5"),

@@ -29,6 +29,7 @@ BY_COLUMN = {"heading": 1.0, "body": 0.7, "above": 0.5}
 
 HEADING_BONUS = 0.2  # for a question that names all of a passage's heading
 SENTENCE_BONUS = 0.15  # for one whose terms meet in one sentence
+MOST_EVIDENCE = 1.5
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,9 +41,12 @@ class Sought:
 
 @dataclass(frozen=True, slots=True)
 class Match:
+    """All but the scores count in rare words: 1 is the weight of a word that a single passage has."""
+
     scores: dict[int, float]  # for each passage that matches at all, about the share of the question that it covers
-    lacking: float  # the share of the question that is about known subjects which no passage mentions
-    unknown: float  # and the share that is in words found in no list and no passage
+    evidence: dict[int, float]  # what it covers, however much else was said
+    lacking: float  # the question's listed subjects that no passage speaks of
+    unknown: float  # its other telling words that no passage has
 
 
 class KeywordIndex:
@@ -70,16 +74,17 @@ class KeywordIndex:
         sought = self._sought(question)
         total = sum(each.weight for each in sought) or 1
         asked = set(_tokens([each.term for each in sought]))
-        scores = {}
+        scores, evidence = {}, {}
         for row in {row for each in sought for row in each.strengths}:
             covered = sum(each.weight * each.strengths.get(row, 0) for each in sought)
             together = max(_weight_within(sentence, sought) for sentence in self._sentences[row])
             named = _share_named(self._headings[row], asked)
             scores[row] = (covered + SENTENCE_BONUS * together) / total + HEADING_BONUS * named
+            evidence[row] = min(covered, MOST_EVIDENCE)
         absent = [each for each in sought if not each.strengths and not each.term.everyday]
-        lacking = sum(each.weight for each in absent if each.term.meanings - lexicon().scenery)
-        unknown = sum(each.weight for each in absent if not each.term.meanings)
-        return Match(scores, lacking / total, unknown / total)
+        lacking = sum(each.weight for each in absent if each.term.meanings - lexicon().no_subjects)
+        unknown = sum(each.weight for each in absent) - lacking
+        return Match(scores, evidence, min(lacking, 1), min(unknown, 1))
 
     def _sought(self, question: str) -> list[Sought]:
         foreign = lexicon().is_foreign(question)
@@ -100,7 +105,7 @@ class KeywordIndex:
 
     def _weight(self, term: Term, strengths: dict[int, float], foreign: bool) -> float:
         holders = sum(strength > LEADS_TO for strength in strengths.values())
-        rarity = math.log(1 + (self._count + 1) / max(holders, 1))
+        rarity = math.log(1 + (self._count + 1) / max(holders, 1)) / math.log(2 + self._count)
         if term.everyday:
             rarity *= EVERYDAY if strengths else EVERYDAY / 2
         elif term.meanings and term.meanings <= lexicon().scenery:

@@ -11,9 +11,10 @@ from config.errors import UserError
 from graphs.policy.documents import read_document
 from graphs.policy.documents.outline import without_number
 from graphs.policy.embeddings import Embeddings
-from graphs.policy.keywords import KeywordIndex
+from graphs.policy.keywords import KeywordIndex, Match
 from graphs.policy.passages import Asker, Passage, passages_of
 
+FOLDER = "policies"  # in the data folder
 MOST_FILES = 500
 LONGEST_QUESTION_CHARS = 1000
 OFFERED = 3  # the answer, and the others that are offered beside it
@@ -28,14 +29,19 @@ class Method:
 
     name: str
     keyword_share: float
-    per_lacking: float  # taken off the best score for what the question asks and no passage speaks of
+    per_evidence: float
+    per_lacking: float
     per_unknown: float
     enough: float  # to count as an answer
-    worth_offering: float
+    worth_offering: float = 0.22
+
+    def confidence(self, score: float, row: int, match: Match) -> float:
+        doubt = self.per_lacking * match.lacking + self.per_unknown * match.unknown
+        return max(score + self.per_evidence * match.evidence.get(row, 0) - doubt, 0)
 
 
-KEYWORDS = Method("keywords", 1, per_lacking=1, per_unknown=0.4, enough=0.42, worth_offering=0.2)
-COMBINED = Method("keywords and embeddings", 0.25, per_lacking=0.5, per_unknown=0, enough=0.29, worth_offering=0.22)
+KEYWORDS = Method("keywords", 1, per_evidence=0, per_lacking=0.6, per_unknown=0.12, enough=0.42)
+COMBINED = Method("keywords and embeddings", 0.22, per_evidence=0.2, per_lacking=0.5, per_unknown=0.15, enough=0.33)
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,7 +73,7 @@ class Shelf:
 
     def entries(self) -> list[Entry]:
         with self._lock:
-            files = self._files()
+            files = files_in(self._folder)
             entries = {file: self._entry(file, over_limit=place >= MOST_FILES) for place, file in enumerate(files)}
             if entries != self._entries:
                 self._entries, self._indexes = entries, {}
@@ -75,9 +81,6 @@ class Shelf:
 
     def passages(self, asker: Asker) -> list[Passage]:
         return [passage for entry in self.entries() for passage in entry.passages if asker.may_read(passage.audience)]
-
-    def passage(self, passage_id: str, asker: Asker) -> Passage | None:
-        return next((passage for passage in self.passages(asker) if passage.id == passage_id), None)
 
     def search(self, question: str, asker: Asker) -> Found:
         """Each kind of asker has an index of their own, so what they may not read cannot even sway a score."""
@@ -94,11 +97,10 @@ class Shelf:
             scores[row] = scores.get(row, 0) + (1 - method.keyword_share) * close
         rows = sorted(scores, key=lambda row: (-scores[row], row))[:OFFERED]
         best = [passages[row] for row in rows if scores[row] >= method.worth_offering]
-        doubt = method.per_lacking * match.lacking + method.per_unknown * match.unknown
-        score = max(max(scores.values(), default=0) - doubt, 0)
+        score = method.confidence(scores[rows[0]], rows[0], match) if best else 0
         if score < method.enough:
             return Found(None, best, score, method.name)
-        best = _own_branch_first(best)
+        best = _own_branch_first(best) if asker.branch else best
         return Found(best[0], best[1:], score, method.name)
 
     def _closeness(self, question: str, passages: list[Passage]) -> list[float]:
@@ -110,13 +112,6 @@ class Shelf:
             self._embeddings_retry_at = time.monotonic() + EMBEDDINGS_RETRY_S
             log.warning("policy search is using keywords alone, as embeddings failed", error=type(error).__name__)
             return []
-
-    def _files(self) -> list[PurePosixPath]:
-        """Hidden files, and the lock and backup files that editors leave, are no documents."""
-        found = [
-            PurePosixPath(*path.relative_to(self._folder).parts) for path in self._folder.rglob("*") if path.is_file()
-        ]
-        return sorted(file for file in found if not _is_litter(file))
 
     def _entry(self, file: PurePosixPath, over_limit: bool) -> Entry:
         path = self._folder / file
@@ -136,7 +131,13 @@ class Shelf:
             return Entry(file, version, fault=str(error))
 
 
-def _is_litter(file: PurePosixPath) -> bool:
+def files_in(folder: Path) -> list[PurePosixPath]:
+    found = [PurePosixPath(*path.relative_to(folder).parts) for path in folder.rglob("*") if path.is_file()]
+    return sorted(file for file in found if not is_litter(file))
+
+
+def is_litter(file: PurePosixPath) -> bool:
+    """Hidden files, and the lock and backup files that editors leave, are no documents."""
     hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts)
     return hidden or file.name.endswith("~") or file.name.lower() in ("thumbs.db", "desktop.ini")
 

@@ -52,6 +52,7 @@ class Lexicon:
         self._filler = {self.stem(word) for word in _listed(english["filler"])}
         self._everyday = {self.stem(word) for word in _listed(english["everyday"])}
         self.scenery = frozenset(_listed(english["scenery"]))
+        self.no_subjects = self.scenery | frozenset(_listed(english["aspects"]))
         self._leads_to = {name: _listed(names) for name, names in english["leads_to"].items()}
         self._english: dict[Phrase, set[str]] = defaultdict(set)
         self._spellings: set[str] = set()

@@ -8,22 +8,12 @@ from pathlib import Path
 
 from config.errors import UserError
 from graphs.policy.documents.outline import Line, Section, sections
-from graphs.policy.documents.pdf import pdf_lines
 from graphs.policy.documents.text import markdown_lines, text_lines
-from graphs.policy.documents.word import word_lines
 
 LARGEST_FILE_BYTES = 20_000_000
 LONGEST_TEXT_CHARS = 1_000_000
 NOTICE_LINES = 4  # how far from its start a document may say that it is for staff
 
-READERS: dict[str, Callable[[bytes], list[Line]]] = {
-    ".md": markdown_lines,
-    ".markdown": markdown_lines,
-    ".txt": text_lines,
-    ".text": text_lines,
-    ".pdf": pdf_lines,
-    ".docx": word_lines,
-}
 _NOTICE = (
     r"(for )?((staff|internal|officers|employees)( use)?[ -]only|internal use|not for (borrowers|customers|clients))"
 )
@@ -62,9 +52,7 @@ def read_document(path: Path) -> Document:
 
 
 def _lines(path: Path) -> list[Line]:
-    reader = READERS.get(path.suffix.lower())
-    if reader is None:
-        raise UserError("only .md, .txt, .pdf and .docx files are read; save it as one of those")
+    reader = _reader(path.suffix.lower())
     try:
         if path.stat().st_size > LARGEST_FILE_BYTES:
             raise UserError(f"it is larger than {LARGEST_FILE_BYTES // 1_000_000} MB")
@@ -75,6 +63,24 @@ def _lines(path: Path) -> list[Line]:
         raise UserError((error.strerror or "it cannot be opened").lower()) from error
     except Exception as error:  # a damaged file can make a parser raise nearly anything
         raise UserError(f"it is damaged, has a password or is not really a {path.suffix.lower()} file") from error
+
+
+def _reader(suffix: str) -> Callable[[bytes], list[Line]]:
+    """The PDF and Word libraries are slow to import, which a lender with neither kind is spared."""
+    match suffix:
+        case ".md" | ".markdown":
+            return markdown_lines
+        case ".txt" | ".text":
+            return text_lines
+        case ".pdf":
+            from graphs.policy.documents.pdf import pdf_lines
+
+            return pdf_lines
+        case ".docx":
+            from graphs.policy.documents.word import word_lines
+
+            return word_lines
+    raise UserError("only .md, .txt, .pdf and .docx files are read; save it as one of those")
 
 
 def _seen(text: str) -> str:

@@ -61,7 +61,7 @@ def test_the_folder_is_followed_and_a_bad_file_spoils_nothing(tmp_path):
     assert {entry.file.name: bool(entry.fault) for entry in shelf.entries()} == {"broken.pdf": True, "fees.md": False}
     put(tmp_path / "policies", "fees.md", FEES.replace("5%", "12%"))
     assert shelf.search("late fee", BORROWER).answer.text == "The late fee is 12%."
-    assert shelf.passage(old.id, BORROWER) is None
+    assert old.id not in [passage.id for passage in shelf.passages(BORROWER)]
     (tmp_path / "policies" / "fees.md").unlink()
     assert shelf.search("late fee", BORROWER).answer is None
 
@@ -86,7 +86,6 @@ def test_a_borrower_never_gets_what_is_for_staff(tmp_path, name, text):
     secret = shelf.search("who keeps the safe code", OFFICER).answer
     assert secret.section == "Cash"
     assert secret not in shelf.passages(BORROWER)
-    assert shelf.passage(secret.id, BORROWER) is None
     assert shelf.search("who keeps the safe code", BORROWER).score == 0
 
 
