@@ -28,7 +28,13 @@ def read(note: Note) -> Reading:
     for entry in entries:
         if len(entries) == 1 and is_far_fetched(entry):
             entry.act = Act.FRAGMENT
-            entry.doubts.append(Doubt(field="intent", kind="ambiguous", choices=("record_repayment",)))
+            entry.doubts.append(
+                Doubt(
+                    field="intent",
+                    kind="ambiguous",
+                    choices=("claim_repayment" if note.scene.borrower else "record_repayment",),
+                )
+            )
             entry.unsure()
     money = [entry for entry in entries if entry.act in MONEY_ACTS]
     if money:
@@ -76,7 +82,7 @@ def _is_an_action(entry: Entry, note: Note) -> bool:
         return (
             entry.has("loan", "instalment")
             or (entry.has("prompt", "now") and plain)
-            or (not unknown and entry.has("pay") and not entry.has("noun"))
+            or (not unknown and entry.has("pay") and not entry.has("noun", "less"))
         )
     if note.scene.borrower is None:
         return entry.who is not None or (plain and entry.has("entry", "payment") and entry.act is Act.REVERSE)
@@ -149,7 +155,14 @@ def _vague_day(entry: Entry) -> Token | None:
         row = clause.row
         for at, token in enumerate(row):
             unit = next((place for place in (at + 1, at - 1) if row[place].has("weeks", "months")), None)
-            if token.has("last") and unit is not None:
+            if (
+                token.has("vague_day", "month")
+                and not row[at - 1].has("for", "of")
+                and not row[at + 1].has("owner", "instalment", "payment")
+            ):
+                if token.has("vague_day") or row[at - 1].has("within", "last"):
+                    return token
+            elif token.has("last") and unit is not None:
                 first, last = sorted((at, unit))
                 if not row[first - 1].has("for", "of", "from") and not row[last + 1].has(
                     "owner", "instalment", "status"

@@ -62,7 +62,8 @@ class Names:
             return match if _stands_as_name(row, at) and not token.has(*_NEVER_A_NAME) else Match()
         if match.ids and (match.fit is Fit.EXACT or placed or len(token.key) > (2 if is_devanagari(token.key) else 4)):
             return match
-        return self.roster.nearly_called(token.key) if placed or row[at + 1].has("unknown") else Match()
+        near = self.roster.nearly_called(token.key) if placed or row[at + 1].has("unknown") else Match()
+        return near if placed or (near.ids and self._next_word(row, at + 1, near.ids).ids) else Match()
 
     def _is_used_as_name(self, row: Row, at: int) -> bool:
         """For a word such as "more" or "grace" that is also somebody's name."""

@@ -99,9 +99,22 @@ def _mark_roles(row: Row) -> None:
         if token.has(*_SLOTS) and (before.has("instead") or after.has("instead_before")):
             token.tags = {"denied": ""}
         elif token.has("date") and (before.key == "for" or before.has("of", "since") or after.has("owner")):
-            token.tag("of_instalment")
+            token.tag(*_day_roles(token, before, row[at - 2]))
+        elif token.has("me") and (token.has(*VERB_TAGS) or row[at - 1].has("pay", "send", "to") or token.has("to_me")):
+            token.tag("given_me")
         elif token.has("borrower", "stranger"):
             token.tag(*_roles(before, after, row[at + 2]))
+
+
+def _day_roles(day: Token, before: Token, further: Token) -> list[str]:
+    """As in "Monday's instalment", which does not say when it was paid. "Siku ya Ijumaa" does."""
+    if before.has("of") and further.has("days", "entry", "payment"):
+        return []
+    return (
+        ["uncertain"]
+        if before.has("of") and not day.has("ahead") and any(map(str.isdigit, day.text))
+        else ["of_instalment"]
+    )
 
 
 def _roles(before: Token, after: Token, next_but_one: Token) -> list[str]:
@@ -116,6 +129,8 @@ def _roles(before: Token, after: Token, next_but_one: Token) -> list[str]:
         roles.append("beneficiary")
     if before.has("via", "relative") or (before.has("owner", "of") and after.has("doer")) or after.has("via_before"):
         roles.append("go_between")
+    if before.has("via") or after.has("via_before"):
+        roles.append("agent")
     if after.has("doer"):
         roles.append("doing")
     if before.has("from") or after.has("source"):
@@ -211,7 +226,7 @@ class _Held:
         """A Hindi clause ends with its verb. Any other gives up the words that lead into the next."""
         if self.after_colon and "sum" not in self.slots:
             return at
-        if "last_in_clause" in self.verb and self.last_fact < self.after_verb:
+        if "last_in_clause" in self.verb and (self.last_fact < self.after_verb or run[at].has("last_in_clause")):
             return self.after_verb
         if (
             "last_in_clause" in self.verb

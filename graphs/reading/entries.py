@@ -32,6 +32,7 @@ class Entry:
     added: Decimal = Decimal(0)  # to the sum: "plus 500", or less the change that was given back
     advance: Decimal | None = None
     implied: bool = False  # no verb said what it is
+    presumed: bool = False  # the borrower is only the one who was last spoken of
     flags: dict[FlagKind, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     tags: set[str] = field(default_factory=set)

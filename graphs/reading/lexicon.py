@@ -70,7 +70,7 @@ class Language:
         """The prefixes still tell who did it, when, and whether they did not: "amenichapia", "hajaokolea"."""
         for cut in range(min(len(word) - 3, 9), 2, -1):
             prefix = self.prefixes.get(word[:cut], {})
-            if word.endswith("a") and prefix.keys() & {"past", "future"} and prefix.keys() & {"i", "they", "not"}:
+            if word[-1] in "aiu" and prefix.keys() & {"past", "future"} and prefix.keys() & {"i", "they", "not"}:
                 return {**prefix, "do": "", "conjugated": "", "unknown_verb": ""}
         return None
 
@@ -107,13 +107,28 @@ class Lexicon:
     def meaning(self, word: str) -> Meaning | None:
         if word in self._words:
             return self._words[word]
-        return self.local.conjugated(word) if len(word) <= LONGEST_WORD else None
+        return (self.local.conjugated(word) or self._borrowed_verb(word)) if len(word) <= LONGEST_WORD else None
+
+    def _borrowed_verb(self, word: str) -> Meaning | None:
+        """An English verb under Swahili prefixes: "amesettle", "nitatransfer"."""
+        for cut in range(3, len(word) - 2):
+            prefix, verb = self.local.prefixes.get(word[:cut]), self._words.get(word[cut:], {})
+            if prefix and prefix.keys() & {"past", "future", "present"} and not verb.keys().isdisjoint(VERB_TAGS):
+                return {**prefix, **{tag: "" for tag in verb if tag in VERB_TAGS}, "conjugated": ""}
+        return None
 
     def sounded(self, word: str) -> Meaning | None:
         return self._sounds.get(loose_sound(word)) if self._sounds else None
 
     def phrase(self, words: Sequence[str]) -> tuple[int, Meaning] | None:
         """The longest phrase that these words start with, and its length."""
+        if (
+            len(words[0]) > 2
+            and words[0] in self.local.prefixes
+            and words[0] not in self._words
+            and (verb := self.meaning(words[0] + words[1]))
+        ):
+            return 2, verb  # "ame-pay", "ame lipa"
         sounded = bool(self._sounds) and loose_sound(words[0]) in self._openers
         if words[0] not in self._openers and not sounded:
             return None

@@ -107,7 +107,13 @@ def _leave(row: Row, at: int) -> None:
     """As in "she left 500", against "she left town" and "500 left"."""
     if not row[row.skip(at + 1, "me", "hedge", "hedge_near", "filler", "only", "money", most=2)].has("quantity"):
         _become(
-            row[at], *(("rest", "status") if row[at].key == "left" and not row[at + 1].has("borrower") else ("filler",))
+            row[at],
+            *(
+                ("rest", "status")
+                if (row[at - 1].has("quantity", "auxiliary", "how_much", "owner") and not row[at + 1].has("borrower"))
+                or row[at + 1].has("query")
+                else ("filler",)
+            ),
         )
 
 
@@ -187,7 +193,9 @@ def _until(row: Row, at: int) -> None:
 def _and(row: Row, at: int) -> None:
     """Hindi "500 aur diye" is "gave 500 more". Swahili "na" is also "with" and "by"."""
     before, following = row[at - 1], row[at + 1]
-    if before.has("quantity") and following.has("last_in_clause"):
+    if before.has("quantity") and row[at].has("extra") and following.has("stop", "comma"):
+        _become(row[at], "hedge")  # "3000 plus"
+    elif before.has("quantity") and following.has("last_in_clause"):
         _become(row[at], "extra")
     elif row[at].key == "na" and (before.has("passive") or (row[at - 2].has("passive") and following.has("borrower"))):
         _become(row[at], "from")
@@ -202,6 +210,8 @@ def _wish(row: Row, at: int) -> None:
         and row[at + 1].has("recipient", "source", "owner")
     ):
         _become(token, "filler")
+    elif token.has("last_in_clause") and row[at + 1].key in ("tha", "thi", "the", "था", "थी", "थे"):
+        token.tag("duty")
     elif not token.has(*VERB_TAGS) or (token.has("last_in_clause") and token.has("pay")):
         token.tag("intends")
 
@@ -210,6 +220,21 @@ def _epithet(row: Row, at: int) -> None:
     """As in "Shadrack wa nduthi", Shadrack the rider."""
     if row[at].key == "wa" and row[at - 1].has("borrower") and row[at + 1].has("unknown", "elsewhere", "label"):
         _become(row[at + 1], "filler")
+
+
+def _by(row: Row, at: int) -> None:
+    if row[at].key == "by" and row[at + 1].has("date"):
+        _become(row[at], "deadline")
+
+
+def _but(row: Row, at: int) -> None:
+    """Hindi "par" is "on", but after a verb it is "but"."""
+    if (
+        row[at].key in ("par", "पर")
+        and row[row.skip(at - 1, "filler", "comma", step=-1)].has("past")
+        and not row[at - 1].has("place")
+    ):
+        _become(row[at], "but", "contrast")
 
 
 _RULES: dict[str, Callable[[Row, int], None]] = {
@@ -224,6 +249,8 @@ _RULES: dict[str, Callable[[Row, int], None]] = {
     "channel": _channel,
     "noun": _noun_or_verb,
     "owner": _owner,
+    "from": _by,
+    "recipient": _but,
     "wish": _wish,
     "of": _epithet,
     "and": _and,

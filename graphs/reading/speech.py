@@ -92,8 +92,14 @@ def moves_money(clause: Clause) -> bool:
             or (clause.has("payment", "money", "instalment") and not clause.does("they", "i"))
         )
         return brought and clause.has("sum", "payment", "instalment", "money")
-    if clause.does("book") and not clause.does("pay"):
+    if clause.does("book") and not clause.does("pay", "get"):
         return False
+    if (
+        clause.does("get")
+        and clause.does("last_in_clause")
+        and not clause.has("sum", "payment", "instalment", "money", "whole")
+    ):
+        return False  # "mila" is also "met"
     if clause.does("do"):
         handed_over = (
             clause.does("unknown_verb") and clause.has("sum") and (clause.does("me", "future") or clause.has("loan"))
@@ -152,7 +158,8 @@ def _reported_by_officer(clause: Clause) -> Act:
     if clause.does("get") and clause.has("loan") and subjects and not by_me and not clause.has("payment", "instalment"):
         return Act.ASIDE  # "Lucy received her loan"
     if clause.does("get"):
-        return Act.ASIDE if verb.has("they") or (clause.has("doer") and not clause.has("source")) else Act.PAID
+        taken = clause.has("doer", "taker") and not clause.has("source", "for", "giver") and verb.has("last_in_clause")
+        return Act.ASIDE if verb.has("they") or taken else Act.PAID
     if by_me and clause.does("book"):
         return Act.BOOKED
     if (by_me and not clause.has("giver")) or (by_me and verb.has("conjugated")):
@@ -171,11 +178,11 @@ def _has_other_subject(clause: Clause) -> bool:
 
 
 def _meant_by_borrower(clause: Clause, later: bool) -> Act:
-    to_another = clause.has("relative", "elsewhere", "recipient", "taker") or any(
+    to_another = clause.has("relative", "elsewhere", "recipient", "taker", "applied") or any(
         token.has("to") and clause.row[at + 1].has("my", "article", "unknown", "that", "filler")
         for at, token in enumerate(clause.tokens)
     )
-    if later or (clause.has("future") and not clause.has("now")):
+    if later or (clause.has("future", "can") and not clause.has("now")):
         return Act.PROMISE
     if clause.has("target") and not (clause.has("loan", "instalment", "prompt") and not clause.has("payment_code")):
         return Act.SEND

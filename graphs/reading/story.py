@@ -4,7 +4,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from graphs.reading.borrowers import VERBS
-from graphs.reading.caution import is_for_something_else
+from graphs.reading.caution import casts_doubt, is_for_something_else
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
 from graphs.reading.inquiries import Heard
@@ -132,6 +132,8 @@ class Story:
         if clause.has("total") and new.sum and not new.who and sum(e.act is Act.PAID for e in self.entries[-50:]) > 1:
             self.total = new.sum
             return True
+        if last.presumed and new.who and not new.sum and new.who.has("giver") and last.act is Act.PAID:
+            last.who, last.presumed = new.who, False  # "record 500 received from Lucy"
         clashes = last.clashes(new)
         if (
             new.who
@@ -216,6 +218,8 @@ class Story:
                 last.sum, last.added = new.sum, Decimal(0)  # "gave me 3000, so book 2450"
             last.unsure()
             return True
+        if new.sum and not last.sum and last.act is Act.PAID and clause.joined_by("extra", "contrast"):
+            return True  # "the usual plus 500" is not 500
         if clashes or (last.sum and new.sum and (new.who or new.day or new.target)):
             return False
         if new.who and not last.who and (clause.has("unknown") or last.act is Act.SEND):
@@ -267,6 +271,9 @@ class Story:
         clause = new.clauses[0]
         self._hear_company(clause.sentence)
         self.heard.append((clause, new.act, new.who or self.topic))
+        self.shaken = self.shaken or (bool(self.entries) and casts_doubt(clause))
+        if self.last and self.last.act is Act.SEND and clause.joined_by("timing"):
+            self.last.unsure()
 
     def _hear_company(self, sentence: int) -> None:
         self.heard += [(Clause([who], set(), sentence), Act.FRAGMENT, who) for who in self._company]
@@ -306,16 +313,37 @@ class Story:
             self._day = new.day
         if new.act is Act.PAID and not new.day and self._day:
             new.day = self._day
-            if self._day.has("uncertain"):
-                new.unsure()
         if (not new.who and not new.has("sms")) or (not new.who and not self.entries):
-            new.who = self.topic
+            self._presume_borrower(new)
+        if self._is_governed(new):
+            new.unsure()
         if new.act is Act.PAID and new.sum and is_for_later(clause):
             new.advance = new.amount
             if not clause.has("advance") or clause.has("part", "extra"):
                 new.unsure()
         self._breakdown = []
         self.entries += _shared_out(new, company)
+
+    def _presume_borrower(self, new: Entry) -> None:
+        """As in "met Lucy, she paid 500", but not in "met Lucy, another client paid 500"."""
+        clause, before = new.clauses[0], self._before
+        if clause.has("somebody") and new.act is Act.PAID and not clause.has("they", "their", "that"):
+            return
+        new.who, new.presumed = self.topic, True
+        was_away = before is not None and before.act is Act.DENIAL and not before.sum
+        if self.topic and not clause.has("they", "their") and (was_away or clause.joined_by("stop")):
+            new.unsure()
+
+    def _is_governed(self, new: Entry) -> bool:
+        """As in "check Lucy paid 500": with no pause between them, the words before may cast doubt on these."""
+        if self._heading and self._heading.act in (*_NOTHING_MOVES, Act.RETRACT):
+            return True
+        before = self.heard[-1] if self.heard else None
+        if before is None or new.clauses[0].joint or before[0].sentence != new.clauses[0].sentence:
+            return False
+        return before[1] in (Act.QUESTION, Act.RETRACT) or (
+            before[0].has("show", "wish", "not") and not before[0].has("sum", "date")
+        )
 
     def _fragment(self, new: Entry) -> None:
         clause = new.clauses[0]
@@ -353,7 +381,7 @@ class Story:
         listed = any(entry.implied for entry in self.entries[-3:])
         if (
             model
-            and model.act in (*_NOTHING_MOVES, Act.BOOKED)
+            and model.act in (*_NOTHING_MOVES, Act.BOOKED, Act.RETRACT)
             and not (listed and same_line)
             and not clause.has("only")
         ):
@@ -370,7 +398,7 @@ class Story:
     def _bare_name(self, new: Entry) -> None:
         clause, last = new.clauses[0], self.last
         assert new.who is not None
-        if new.who.has("stranger") or len(clause.all("word")) > 3 or clause.has("nothing", "count"):
+        if new.who.has("stranger") or len(clause.all("word")) > 3 or clause.has("nothing", "count", "rest"):
             self._pass_over(new)
         elif (
             last
@@ -396,7 +424,7 @@ class Story:
             self.stray_sums.append(new.sum)
         if new.facts or clause.has("payment", "instalment", "loan"):
             self.loose.fill(new)
-        self.shaken = self.shaken or (clause.has("wrong", "target") and bool(self.entries))
+        self.shaken = self.shaken or (bool(self.entries) and (clause.has("target") or casts_doubt(clause)))
         self.heard.append((clause, new.act, self.topic))
 
     def _nothing_moves(self, new: Entry) -> None:
@@ -487,7 +515,7 @@ class Story:
     def _book(self, new: Entry) -> None:
         clause, last = new.clauses[0], self.last
         if last and last.act is Act.REVERSE and (new.who or new.sum) and not clause.has("wrong"):
-            new.sum, new.who = new.sum or last.sum, new.who or last.who
+            new.sum = new.sum or last.sum
         waiting = self.loose.sum and (new.who or self.topic or self.loose.has("money", "payment", "instalment"))
         if self.scene.borrower is None and (new.sum or waiting) and not clause.has("status", "penalty", "policy"):
             self._add(replace(new, act=Act.PAID))

@@ -188,6 +188,8 @@ def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
         return False
     if mark.key != ".":
         return after.has("word") and row.touches(at + 1) and (mark.key == "-" or len(before.key) == 1)
+    if len(before.key) == 1 and not row.touches(at - 1) and after.has("word"):
+        return True  # an initial, or "a.m."
     meaning = lexicon.meaning(before.key) or {}
     if "currency" in meaning:
         return (after.has("figure") and len(before.key) <= 4 and not row[at - 2].has("figure")) or row.touches(at + 1)
