@@ -114,7 +114,7 @@ def _has_loose_number(clause: Clause) -> bool:
 def _is_murky(clause: Clause, entry: Entry) -> bool:
     if clause.has("sms") or not clause.has("sum", *VERBS):
         return False
-    if clause.has("elsewhere", "other_business", "taker", "wrong", "shared", "or", "either", "habit", *_UNSETTLING):
+    if clause.has("elsewhere", "other_business", "taker", "wrong", "shared", "or", "either", *_UNSETTLING):
         return True
     if any(
         who.has("go_between") and not who.has("agent") and len(who.value.ids) == 1 for who in clause.all("borrower")
@@ -155,6 +155,8 @@ def _has_unknown_words(clause: Clause, entry: Entry) -> bool:
             return True  # "I dreamt Kamau paid"
         if token.has("somebody") and following.key == "who":
             return True
+        if token.has("habit") and (following.has(*VERBS, "weeks", "months", "days") or before.has("sum", "doer")):
+            return True
         before_verb = following.has(*VERBS) and not following.has("conjugated")
         if token.has("unknown") and (before_verb or before.has("sum", *VERBS) or following.has("sum")):
             return True
@@ -166,8 +168,11 @@ def _has_odd_purpose(clause: Clause) -> bool:
     row, first = clause.row, clause.first("sum", *VERBS) or clause.tokens[0]
     for at, token in enumerate(row):
         lead = row[row.skip(at - 1, "their", "article", "determiner", step=-1)]
-        if lead.key in ("for", "to", "ya") and lead.start > first.start and not token.has(*_FIT_PURPOSES):
+        directed = lead.key == "for" or (lead.key in ("to", "ya") and not row[at - 2].has("filler", "unknown"))
+        if directed and lead.start > first.start and not token.has(*_FIT_PURPOSES):
             return True
+        if token.has("to_another") and token.has("pay") and not clause.has("beneficiary", "i"):
+            return True  # "amewalipa": has paid them
         if token.has("unknown") and (row[at + 1].key in ("ko", "को") or row[at + 1].has("behalf_before")):
             return True
     return False

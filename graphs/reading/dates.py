@@ -121,9 +121,11 @@ class Calendar:
             return When.fixed(monday + timedelta(weeks=week[0], days=weekday)), max(stop, week[1])
         past = self.today - timedelta(days=(self.today.weekday() - weekday - 1) % 7 + 1)
         future = self.today + timedelta(days=(weekday - self.today.weekday() - 1) % 7 + 1)
-        if row[at].has("last"):
-            return When.fixed(past), stop
-        return When.fixed(future) if row[at].has("next") else When(past, future), stop
+        trailing = row[stop].has("last", "next") and row[stop].has("trails")
+        which = row[stop] if trailing else row[at]
+        if which.has("last"):
+            return When.fixed(past), stop + trailing
+        return When.fixed(future) if which.has("next") else When(past, future), stop + trailing
 
     def _named(self, row: Row, at: int) -> tuple[When, int] | None:
         if row[at].has("month_end"):

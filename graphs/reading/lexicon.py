@@ -25,10 +25,12 @@ VERB_TAGS = (
 )  # fmt: skip
 _VALUED = ("numeral", "scale", "leading_scale", "ordinal", "repeat", "fraction", "currency", "day", "weekday", "month")
 _NUMERALS = {"numeral", "scale", "leading_scale"}
+_KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 # A slip is mended only towards words that matter, so that an ordinary unknown word stays unknown.
 _WORTH_MENDING = {
     "pay", "get", "send", "reverse", "remind", "promise", "status", "rest", "advance", "instalment", "payment", "hedge",
     "day", "weekday", "numeral", "scale", "currency", "penalty", "policy", "human", "id", "please", "not", "wrong",
+    "book", "extra", "next", "loan", "channel", "correction", "cancel", "month",
 }  # fmt: skip
 
 
@@ -70,7 +72,11 @@ class Language:
         """The prefixes still tell who did it, when, and whether they did not: "amenichapia", "hajaokolea"."""
         for cut in range(min(len(word) - 3, 9), 2, -1):
             prefix = self.prefixes.get(word[:cut], {})
-            if word[-1] in "aiu" and prefix.keys() & {"past", "future"} and prefix.keys() & {"i", "they", "not"}:
+            if (
+                (word[-1] in "aiu" or cut > 4)
+                and prefix.keys() & {"past", "future"}
+                and prefix.keys() & {"i", "they", "not"}
+            ):
                 return {**prefix, "do": "", "conjugated": "", "unknown_verb": ""}
         return None
 
@@ -85,10 +91,11 @@ class Lexicon:
             self._words[word] = {**self._words.get(word, {}), **meaning}
         self._sounds = self._by_sound() if local.by_sound else {}
         self._openers = {word.split("_")[0] for word in (*self._words, *self._sounds) if "_" in word}
-        self._mendable: dict[str, list[str]] = defaultdict(list)
+        self._mendable: dict[int, list[str]] = defaultdict(list)
         for word in (*self._words, *local.common):
             if word.isascii() and word.isalpha() and _WORTH_MENDING.intersection(self.meaning(word) or ()):
-                self._mendable[word[0]].append(word)
+                for length in range(len(word) - 1, len(word) + 2):
+                    self._mendable[length].append(word)
         self._shortened: dict[str, Meaning] = {}
         for word, meaning in english.words.items():
             if (
@@ -143,7 +150,7 @@ class Lexicon:
         """The meaning of the word that this is one slip away from, or is without its vowels: "csh"."""
         if shortened := self._shortened.get(word):
             return shortened
-        near = process.extract(word, self._mendable.get(word[0], ()), scorer=OSA.distance, score_cutoff=1)
+        near = process.extract(word, self._mendable.get(len(word), ()), scorer=OSA.distance, score_cutoff=1)
         meant = [found for found, _, _ in near if _is_slip(word, found)]
         meanings = [self.meaning(found) or {} for found in meant]
         if not meant or any(_sense(other) != _sense(meanings[0]) for other in meanings):
@@ -162,9 +169,17 @@ def _sense(meaning: Meaning) -> set[tuple[str, str]]:
 def _is_slip(typed: str, meant: str) -> bool:
     """Short words are one letter from many others, so the shorter the word the fewer the slips that count."""
     if len(typed) == len(meant):
-        return len(meant) >= (4 if sorted(typed) == sorted(meant) else 7)
+        wrong = [pair for pair in zip(typed, meant, strict=True) if pair[0] != pair[1]]
+        swapped_or_next_key = len(wrong) == 2 or _are_neighbours(*wrong[0])
+        return len(meant) >= (4 if swapped_or_next_key else 7)
+    if typed[0] != meant[0]:
+        return False
     doubled = len(typed) > len(meant) and set(typed) == set(meant)
     return len(meant) >= (4 if doubled else 6)
+
+
+def _are_neighbours(first: str, second: str) -> bool:
+    return any(first + second in keys or second + first in keys for keys in _KEYBOARD)
 
 
 def _combined(slots: Iterable[dict[str, str]]) -> dict[str, dict[str, str]]:

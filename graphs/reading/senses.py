@@ -237,6 +237,18 @@ def _but(row: Row, at: int) -> None:
         _become(row[at], "but", "contrast")
 
 
+def _got(row: Row, at: int) -> None:
+    """As in "it got entered twice"."""
+    if row[at].key == "got" and row[at + 1].has("past"):
+        _become(row[at], "filler")
+
+
+def _retract(row: Row, at: int) -> None:
+    """As in "send 2000, ruko 2400"."""
+    if row[at + 1].has("quantity") and row[at].key not in ("ignore", "disregard", "stop"):
+        _become(row[at], "correction")
+
+
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
     "after": _not_after,
@@ -249,6 +261,8 @@ _RULES: dict[str, Callable[[Row, int], None]] = {
     "channel": _channel,
     "noun": _noun_or_verb,
     "owner": _owner,
+    "get": _got,
+    "retract": _retract,
     "from": _by,
     "recipient": _but,
     "wish": _wish,

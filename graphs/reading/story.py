@@ -112,7 +112,7 @@ class Story:
         if (
             (target.sum and new.who and target.act is Act.SEND)
             or len(target.clashes(new)) > 1
-            or clause.has("unknown")
+            or clause.tokens[0].has("unknown")
             or (new.sum and (target.advance or target.added))
         ):
             target.unsure()
