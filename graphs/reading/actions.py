@@ -25,8 +25,9 @@ def read(note: Note) -> Reading:
     entries = [entry for entry in story.entries if _is_an_action(entry, note)]
     if not entries and (unclear := _unclear(story, note)):
         entries = [unclear]
-    for entry in entries:
-        if len(entries) == 1 and is_far_fetched(entry):
+    paid = [entry for entry in entries if entry.act is Act.PAID]
+    for entry in paid:
+        if len(paid) == 1 and is_far_fetched(entry):
             entry.act = Act.FRAGMENT
             entry.doubts.append(
                 Doubt(

@@ -7,6 +7,7 @@ from graphs.reading.sounds import consonants, is_devanagari, plain, romanised
 from graphs.reading.tokens import Found, Row, Token
 
 LONGEST_NAME = 4  # words
+LONGEST_STATUS_QUESTION = 7  # tokens
 LONG_NAME = 6  # letters
 SMALLEST_PLAIN_SUM = 100  # a smaller number is a count unless it stands where only a sum can
 VERBS = ("pay", "send", "get")
@@ -190,7 +191,12 @@ def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool, a
     if following.has("unit") or (row[at - 1].has("label") and len(token.key) < 3):
         return False
     if sender is not None:
-        pointed_at = following.has("doer", "owner") or row[at - 1].has("for", "of") or _is_subject(row, at)
+        pointed_at = (
+            following.has("doer", "owner")
+            or row[at - 1].has("for", "of")
+            or _is_status_of(row, at)
+            or _is_subject(row, at)
+        )
         return (token.key == sender and not _follows_verb(row, at)) or (known and pointed_at and not _is_round(token))
     name = _name_beside(row, at, "comma", "only")
     if name and token.key in name.value.ids and (_sum_is_near(row, at) or not _follows_verb(row, at)):
@@ -228,6 +234,12 @@ def _id_score(row: Row, at: int, roster: Roster, named: bool, anyone: bool) -> i
     if crowded and paired.has("bare") and _is_round(token) and not _is_round(paired):
         token.tag("doubtful")
     return score
+
+
+def _is_status_of(row: Row, at: int) -> bool:
+    """As in "balance 8832", with nothing else said."""
+    beside = row[at - 1].has("status", "owe") or row[at + 1].has("status", "owe") or row[at - 1].has("auxiliary")
+    return beside and len(row) <= LONGEST_STATUS_QUESTION and not any(token.has("my", "i", *VERBS) for token in row)
 
 
 def _is_round(token: Token) -> bool:

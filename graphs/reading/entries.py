@@ -176,7 +176,9 @@ def target_fields(target: Token, doubts: list[Doubt]) -> dict[str, Any]:
     if target.has("payment_code"):
         code = target.value
         if code.valid:
-            return {"method": code.method or "till", "target": code.target, "link": code.payload}
+            if code.method is None:
+                doubts.append(Doubt(field="method", kind="ambiguous", choices=("till", "paybill")))
+            return {"method": code.method, "target": code.target, "link": code.payload}
     elif target.value is not None:
         method = next((name for name in ("till", "paybill") if target.has(name)), None)
         return {
@@ -195,8 +197,6 @@ def _check_against_code(entry: Entry, fields: dict[str, Any], doubts: list[Doubt
     fields["currency"] = fields.get("currency") or code.currency
     if code.merchant_code:
         flags["merchant_code"] = ""
-    if code.method is None:
-        flags["unsure"] = ""
     if code.amount is not None and entry.sum is None:
         fields["amount"] = code.amount
     elif code.amount is not None and entry.sum and entry.amount not in (None, code.amount):

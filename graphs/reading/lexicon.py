@@ -111,6 +111,9 @@ class Lexicon:
             sounds.setdefault("_".join(map(loose_sound, word.split("_"))), meaning)
         return sounds
 
+    def lists(self, word: str) -> bool:
+        return word in self._words
+
     def meaning(self, word: str) -> Meaning | None:
         if word in self._words:
             return self._words[word]

@@ -45,7 +45,7 @@ def act_of(clause: Clause, from_borrower: bool) -> Act:
     if moves_money(clause):
         return _by_tense(clause, from_borrower)
     if clause.does("book"):
-        return Act.BOOKED if clause.does("past") else Act.BOOK
+        return Act.BOOKED if clause.does("past") and not clause.does("unknown_verb") else Act.BOOK
     if clause.has("future") and clause.has("sum", "date", "later"):
         return Act.PROMISE
     return Act.ASIDE if clause.does("come") else Act.FRAGMENT

@@ -82,7 +82,7 @@ class Story:
         unpaid = new.act is Act.FRAGMENT and clause.has("status", "elsewhere", "penalty") and not clause.has("payment")
         if new.act is Act.FRAGMENT and not unpaid and not new.day:
             return False
-        meeting = new.act is Act.ASIDE and clause.does("come", "talk", "show")
+        meeting = (new.act is Act.ASIDE and clause.does("come", "talk", "show")) or new.act is Act.SEND
         self._heading = replace(new, act=Act.ASIDE if unpaid else Act.FRAGMENT if meeting else new.act)
         self._day = new.day or self._day if new.act is not Act.PROMISE else self._day
         return True
