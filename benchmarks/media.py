@@ -1,6 +1,6 @@
 """How many synthetic voice notes, QR photos, receipts and logs the real decoders and the real reader get right.
 
-    python -m benchmarks.media [voice] [codes] [receipts] [logs] [--model NAME]
+    python -m benchmarks.media [voice] [codes] [receipts] [logs] [--model NAME] [--no-names]
 
 Voice needs `pip install piper-tts`. The baseline for codes is one plain pass of zxing-cpp.
 """
@@ -34,6 +34,8 @@ PEOPLE = {
     "3348": "David Kiptoo",
     "9461": "Ruth Akinyi",
 }
+OTHERS = itertools.product(("Mary", "John", "Faith", "Asha", "Moses"), ("Wanjiku", "Otieno", "Patil", "Mutua"))
+BRANCH = sorted([*PEOPLE.values(), *map(" ".join, OTHERS)])
 VOICES = ("en/en_US/ljspeech/medium/en_US-ljspeech-medium", "en/en_US/john/medium/en_US-john-medium")
 DIGITS = ("zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 SUMS = {
@@ -129,12 +131,12 @@ def logs(chance):
         )
 
 
-def measure(name, cases, decoder):
+def measure(name, cases, decoder, names):
     right, wrong, seconds = 0, 0, []
     for data, country, understand, expected in cases:
         started = time.perf_counter()
         try:
-            text = decoder.decode(data, "file", "", country).text
+            text = decoder.decode(data, "file", "", country, names).text
         except Unreadable as refusal:
             text = f"({refusal.reason})"
         seconds.append(time.perf_counter() - started)
@@ -152,10 +154,11 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sets", nargs="*", default=list(sets))
     parser.add_argument("--model", default="")
+    parser.add_argument("--no-names", action="store_true", help="as in a branch too large for its names to be hinted")
     options = parser.parse_args()
     decoder = Decoder(MediaSettings(speech_model=options.model), ModelSettings())
     for name in options.sets:
-        measure(name, sets[name](random.Random(1)), decoder)
+        measure(name, sets[name](random.Random(1)), decoder, [] if options.no_names else BRANCH)
     if "codes" in options.sets:
         plain = sum(bool(zxingcpp.read_barcodes(Image.open(io.BytesIO(case[0])))) for case in codes(random.Random(1)))
         print(f"codes, one plain pass: {plain} right")

@@ -1,5 +1,6 @@
 """From a file's bytes to text for the ordinary reader. It blocks, so it runs in the turn's own thread."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import BoundedSemaphore
 from typing import Literal
@@ -17,12 +18,15 @@ from config.settings.core import ModelSettings
 from config.settings.media import MediaSettings
 from graphs.reading import qr
 
+MAX_TEXT_CHARS = 8000  # five minutes of quick speech
+
 
 @dataclass(frozen=True, slots=True)
 class Decoded:
     origin: Literal["voice", "photo"]
     text: str  # for the reader, with the caption
     shown: str  # what was heard or seen, for the sender to check
+    is_code: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,24 +45,32 @@ class Decoder:
         self.vision = Vision(settings, model) if settings.vision_model else None
         self._slots = BoundedSemaphore(settings.at_once)
 
-    def decode(self, data: bytes, kind: str, caption: str, country: Country) -> Decoded | SeveralCodes:
-        """Raises `Unreadable`. The claimed kind only tells a damaged voice note or photo from some other file."""
+    def decode(
+        self, data: bytes, kind: str, caption: str, country: Country, names: Sequence[str] = ()
+    ) -> Decoded | SeveralCodes:
+        """Raises `Unreadable`.
+
+        The claimed kind only tells a damaged voice note or photo from some other file. `names` are of the people whom
+        a voice note may speak of.
+        """
         file = open_file(data, claims_media=kind in ("voice", "photo"))
         with self._slots:
             if isinstance(file, Recording):
-                heard = self.speech.hear(file)
+                heard = _storable(self.speech.hear(file, names))
                 return Decoded("voice", _captioned(caption, heard), heard)
             return self._see(load_picture(file), caption, country)
 
     def _see(self, picture: Image.Image, caption: str, country: Country) -> Decoded | SeveralCodes:
-        scanned = codes.scan(picture)
-        choices = [Decoded("photo", _captioned(caption, code.payload), _label(code)) for code in _payable(scanned)]
+        scanned = [_storable(text) for text in codes.scan(picture)]
+        choices = [
+            Decoded("photo", _captioned(caption, code.payload), _label(code), True) for code in _payable(scanned)
+        ]
         if choices:
             return choices[0] if len(choices) == 1 else SeveralCodes(tuple(choices))
 
         # A receipt may carry a QR code of its own, so its print is still read.
         try:
-            rows = self._rows(picture)
+            rows = [[_storable(cell) for cell in row] for row in self._rows(picture)]
         except Unreadable:
             if not scanned:
                 raise
@@ -103,6 +115,12 @@ def _label(code: qr.Code) -> str:
     return f"{code.target}, {code.currency} {code.amount:,}"
 
 
+def _storable(text: str) -> str:
+    return text.replace("\0", " ")
+
+
 def _captioned(caption: str, text: str) -> str:
+    if len(text) > MAX_TEXT_CHARS:
+        raise Unreadable("too_wordy")
     between = "\n" if "\n" in text else " "
     return f"{caption.strip()}{between}{text}".strip()

@@ -4,6 +4,8 @@ Reason = Literal[
     "too_big",
     "too_long",
     "too_many_pixels",
+    "too_wordy",
+    "not_fetched",
     "damaged",
     "unsupported",
     "inaudible",

@@ -1,6 +1,7 @@
 """A voice note as words, from Whisper on this machine or from an OpenAI-compatible endpoint."""
 
 import re
+from collections.abc import Sequence
 from threading import Lock
 from typing import TYPE_CHECKING
 
@@ -17,12 +18,13 @@ if TYPE_CHECKING:
 LOCAL_MODEL = "openai/whisper-small"
 ENDPOINT_MODEL = "whisper-1"
 MAX_NO_SPEECH_CHANCE = 0.6
+MAX_HINTED_NAMES = 30  # what fits in a hint; hinting only some would draw other names towards those
 
 # Words to expect, with no figure among them: a model that echoes its hint must not echo a sum.
 HINTS = {
-    "en": "Borrower, paid, repaid, instalment, loan, balance, shillings, rupees, M-Pesa, UPI.",
-    "sw": "Mkopo, amelipa, shilingi, salio, M-Pesa.",
-    "hi": "किस्त, रुपये, जमा, लोन, बाकी।",
+    "en": "The borrower paid the loan instalment in shillings by M-Pesa or in rupees by UPI.",
+    "sw": "Mteja amelipa mkopo kwa shilingi kupitia M-Pesa.",
+    "hi": "उसने लोन की किस्त के रुपये जमा किए।",
 }
 
 _SOUND_EFFECT = re.compile(r"[\[(][^\])\d]{0,40}[\])]")  # such as [Music]
@@ -51,13 +53,14 @@ class LocalSpeech:
     def check(self) -> None:
         self._load()
 
-    def hear(self, recording: Recording) -> str:
+    def hear(self, recording: Recording, names: Sequence[str]) -> str:
         try:
             from bot.media.whisper import speech_in
         except ImportError:
             raise Unreadable("no_voice", install_advice("voice")) from None
         sound = speech_in(recording)
-        return tidy(self._load().transcribe(sound, HINTS))
+        known = ", ".join(names) + ". " if 0 < len(names) <= MAX_HINTED_NAMES else ""
+        return tidy(self._load().transcribe(sound, {language: known + hint for language, hint in HINTS.items()}))
 
     def _load(self) -> "Whisper":
         try:
@@ -77,7 +80,8 @@ class RemoteSpeech:
     def check(self) -> None:
         self._endpoint.check()
 
-    def hear(self, recording: Recording) -> str:
+    def hear(self, recording: Recording, names: Sequence[str]) -> str:
+        """The names are not sent: the book stays on this machine."""
         if recording.seconds is None:  # it could be hours long, and endpoints charge by the minute
             raise Unreadable("unsupported")
         # Only Whisper models take the longer format, which says whether there was any speech.

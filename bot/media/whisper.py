@@ -26,6 +26,10 @@ class Whisper:
             cause = str(error).strip().partition("\n")[0]
             advice = f"The speech model {name} cannot be loaded ({cause}). Check media.speech_model and the network."
             raise Unreadable("no_voice", advice) from error
+        # Whisper puts $ before any sum. Without the sign, it writes "dollars" only where that was said.
+        self._foreign_signs = [
+            self._model.hf_tokenizer.encode(sign, add_special_tokens=False).ids[0] for sign in ("$", " $", " £", " €")
+        ]
         self._languages = [language for language in languages if language in self._model.supported_languages]
         if not self._languages:
             raise Unreadable("no_voice", f"The speech model {name} knows none of media.speech_languages.")
@@ -39,6 +43,7 @@ class Whisper:
             temperature=0,  # the same note must read the same if its turn runs again
             condition_on_previous_text=False,
             no_speech_threshold=None,  # a stretch that is dropped may be the correction
+            suppress_tokens=[-1, *self._foreign_signs],  # -1 is the model's own list
             vad_filter=True,
         )
         segments = list(found)

@@ -27,7 +27,7 @@ def see(data, caption=""):
 @pytest.mark.parametrize("damage", [{"tilt": 33}, {"blur": 5}, {"quality": 5}, {"tilt": 12, "blur": 3, "skew": 0.1}])
 def test_a_badly_photographed_code_reads_like_a_typed_link(damage):
     decoded = see(photographed(poster(LINK), **damage), "pay this")
-    assert decoded == Decoded("photo", f"pay this {LINK}", "mango.cart@examplebank, INR 75")
+    assert decoded == Decoded("photo", f"pay this {LINK}", "mango.cart@examplebank, INR 75", is_code=True)
 
 
 def test_a_drawn_code_reads_back():

@@ -1,0 +1,123 @@
+"""A voice note or photo on its way into a turn: fetched, decoded, and shown back to its sender."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import timedelta
+
+import structlog
+
+from bot.app import App
+from bot.channels.base import TryElsewhere, TryLater
+from bot.media import files
+from bot.media.decoder import Decoded, SeveralCodes
+from bot.media.refusal import Unreadable
+from bot.messages import Media
+from config.replies import say, verbatim
+from graphs import reading
+from graphs.conversation.commands import Conclusion, Propose, Tell, telling
+from graphs.desk import Desk
+from ledger.proposals import MOST_OPEN, Option, Proposal, Question
+from ledger.store import audit, people
+
+FETCH_TRIES = 3
+LONGEST_FETCH_PAUSE_S = 5
+MOST_CODES = 9  # with Cancel, the longest list that WhatsApp shows
+ADVICE_EVERY = timedelta(hours=1)
+_LIMITS = {
+    "megabytes": files.MAX_BYTES // 2**20,
+    "minutes": files.MAX_SECONDS // 60,
+    "megapixels": files.MAX_PIXELS // 10**6,
+}
+
+log = structlog.get_logger()
+
+
+def conclude(
+    app: App, desk: Desk, media: Media, fetch: Callable[[Media, int], bytes], converse: Callable[[Desk], Conclusion]
+) -> Conclusion:
+    """Runs `converse` on the file's words, as if they had been typed, but marked so that money waits for a tap."""
+    sender = desk.sender
+    names = [name for _, name in people.borrowers_names(desk.db, sender.branch)] if sender.is_staff else []
+    try:
+        decoded = app.decoder.decode(_fetched(media, fetch), media.kind, desk.message.text, sender.country, names)
+    except Unreadable as refusal:
+        return _refused(refusal, desk)
+    if isinstance(decoded, SeveralCodes):
+        return _which_code(app, desk, decoded.choices)
+
+    desk.trail.record("media", text=decoded.text, origin=decoded.origin)
+    conclusion = converse(replace(desk, message=replace(desk.message, text=decoded.text, origin=decoded.origin)))
+    if decoded.is_code or (decoded.origin == "voice" and conclusion.outcome == "confirm"):
+        return conclusion  # the card says it already
+    shown = (
+        say("card.flag_voice", said=decoded.shown)
+        if decoded.origin == "voice"
+        else say("media.seen", text=decoded.shown)
+    )
+    return replace(conclusion, commands=(Tell(sender.id, (shown,)), *conclusion.commands))
+
+
+def _fetched(media: Media, fetch: Callable[[Media, int], bytes]) -> bytes:
+    """The sender's claims can spare a download. The file itself is checked again."""
+    if media.kind == "other":
+        raise Unreadable("unsupported")
+    if (media.size or 0) > files.MAX_BYTES:
+        raise Unreadable("too_big")
+    if (media.duration_s or 0) > files.MAX_SECONDS:
+        raise Unreadable("too_long")
+    for tries_left in reversed(range(FETCH_TRIES)):
+        try:
+            return fetch(media, files.MAX_BYTES)
+        except TryLater as busy:
+            if tries_left:
+                time.sleep(min(1 if busy.after_s is None else busy.after_s, LONGEST_FETCH_PAUSE_S))
+        except (TryElsewhere, OSError):
+            break
+    raise Unreadable("not_fetched")
+
+
+def _refused(refusal: Unreadable, desk: Desk) -> Conclusion:
+    desk.trail.record("media", refused=refusal.reason)
+    conclusion = telling(desk, "refused", say(f"media.{refusal.reason}", **_LIMITS))
+    if refusal.advice is None or _advised_lately(refusal, desk):
+        return conclusion
+    log.warning("media cannot be read", advice=refusal.advice)
+    desk.trail.record("media_advice", about=refusal.reason)
+    advice = (say("media.for_admin", name=desk.sender.name, advice=refusal.advice),)
+    told = [Tell(admin.id, advice) for admin in people.admins(desk.db)]
+    return replace(conclusion, commands=(*conclusion.commands, *told))
+
+
+def _advised_lately(refusal: Unreadable, desk: Desk) -> bool:
+    rows = map(audit.public, audit.last(desk.db, 2, *audit.matching(event="media_advice")))
+    since = (desk.now - ADVICE_EVERY).isoformat()
+    return any(row["detail"]["about"] == refusal.reason and row["at"] > since for row in rows)
+
+
+def _which_code(app: App, desk: Desk, codes: tuple[Decoded, ...]) -> Conclusion:
+    if len(desk.open_items) >= MOST_OPEN:
+        return telling(desk, "refused", say("refuse.too_many_open", most=MOST_OPEN))
+    scene = app.scene(desk.sender, desk.today)
+    options = []
+    for code in codes:
+        drafts = app.rules(reading.preparse(code.text, scene)).drafts
+        options.append(Option(label=verbatim(code.shown), drafts=tuple(draft.flagged("photo") for draft in drafts)))
+    if len(codes) > MOST_CODES or not all(len(option.drafts) == 1 for option in options):
+        return telling(desk, "refused", say("media.one_code_please"))
+
+    undecided = options[0].drafts[0].settled(target=None, link=None, amount=None, quote="")
+    question = Proposal(
+        kind="question",
+        owner=desk.sender.id,
+        decider=desk.sender.id,
+        branch=desk.sender.branch,
+        thread=desk.thread,
+        shown_at=desk.now,
+        expires_at=desk.now + app.actions[undecided.type].card_lifetime,
+        text=(say("media.which_code", count=len(codes)), *(option.label for option in options)),
+        drafts=(undecided,),
+        options=(*options, Option(label=say("card.cancel"))),
+        question=Question(index=0, field="target"),
+    )
+    return Conclusion("ask", (Propose(question),), (undecided,), missing=("target",))
