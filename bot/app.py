@@ -1,5 +1,6 @@
 """The running bot: an office, with the conversation and all that is registered."""
 
+from collections.abc import Callable
 from datetime import date
 from functools import cached_property
 
@@ -9,11 +10,11 @@ from bot import registry
 from bot.gateways.base import Gateway
 from bot.office import Clock, Office, real_clock
 from config.settings import Settings
+from graphs import reading
 from graphs.conversation.graph import build_conversation
 from graphs.model.client import Pointer, chat_model, pointer
 from graphs.reading.names import Roster
-from graphs.reading.note import Scene
-from graphs.trail import Watcher
+from graphs.reading.note import Note, Reading, Scene
 from ledger.people import Person
 from ledger.store import people
 from ledger.store.checkpoints import set_up_checkpoints
@@ -25,9 +26,9 @@ class App(Office):
         super().__init__(settings, db, clock)
         set_up_checkpoints(db)
         self.dry_run = dry_run
-        self.watcher: Watcher | None = None  # sees each step of a turn as it happens
         self.model: BaseChatModel | None = chat_model(settings.model) if settings.model.name else None
         self.pointer: Pointer | None = pointer(self.model) if self.model else None
+        self.rules: Callable[[Note], Reading] = reading.read
         self.conversation = build_conversation()
         self.actions = {action.type: action(self) for action in registry.ACTIONS}
         self.before_commit += registry.LISTENERS

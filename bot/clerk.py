@@ -63,6 +63,10 @@ class Clerk:
         for admin in people.admins(self.conn):
             self.tell(admin, *phrases)
 
+    def tell_supervisors(self, branch: str, *phrases: Phrase) -> None:
+        for supervisor in people.supervisors(self.conn, branch):
+            self.tell(supervisor, *phrases)
+
     def post(self, letter: Letter) -> None:
         """Joined to this turn's last letter to the same person where it can be, since each message costs money."""
         last = max((place for place, earlier in enumerate(self.letters) if earlier.to == letter.to), default=None)
@@ -178,6 +182,8 @@ class Clerk:
 def _joined(first: Letter, second: Letter) -> Letter | None:
     """Two sets of buttons stay apart, so that each sits under its own words."""
     if (first.buttons and second.buttons) or (first.file and second.file) or first.purpose != second.purpose:
+        return None
+    if first.signs_in or second.signs_in:
         return None
     text = "\n".join(filter(None, (first.text, second.text)))
     return first.model_copy(

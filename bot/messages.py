@@ -8,6 +8,7 @@ from graphs.outcome import Outcome
 from ledger.drafts import Frozen
 from ledger.people import Role
 from ledger.store.accounts import ChatAccount
+from ledger.store.passes import without_secrets
 
 LONGEST_MESSAGE = 4096  # characters
 
@@ -47,6 +48,11 @@ class Incoming(Frozen):
         """No database takes half a surrogate pair, and PostgreSQL takes no NUL."""
         return text.replace("\0", " ").encode(errors="replace").decode() if isinstance(text, str) else text
 
+    @field_validator("text")
+    @classmethod
+    def _keeps_no_secret(cls, text: str) -> str:
+        return without_secrets(text)
+
     @property
     def account(self) -> ChatAccount | None:
         return ChatAccount(self.channel, self.address) if self.address else None
@@ -76,6 +82,7 @@ class Letter(Frozen):
     via: ChatAccount | None = None  # a reply goes back the way that the message came
     retired: tuple[str, ...] = ()  # tokens whose buttons are now dead, for a channel that can take them away
     asks_for_contact: bool = False
+    signs_in: bool = False  # the courier adds a sign-in link as it leaves, and it goes by `via` or not at all
     menu_for: Role | None = None  # show this role's commands from now on
 
     def public(self) -> dict[str, Any]:

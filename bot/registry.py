@@ -6,8 +6,25 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from bot import payouts
-from bot.actions import claims, follow_ups, handover, housekeeping, pay_loan, payments, repayments, reversals, status
+from bot.actions import (
+    claims,
+    controls,
+    daily,
+    follow_ups,
+    groups,
+    handover,
+    housekeeping,
+    lending,
+    pay_loan,
+    payments,
+    policy,
+    repayments,
+    reversals,
+    sign_in,
+    status,
+)
 from bot.actions.base import Action
+from bot.chores import daily as daily_chores
 from bot.chores import expiry
 from bot.chores.base import Chore
 from bot.clerk import Clerk
@@ -20,7 +37,13 @@ if TYPE_CHECKING:
 
 # Those with command words of their own are heard in this order.
 ACTIONS: Sequence[type[Action]] = (
+    *handover.ACTIONS,
+    *daily.ACTIONS,
     *housekeeping.ACTIONS,
+    *sign_in.ACTIONS,
+    *lending.ACTIONS,
+    *controls.ACTIONS,
+    *groups.ACTIONS,
     *repayments.ACTIONS,
     *reversals.ACTIONS,
     *payments.ACTIONS,
@@ -28,7 +51,7 @@ ACTIONS: Sequence[type[Action]] = (
     *claims.ACTIONS,
     *follow_ups.ACTIONS,
     *status.ACTIONS,
-    *handover.ACTIONS,
+    *policy.ACTIONS,
 )
 
 GATEWAYS: Mapping[str, Callable[[App], Gateway]] = {
@@ -46,4 +69,4 @@ CALLBACKS: Mapping[str, Callable[[dict[str, Any], Clerk], None]] = {}
 # Each sees every transaction of the bot just before it commits.
 LISTENERS: Sequence[Callable[[Clerk], None]] = ()
 
-CHORES: Sequence[Chore] = (expiry.CHORE,)
+CHORES: Sequence[Chore] = (expiry.CHORE, *daily_chores.CHORES)

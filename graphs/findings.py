@@ -49,6 +49,7 @@ class Missing:
 @dataclass(frozen=True, slots=True)
 class Refused:
     reason: Phrase
+    alert: Phrase | None = None  # what the branch's supervisors must hear of it
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,6 +27,7 @@ class ActionRules:
     roles: ClassVar[frozenset[Role]] = EVERYONE
     moves_money: ClassVar[bool] = False
     safe_if_forged: ClassVar[bool] = False  # may come by SMS
+    before_answers: ClassVar[bool] = False  # its command words are never an answer to an open question
     card_lifetime: ClassVar[timedelta] = LIFETIME
     checks: ClassVar[Sequence[Check]] = ()  # complete the draft; each must bear with empty fields
     rules: ClassVar[Sequence[Check]] = ()  # weigh a complete draft against the book
@@ -35,12 +36,20 @@ class ActionRules:
         """For an action with command words of its own. It is tried before the general reader."""
         return ()
 
+    def overhear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        """The last try at a message in which the rules found no action and no sum."""
+        return ()
+
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         """Merge a typed answer, or give `None` if the note is no answer."""
         return reading.answer(note, drafts, question.index, question.field)
 
     def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
         return reading.correct(note, drafts)
+
+    def rework(self, drafts: tuple[Draft, ...], desk: Desk) -> tuple[Draft, ...]:
+        """All the message's drafts, once each is complete, for an action that stands for or changes others."""
+        return drafts
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         """The draft's lines on a card."""
@@ -104,7 +113,12 @@ def vet(drafts: Sequence[Draft], desk: Desk, actions: Mapping[str, ActionRules])
     if any(isinstance(finding, Refused | Missing) for _, finding in vetting.findings):
         return vetting
 
-    desk.batch = tuple(vetting.drafts)
+    complete = tuple(vetting.drafts)
+    for kind in dict.fromkeys(draft.type for draft in complete):
+        if (reworked := actions[kind].rework(complete, desk)) != complete:
+            return vet(reworked, desk, actions)
+
+    desk.batch = complete
     for index, draft in enumerate(drafts):
         action = actions[draft.type]
         vetting.apply(index, (_flags_bring_a_card, *action.rules) if action.moves_money else action.rules, desk)

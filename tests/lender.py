@@ -15,6 +15,8 @@ from bot.terminal.lines import Line, send
 from bot.terminal.rehearsal import SetClock
 from config.settings import Settings
 from ledger.store import audit, loans, payments
+from ledger.store.checkpoints import HeldSaver
+from ledger.store.database import Database
 from ledger.store.opening import open_book
 from ledger.store.verify import faults
 
@@ -36,6 +38,11 @@ class Lender:
         self.app.db.close()
         self.sections |= {name: self.sections.get(name, {}) | values for name, values in sections.items()}
         self.app = self._start()
+
+    def reconnect(self):
+        """Drop every connection, as a dead process does, but spare the time of a restart."""
+        self.app.db.close()
+        self.app.db = Database(self.app.db.url)
 
     def close(self):
         try:
@@ -78,6 +85,10 @@ class Lender:
 
     def payments(self):
         return payments.where(self.app.db)
+
+    def paused_at(self, who):
+        graph = self.app.conversation.copy({"checkpointer": HeldSaver(self.app.db, who)})
+        return graph.get_state({"configurable": {"thread_id": who}}).next
 
     def audit(self, event=None):
         return [audit.public(row) for row in audit.after(self.app.db, 0, *audit.matching(event=event))]

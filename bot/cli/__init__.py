@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bot.cli import audit, book, chat, importing, invite, reports, running, staff
+from bot.cli import access, audit, book, chat, evaluate, importing, invite, policy, reports, running, staff
 from bot.cli.screen import warn
 from config.errors import UserError
 
@@ -16,7 +16,7 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (running, chat, importing, book, reports, staff, invite, audit):
+for module in (running, chat, importing, book, reports, staff, invite, access, policy, audit, evaluate):
     cli.add_typer(module.commands)
 
 

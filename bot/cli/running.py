@@ -35,7 +35,7 @@ def demo(
     port: Port = 8000,
 ) -> None:
     """Chat with a throwaway loan book."""
-    from bot.demo import run_demo
+    from bot.demo.run import run_demo
 
     run_demo(telegram=telegram, web=web, port=port)
 

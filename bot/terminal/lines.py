@@ -10,6 +10,7 @@ from bot.messages import Answer, Incoming, Media
 from bot.terminal.rehearsal import SetClock
 from bot.turns.direct import converse
 from config.errors import UserError
+from graphs.trail import Watcher
 
 CHANNEL = "terminal"
 YEARS = range(2000, 2200)
@@ -35,7 +36,7 @@ class Line(BaseModel):
         return self
 
 
-def send(app: App, line: Line) -> Answer:
+def send(app: App, line: Line, watcher: Watcher | None = None) -> Answer:
     if line.thread is not None and not app.dry_run:
         raise UserError("thread needs --dry-run")
     if app.dry_run and isinstance(app.clock, SetClock):
@@ -51,7 +52,7 @@ def send(app: App, line: Line) -> Answer:
         button=line.button,
         media=_media(line.file) if line.file else None,
     )
-    return converse(app, incoming, _read_file)
+    return converse(app, incoming, _read_file, watcher)
 
 
 def _media(path: Path) -> Media:

@@ -15,6 +15,7 @@ from bot.messages import Answer
 from bot.terminal.lines import Line, send
 from config.errors import UserError
 from ledger.people import Person
+from ledger.store.audit import Event
 
 
 class Prompt:
@@ -33,7 +34,10 @@ class Prompt:
                 self.print(error, "red")
 
     def handle(self, typed: str) -> None:
-        self.show(send(self.app, self.line_for(typed)))
+        self.show(send(self.app, self.line_for(typed), self.watch))
+
+    def watch(self, step: Event) -> None:
+        """Sees each step of a turn as it happens."""
 
     def line_for(self, typed: str) -> Line:
         fields: dict[str, Any] = {"text": typed}

@@ -1,6 +1,7 @@
 """A turn for somebody who waits for its answer: the terminal and the API."""
 
 import time
+from contextlib import suppress
 
 from bot import payouts
 from bot.app import App
@@ -8,6 +9,7 @@ from bot.messages import Answer, Incoming, Media
 from bot.turns.reception import store
 from bot.turns.turn import Fetch, take_turn
 from config.errors import UserError
+from graphs.trail import Watcher
 from ledger.store import inbox, outbox
 from ledger.store import payments as stored_payments
 from ledger.store.queues import INBOX, OUTBOX, LeaseLost
@@ -20,26 +22,29 @@ def no_files(media: Media, most_bytes: int) -> bytes:
     raise UserError("This channel carries no files.")
 
 
-def converse(app: App, incoming: Incoming, fetch: Fetch = no_files) -> Answer:
+def converse(app: App, incoming: Incoming, fetch: Fetch = no_files, watcher: Watcher | None = None) -> Answer:
     """A message that was delivered before gets its first answer again, and has no second effect."""
     with app.db.transaction() as conn:
         turn = store(conn, incoming, app.clock())
         jobs = INBOX.take(conn, [turn] if turn else [], app.clock())
-    deadline = time.monotonic() + LONGEST_WAIT_S
+    deadline, has_tried = time.monotonic() + LONGEST_WAIT_S, False
     while time.monotonic() < deadline:
-        try:
-            for job in jobs:
-                take_turn(app, job, fetch)
+        for job in jobs:
+            with suppress(LeaseLost):
+                take_turn(app, job, fetch, watcher)
                 _pay_in_sandbox(app, job.id)
-        except LeaseLost:
-            time.sleep(POLL_S)
         row = inbox.find(app.db, incoming.channel, incoming.key)
         assert row is not None
         if row.state != "pending":
             return Answer.model_validate(row.result)
-        # Left by a run that died, or in another worker's hands. Only one of us can commit it.
-        with app.db.transaction() as conn:
-            jobs = INBOX.take(conn, [row.id], app.clock())
+        # It was left by a run that died, or is in other hands, and only one run can commit it. So take it
+        # at once the first time, and after that only when its lease is over, lest two runs keep ousting each other.
+        if has_tried or jobs:
+            has_tried, jobs = True, []
+            time.sleep(POLL_S)
+        if not has_tried or row.due_at <= app.clock():
+            with app.db.transaction() as conn:
+                jobs = INBOX.take(conn, [row.id], app.clock())
     raise UserError("The message is stored but has not been dealt with yet. Send it again with the same id.")
 
 

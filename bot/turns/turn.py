@@ -19,7 +19,7 @@ from graphs.conversation.commands import Conclusion
 from graphs.conversation.state import Turn
 from graphs.conversation.thread import run_turn
 from graphs.desk import Desk, Message
-from graphs.trail import Trail
+from graphs.trail import Trail, Watcher
 from ledger.people import Person
 from ledger.store import accounts, outbox
 from ledger.store.checkpoints import HeldSaver
@@ -34,7 +34,7 @@ Fetch = Callable[[Media, int], bytes]  # the file, up to so many bytes
 log = structlog.get_logger()
 
 
-def take_turn(app: App, job: Job, fetch: Fetch) -> None:
+def take_turn(app: App, job: Job, fetch: Fetch, watcher: Watcher | None = None) -> None:
     """Leaves the answer in the inbox row. If the database itself fails, it raises and the row waits for another try."""
     incoming = Incoming.model_validate(job.payload)
     if incoming.event is not None:
@@ -45,7 +45,7 @@ def take_turn(app: App, job: Job, fetch: Fetch) -> None:
 
     for _ in range(MOST_RUNS if job.attempts <= MOST_ATTEMPTS else 0):
         try:
-            Run(app, job, incoming, fetch).to_its_end()
+            Run(app, job, incoming, fetch, watcher).to_its_end()
             return
         except (LeaseLost, OperationalError):
             raise
@@ -54,7 +54,7 @@ def take_turn(app: App, job: Job, fetch: Fetch) -> None:
         except Exception:
             log.exception("turn failed", turn=job.id)
             break
-    Run(app, job, incoming, fetch).apologise()
+    Run(app, job, incoming, fetch, watcher).apologise()
 
 
 @dataclass
@@ -63,12 +63,13 @@ class Run:
     job: Job
     incoming: Incoming
     fetch: Fetch
+    watcher: Watcher | None
     sender: Person | None = field(init=False)
     trail: Trail = field(init=False)
 
     def __post_init__(self) -> None:
         self.sender = sender_of(self.app.db, self.incoming)
-        self.trail = Trail(self.app.watcher)
+        self.trail = Trail(self.watcher)
 
     def to_its_end(self) -> None:
         if self.sender is None or enrolment.has_invite(self.incoming):
@@ -124,7 +125,7 @@ class Run:
         desk = Desk(app.db, app.settings, sender, thread_of(sender, incoming), message, app.clock(), self.trail)
         saver = HeldSaver(app.db, desk.thread)
         conclusion = run_turn(
-            app.conversation, Turn(desk, app.scene(sender, desk.today), app.actions, app.pointer), saver
+            app.conversation, Turn(desk, app.scene(sender, desk.today), app.actions, app.pointer, app.rules), saver
         )
         with self._closing(conclusion) as clerk:
             carry_out(app, conclusion.commands, sender, clerk)
@@ -160,7 +161,7 @@ class Run:
             corrections=self.trail.count("correction"),
             model_calls=self.trail.count("model_call"),
             actions=tuple(draft.public() for draft in conclusion.drafts),
-            replies=tuple(letter.public() for letter in clerk.letters),
+            replies=tuple(letter.public() for letter in sorted(clerk.letters, key=lambda one: one.to != clerk.actor)),
         )
         self.trail.record(
             "outcome", outcome=answer.outcome, corrections=answer.corrections, model_calls=answer.model_calls

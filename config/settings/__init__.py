@@ -20,7 +20,9 @@ from config.settings.core import (
 from config.settings.daraja import DarajaSettings
 from config.settings.media import MediaSettings
 from config.settings.policy import PolicySettings
+from config.settings.products import Products
 from config.settings.razorpay import RazorpaySettings
+from config.settings.routine import RoutineSettings
 from config.settings.sms import SmsSettings
 from config.settings.telegram import TelegramSettings
 from config.settings.web import WebSettings
@@ -42,6 +44,8 @@ class Settings(BaseSettings):
     model: ModelSettings = ModelSettings()
     cards: CardSettings = CardSettings()
     payments: PaymentSettings = PaymentSettings()
+    products: Products = {}
+    routine: RoutineSettings = RoutineSettings()
     web: WebSettings = WebSettings()
     worker: WorkerSettings = WorkerSettings()
     media: MediaSettings = MediaSettings()

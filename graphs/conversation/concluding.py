@@ -11,6 +11,7 @@ from graphs.conversation.state import State, Turn
 from graphs.desk import Desk
 from graphs.findings import Refused
 from ledger.drafts import Draft
+from ledger.store import people
 
 HAND_OVER = "request_human"
 
@@ -39,6 +40,8 @@ def refuse(state: State, runtime: Runtime[Turn]) -> State:
     # A forged message must not be able to void a real card.
     voided = [Decide(desk.answering, "voided")] if desk.answering and not desk.message.forgeable else []
     told = [Tell(person, tuple(reasons)) for person in dict.fromkeys((sender.id, desk.sender.id))]
+    if alerts := tuple(refusal.alert for refusal in state["vetting"].all(Refused) if refusal.alert):
+        told += [Tell(one.id, alerts) for one in people.supervisors(desk.db, desk.sender.branch, but=[sender.id])]
     # A borrower who names someone else does not learn that person's id.
     shown = (
         draft if sender.is_staff or draft.borrower == sender.id else draft.settled(borrower=None)

@@ -1,6 +1,6 @@
 """From words to drafts: as an answer, as a correction, as a command, by the rules, or by the model."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from langchain_core.messages import BaseMessage
@@ -26,15 +26,22 @@ def preparse(state: State, runtime: Runtime[Turn]) -> State:
 def extract(state: State, runtime: Runtime[Turn]) -> State:
     turn, note = runtime.context, state["note"]
     newest = newest_seen(turn.desk)
-    if newest and (drafts := _as_answer(note, newest, turn, state.get("booked_since", False))) is not None:
-        return {"case": new_case(drafts, turn, "answer", answering=newest)}
-    for action in turn.actions.values():
-        if heard := action.hear(note, turn.desk):
-            return {"case": new_case(heard, turn, "command")}
+    heard = _first(action.hear(note, turn.desk) for action in turn.actions.values())
+    if newest and not (heard and turn.actions[heard[0].type].before_answers):
+        answered = _as_answer(note, newest, turn, state.get("booked_since", False))
+        if answered is not None:
+            return {"case": new_case(answered, turn, "answer", answering=newest)}
+    if heard:
+        return {"case": new_case(heard, turn, "command")}
 
-    rules = reading.read(note)
-    if newest and newest.question and not (rules.drafts or note.sums) and rules.remark == "other":
-        return {"case": new_case(newest.drafts, turn, "answer", answering=newest)}  # a failed try at answering
+    rules = turn.rules(note)
+    if not (rules.drafts or note.sums) and rules.remark == "other":
+        if newest and newest.question:
+            return {"case": new_case(newest.drafts, turn, "answer", answering=newest)}  # a failed try at answering
+        if not _needs_model(rules, turn) and (
+            heard := _first(one.overhear(note, turn.desk) for one in turn.actions.values())
+        ):
+            return {"case": new_case(heard, turn, "documents")}
     found: State = {"reading": rules, "case": new_case(rules.drafts, turn, "rules", sure=rules.sure)}
     if _needs_model(rules, turn):
         found |= _ask_model(state, turn, first_prompt(note))
@@ -61,6 +68,10 @@ def new_case(
     desk.trail.record("reading", by=by, sure=sure, actions=[draft.public() for draft in marked])
     request = proposals.find(desk.db, answering.request) if answering and answering.request else None
     return Case(marked, desk, request=request)
+
+
+def _first(readings: Iterable[Sequence[Draft]]) -> Sequence[Draft]:
+    return next(filter(None, readings), ())
 
 
 def _as_answer(note: Note, item: Proposal, turn: Turn, booked_since: bool) -> tuple[Draft, ...] | None:

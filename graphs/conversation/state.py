@@ -1,6 +1,6 @@
 """What the nodes share. Only `Memory` is checkpointed, so nothing of one turn can leak into the next."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Annotated, TypedDict
 
@@ -24,6 +24,7 @@ class Turn:
     scene: Scene
     actions: Mapping[str, ActionRules]
     model: Pointer | None
+    rules: Callable[[Note], Reading]
 
 
 @dataclass(frozen=True, slots=True)

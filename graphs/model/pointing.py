@@ -23,6 +23,10 @@ class Pointed(BaseModel):
     payee: str | None
     reference: str | None
 
+    @classmethod
+    def of(cls, **given: str) -> "Pointed":
+        return cls.model_validate(dict.fromkeys(cls.model_fields) | given)
+
 
 class Pointing(BaseModel):
     """The actions in a message to a lender's bookkeeper."""

@@ -53,7 +53,7 @@ _EXAMPLES: Sequence[tuple[str, str, dict[str, list[str]], Intent, dict[str, str]
 def first_prompt(note: Note) -> list[BaseMessage]:
     prompt: list[BaseMessage] = [SystemMessage(INSTRUCTIONS)]
     for sender, text, spans, intent, values in _EXAMPLES:
-        pointed = Pointed.model_validate(dict.fromkeys(Pointed.model_fields) | values | {"intent": intent})
+        pointed = Pointed.of(intent=intent, **values)
         prompt += [_shown(sender, text, spans), AIMessage(Pointing(actions=[pointed]).model_dump_json())]
     found: dict[str, list[str]] = {}
     for span in note.spans:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, RowMapping, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, RowMapping, bindparam, insert, or_, select, update
 
 from ledger.store.database import Reader
 from ledger.store.schema.conversation import audit_head, audit_log
+from ledger.store.schema.people import people
 
 FIRST_HASH = "0" * 64
 PAGE = 2000
@@ -20,7 +21,8 @@ _CHAINED = ("seq", "at", "turn", "actor", "event", "borrower", "detail", "digest
 _HEAD = select(audit_head.c.seq, audit_head.c.hash)
 _LOCK_HEAD = _HEAD.with_for_update()
 _MOVE_HEAD = update(audit_head)
-_APPEND = insert(audit_log)
+_ACTORS_BRANCH = select(people.c.branch).where(people.c.id == bindparam("by"), people.c.role != "admin")
+_APPEND = insert(audit_log).values(branch=_ACTORS_BRANCH.scalar_subquery())
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +57,7 @@ def append(conn: Connection, events: Sequence[Event], actor: str, turn: int | No
         }
         row["hash"] = previous = _hash(previous, row)
         rows.append(row)
-    conn.execute(_APPEND, rows)
+    conn.execute(_APPEND, [row | {"by": actor} for row in rows])
     conn.execute(_MOVE_HEAD, {"seq": seq, "hash": previous})
 
 

@@ -52,6 +52,7 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._reads = _engine(url, writes=False)
         self._writes = _engine(url, writes=True)
+        self.engines = self._reads, self._writes
         # SQLite has one writer. Waiting here is fair and prompt; its own busy handler sleeps.
         self._one_writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
 
@@ -96,8 +97,8 @@ class Database:
                 conn.execute(select(func.pg_advisory_unlock(lock)))
 
     def close(self) -> None:
-        self._reads.dispose()
-        self._writes.dispose()
+        for engine in self.engines:
+            engine.dispose()
 
 
 def sqlite_url(path: Path) -> URL:

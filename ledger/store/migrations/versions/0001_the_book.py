@@ -21,6 +21,7 @@ def upgrade() -> None:
         sa.Column("at", sa.Text(), nullable=False),
         sa.Column("turn", sa.BigInteger(), nullable=True),
         sa.Column("actor", sa.Text(), nullable=False),
+        sa.Column("branch", sa.Text(), nullable=True),
         sa.Column("event", sa.Text(), nullable=False),
         sa.Column("borrower", sa.Text(), nullable=True),
         sa.Column("detail", sa.Text(), nullable=False),
@@ -299,7 +300,7 @@ def upgrade() -> None:
 
 def _keep_the_past() -> None:
     """Journal and audit rows are never changed or deleted. An audit row's text may be erased."""
-    chained = "seq, at, turn, actor, event, borrower, detail, digest, hash"
+    chained = "seq, at, turn, actor, branch, event, borrower, detail, digest, hash"
     guards = {
         "journal_is_never_changed": ("journal", "UPDATE", ""),
         "journal_is_never_deleted": ("journal", "DELETE", ""),

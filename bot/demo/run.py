@@ -1,0 +1,51 @@
+"""Setting up the throwaway book, and opening it in the terminal, on Telegram or in the console."""
+
+import logging
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import as_file, files
+from pathlib import Path
+
+from bot.app import App
+from bot.demo import book
+from bot.demo.chat import DemoChat
+from bot.logs import set_up_logs
+from config.errors import UserError
+from config.settings import Settings, load_settings
+from ledger.store.opening import create_book
+
+
+def run_demo(*, telegram: bool, web: bool, port: int) -> None:
+    with _demo_app(telegram=telegram) as app:
+        if sys.stdin.isatty():
+            DemoChat(app).run()
+        else:
+            DemoChat(app).play_tour()
+
+
+@contextmanager
+def _demo_app(*, telegram: bool) -> Iterator[App]:
+    own = load_settings()
+    if telegram and own.telegram.token is None:
+        raise UserError("Get a token from @BotFather in Telegram, and set HESABU_TELEGRAM__TOKEN to it.")
+    with tempfile.TemporaryDirectory(prefix="hesabu-demo-") as folder:
+        settings = _demo_settings(own, Path(folder), telegram=telegram)
+        set_up_logs(settings, logging.WARNING)
+        with as_file(files("config") / "demo" / "policies") as policies:
+            shutil.copytree(policies, settings.home / "policies")
+        with closing(create_book(settings)) as db:
+            app = App(settings, db)
+            with db.transaction() as conn:
+                book.fill(conn, app.clock())
+            yield app
+
+
+def _demo_settings(own: Settings, home: Path, *, telegram: bool) -> Settings:
+    """Only the reader's models and bot are borrowed: never their database, gateways or other channels."""
+    defaults = Settings.model_construct()
+    sections = {name: type(getattr(defaults, name))(**values) for name, values in book.DEMO_SETTINGS.items()}
+    borrowed = {name: getattr(own, name) for name in ("model", "media", "policy", *(["telegram"] if telegram else []))}
+    return defaults.model_copy(update={"home": home} | sections | borrowed)

@@ -1,0 +1,1 @@
+"""Scoring the bot on labelled notes."""
