@@ -24,9 +24,9 @@ SHORT, LONG = 1024, 4096  # characters
 GROWTH_BAR = 2  # times the cost of a character in the short message
 SYLLABLES = [consonant + vowel for consonant in "bdgjklmnprstvwy" for vowel in "aeiou"]
 REPEATED = (
-    "Lucy paid 500, ", "8832 3000\n", "Lucy and ", "Lucy 500 each and Peter ", "paid ", "5 ", "0", "a", "a1", "a@", "1,",
-    "elfu mbili ", "two hundred and ", "sorry 500 ", "Lucy paid 500 cash ", "zero ", "upi://pay?pa=a@b ", "? ", "रमेश ने ",
-    "Confirmed. Ksh500.00 sent to ", "qwrtz plmnb ", "500 or ", "balance, ",
+    "Lucy paid 500, ", "8832 3000\n", "Lucy and ", "Lucy 500 each and Peter ", "paid ", "5 ", "0", "a", "a1", "a@",
+    "1,", "elfu mbili ", "two hundred and ", "sorry 500 ", "Lucy paid 500 cash ", "zero ", "upi://pay?pa=a@b ", "? ",
+    "रमेश ने ", "Confirmed. Ksh500.00 sent to ", "qwrtz plmnb ", "500 or ", "balance, ",
 )  # fmt: skip
 
 
@@ -69,9 +69,7 @@ def time_growth(scene: Scene) -> bool:
     costs = {unit: (cost(unit, SHORT), cost(unit, LONG)) for unit in REPEATED}
     growth = {unit: (long / LONG) / (short / SHORT) for unit, (short, long) in costs.items()}
     steepest, slowest = max(growth, key=growth.__getitem__), max(costs, key=lambda unit: costs[unit][1])
-    print(
-        f"cost of a character at {LONG} against {SHORT}: at most {growth[steepest]:.2f} (bar {GROWTH_BAR}), for {steepest!r}"
-    )
+    print(f"a character's cost, {LONG} over {SHORT}: {growth[steepest]:.2f} (bar {GROWTH_BAR}), for {steepest!r}")
     print(f"slowest {LONG} characters: {costs[slowest][1]:.0f} ms, for {slowest!r}")
     return growth[steepest] < GROWTH_BAR
 

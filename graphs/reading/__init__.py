@@ -1,9 +1,10 @@
 """The rules that read a message: tokens and spans, then clauses, then actions."""
 
 from graphs.reading.actions import read
+from graphs.reading.answers import answer
+from graphs.reading.corrections import correct
 from graphs.reading.names import Roster
 from graphs.reading.note import Note, Reading, Scene, Span
-from graphs.reading.replies import answer, correct
 from graphs.reading.spans import preparse
 from graphs.reading.verdicts import verdict
 

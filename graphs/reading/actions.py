@@ -6,8 +6,9 @@ from graphs.reading.dates import When
 from graphs.reading.entries import Entry, drafted
 from graphs.reading.inquiries import inquiries
 from graphs.reading.note import Note, Reading, Remark
-from graphs.reading.speech import Act
-from graphs.reading.story import MONEY_ACTS, Story
+from graphs.reading.speech import MONEY_ACTS, Act
+from graphs.reading.story import Story
+from graphs.reading.telling import story_of
 from graphs.reading.tokens import Token
 from ledger.drafts import Doubt
 
@@ -16,10 +17,7 @@ MOST_UNKNOWN_WITHOUT_A_SUM = 2  # words; beyond that, "I paid at the shop with m
 
 
 def read(note: Note) -> Reading:
-    story = Story(note.scene)
-    for clause in note.clauses:
-        story.tell(clause)
-    story.finish()
+    story = story_of(note)
     if _holds_unsafe_code(note):
         return Reading(remark="unsafe_code")
     entries = [entry for entry in story.entries if _is_an_action(entry, note)]
@@ -144,7 +142,7 @@ def _unclear(story: Story, note: Note) -> Entry | None:
 
 
 def _check(entry: Entry, story: Story, note: Note) -> None:
-    if story.shaken or story.stray_sums or story.is_correcting or is_doubtful(entry):
+    if story.shaken or is_doubtful(entry):
         entry.unsure()
     if entry.act is Act.PAID and not entry.day and (vague := _vague_day(entry)):
         entry.day = Token(vague.start, vague.end, vague.text, tags={"either": ""}, value=When(None, None))

@@ -8,9 +8,10 @@ from graphs.reading.speech import Act
 MOST_UNKNOWN_WORDS = 3  # in a clause that is booked with no tap
 # What may follow "paid for" or "paid to" in a repayment.
 _FIT_PURPOSES = (
-    "loan", "instalment", "payment", "status", "penalty", "advance", "borrower", "date", "month", "next", "last", "that",
-    "weeks", "months", "count", "quantity", "me", "my", "their", "article", "you", "title", "human", "prompt", "channel",
-    "account", "target", "lender", "now", "later", "label", "ordinal", "determiner", "whole", "part", "rest", "money", *VERBS,
+    "loan", "instalment", "payment", "status", "penalty", "advance", "borrower", "date", "month", "next", "last",
+    "that", "weeks", "months", "count", "quantity", "me", "my", "their", "article", "you", "title", "human", "prompt",
+    "channel", "account", "target", "lender", "now", "later", "label", "ordinal", "determiner", "whole", "part",
+    "rest", "money", *VERBS,
 )  # fmt: skip
 
 # In the clause of a repayment, these change its sum or its day in a way that the rules do not work out.
@@ -114,7 +115,9 @@ def _has_loose_number(clause: Clause) -> bool:
 def _is_murky(clause: Clause, entry: Entry) -> bool:
     if clause.has("sms") or not clause.has("sum", *VERBS):
         return False
-    if clause.has("elsewhere", "other_business", "taker", "wrong", "shared", "or", "either", *_UNSETTLING):
+    if (clause.has("taker") and not clause.does("book")) or clause.has(
+        "elsewhere", "other_business", "wrong", "shared", "or", "either", *_UNSETTLING
+    ):
         return True
     if any(
         who.has("go_between") and not who.has("agent") and len(who.value.ids) == 1 for who in clause.all("borrower")

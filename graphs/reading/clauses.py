@@ -26,7 +26,7 @@ class Clause:
     joint: set[str]  # the tags of what stands between it and the clause before
     sentence: int
     query: bool = False  # a question mark follows
-    heads_a_list: bool = False  # it ends its line, or ends in a colon, and a line with a sum follows
+    before_a_list: bool = False  # it ends its line, or ends in a colon, and a line with a sum follows
     tags: set[str] = field(init=False)
     verb: set[str] = field(init=False)
 
@@ -87,7 +87,7 @@ def clauses_of(row: Row) -> list[Clause]:
     lines = {clause.sentence for clause in clauses if clause.has("sum", "borrower")}
     for clause, following in itertools.pairwise(clauses):
         apart = (following.joined_by("line") and clause.sentence not in lines) or clause.tokens[-1].has("colon")
-        clause.heads_a_list = apart and following.has("borrower", "stranger") and not following.has("sms")
+        clause.before_a_list = apart and following.has("borrower", "stranger") and not following.has("sms")
     return clauses
 
 

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field
 from decimal import Decimal
-from typing import Any
+from itertools import dropwhile, takewhile
 
 from graphs.reading.clauses import Clause
+from graphs.reading.fields import REPAYMENTS, Fields
 from graphs.reading.note import Note, Scene
 from graphs.reading.speech import Act
 from graphs.reading.tokens import Token
 from ledger.drafts import UNCLEAR, Doubt, Draft, Flag, FlagKind
 
-MAX_CHOICES = 20  # borrowers offered for one name
 FACTS = ("who", "sum", "day", "reference", "target")
 _TYPES = {
     Act.PROMISE: "schedule_follow_up",
@@ -44,6 +44,11 @@ class Entry:
         )
         entry.reference, entry.target = clause.first("reference"), clause.first("target")
         return entry
+
+    @property
+    def clause(self) -> Clause:
+        """The one that began it."""
+        return self.clauses[0]
 
     @property
     def amount(self) -> Decimal | None:
@@ -107,112 +112,63 @@ def _day_in(clause: Clause) -> Token | None:
 
 
 def drafted(entry: Entry, note: Note) -> Draft:
-    scene = note.scene
-    repayment = "record_repayment" if scene.borrower is None else "claim_repayment"
-    fields: dict[str, Any] = {"type": repayment if entry.act is Act.PAID else _TYPES.get(entry.act, UNCLEAR)}
-    doubts, flags = list(entry.doubts), dict(entry.flags)
-    fields |= _sum_fields(entry, doubts)
+    scene, fields = note.scene, Fields(note.scene)
+    _take_sum(entry, fields)
     if entry.act is not Act.SEND:
-        fields |= borrower_fields(entry.who or entry.first("payer"), scene, doubts)
-    if entry.act in (Act.PAID, Act.PROMISE, Act.REVERSE, Act.FRAGMENT):
-        fields |= day_fields(entry.day, entry.act is Act.PROMISE, doubts)
-    if entry.reference and entry.act in (Act.PAID, Act.REVERSE, Act.FRAGMENT):
-        fields["reference"] = entry.reference.value
-    if entry.target and entry.act in (Act.SEND, Act.FRAGMENT):
-        fields |= target_fields(entry.target, doubts)
-        _check_against_code(entry, fields, doubts, flags)
+        fields.borrower(entry.who or entry.first("payer"))
+    if entry.act not in (Act.SEND, Act.PAY_LOAN):
+        fields.day(entry.day, ahead=entry.act is Act.PROMISE)
+        fields.reference(entry.reference)
+    if entry.act in (Act.SEND, Act.FRAGMENT):
+        fields.target(entry.target)
+        _check_against_code(entry, fields)
     if entry.act is Act.SEND:
-        fields["details"] = _payment_details(entry, note)
+        fields.values["details"] = _payment_details(entry, note)
     if (sms := entry.first("sms")) and not sms.value.made_out_to(scene.lender_names):
-        flags["other_payee"] = sms.value.payee
-    if entry.act is Act.PROMISE:  # nothing is booked, so only whose it is and a day that cannot be are worth a question
+        entry.flags["other_payee"] = sms.value.payee
+    doubts = [*entry.doubts, *fields.doubts]
+    flags = [Flag(kind=kind, said=said) for kind, said in entry.flags.items()]
+    if any(doubt.field == "amount" for doubt in doubts):
+        fields.values["amount"] = None
+    if entry.act is Act.PROMISE:  # nothing is booked, so only whose it is, or a day that cannot be, is worth a question
         doubts = [
             doubt for doubt in doubts if doubt.field == "borrower" or (doubt.field, doubt.kind) == ("date", "invalid")
         ]
-        flags = {}
-    fields |= {doubt.field: None for doubt in doubts if doubt.field in fields and doubt.kind != "total"}
+        flags = []
+    kind = REPAYMENTS[scene.borrower is not None] if entry.act is Act.PAID else _TYPES.get(entry.act, UNCLEAR)
     start, end = min(clause.start for clause in entry.clauses), max(clause.end for clause in entry.clauses)
-    raised = tuple(Flag(kind=kind, said=said) for kind, said in flags.items())
-    return Draft(**fields, doubts=tuple(doubts), flags=raised, quote=note.text[start:end])
+    return Draft(type=kind, **fields.values, doubts=tuple(doubts), flags=tuple(flags), quote=note.text[start:end])
 
 
-def _sum_fields(entry: Entry, doubts: list[Doubt]) -> dict[str, Any]:
-    if entry.sum is None:
-        if entry.act is Act.PAID and entry.has("instalment", "whole", "loan", "rest"):
-            whole_loan = entry.has("loan", "rest") and not entry.has("instalment", "months", "weeks")
-            doubts.append(Doubt(field="amount", kind="balance" if whole_loan else "instalment"))
-        return {}
-    if entry.amount is None or entry.amount <= 0:
-        kind: Any = "ambiguous" if entry.sum.has("either") else "invalid"
-        doubts.append(Doubt(field="amount", kind=kind, said=entry.sum.text, choices=entry.sum.choices))
-    advance = entry.advance if entry.act is Act.PAID else None
-    return {"amount": entry.amount, "advance": advance, "currency": entry.sum.value.currency}
+def _take_sum(entry: Entry, fields: Fields) -> None:
+    if entry.sum:
+        fields.sum(entry.sum, entry.amount)
+        fields.values["currency"] = entry.sum.value.currency
+        fields.values["advance"] = entry.advance if entry.act is Act.PAID else None
+    elif entry.act is Act.PAID and entry.has("instalment", "whole", "loan", "rest"):
+        whole_loan = entry.has("loan", "rest") and not entry.has("instalment", "months", "weeks")
+        fields.doubt("amount", "balance" if whole_loan else "instalment")
 
 
-def borrower_fields(who: Token | None, scene: Scene, doubts: list[Doubt]) -> dict[str, Any]:
-    if who is None:
-        return {}
-    ids = who.value.ids
-    if scene.borrower is not None:  # they are told nothing of who else is in the book, not even as choices
-        return {"borrower": ids[0]} if ids and scene.borrower not in ids and not who.has("payer") else {}
-    if len(ids) == 1 and not who.value.disagree:
-        return {"borrower": ids[0]}
-    kind: Any = "disagree" if who.value.disagree else "ambiguous" if ids else "unknown"
-    doubts.append(Doubt(field="borrower", kind=kind, said=who.text, choices=ids[:MAX_CHOICES]))
-    return {}
-
-
-def day_fields(day: Token | None, ahead: bool, doubts: list[Doubt]) -> dict[str, Any]:
-    if day is None:
-        return {}
-    value = day.value.future if ahead else day.value.past
-    if value is None:
-        kind: Any = "ambiguous" if day.has("either") else "invalid"
-        doubts.append(Doubt(field="date", kind=kind, said=day.text, choices=day.choices))
-    return {"date": value}
-
-
-def target_fields(target: Token, doubts: list[Doubt]) -> dict[str, Any]:
-    if target.has("payment_code"):
-        code = target.value
-        if code.valid:
-            if code.method is None:
-                doubts.append(Doubt(field="method", kind="ambiguous", choices=("till", "paybill")))
-            return {"method": code.method, "target": code.target, "link": code.payload}
-    elif target.value is not None:
-        method = next((name for name in ("till", "paybill") if target.has(name)), None)
-        return {
-            "method": method or ("mobile" if target.has("phone") else "qr_code"),
-            "target": target.value,
-            "link": None,
-        }
-    doubts.append(Doubt(field="target", kind="invalid", said=target.text))
-    return {}
-
-
-def _check_against_code(entry: Entry, fields: dict[str, Any], doubts: list[Doubt], flags: dict[FlagKind, str]) -> None:
+def _check_against_code(entry: Entry, fields: Fields) -> None:
     if not (entry.target and entry.target.has("payment_code") and entry.target.value.valid):
         return
     code = entry.target.value
-    fields["currency"] = fields.get("currency") or code.currency
+    fields.values["currency"] = fields.values.get("currency") or code.currency
     if code.merchant_code:
-        flags["merchant_code"] = ""
-    if code.amount is not None and entry.sum is None:
-        fields["amount"] = code.amount
-    elif code.amount is not None and entry.sum and entry.amount not in (None, code.amount):
-        choices = (str(entry.amount), str(code.amount))
-        doubts.append(Doubt(field="amount", kind="disagree", said=entry.sum.text, choices=choices))
+        entry.flags["merchant_code"] = ""
+    if entry.sum is None:
+        fields.values["amount"] = code.amount
+    elif code.amount is not None and entry.amount not in (None, code.amount):
+        fields.doubt("amount", "disagree", entry.sum.text, (str(entry.amount), str(code.amount)))
 
 
 def _payment_details(entry: Entry, note: Note) -> dict[str, str]:
     details = {}
+    if account := entry.first("paybill_account"):
+        details["account"] = account.value
     for clause in entry.clauses:
-        if account := clause.first("paybill_account"):
-            details["account"] = account.value
-        for at, token in enumerate(clause.tokens):
-            rest = clause.tokens[at + 1 :]
-            if token.key in ("for", "towards", "ya", "za") and rest:
-                words = next((rest[:place] for place, word in enumerate(rest) if word.has("target", "sum", "to")), rest)
-                if words:
-                    details.setdefault("purpose", note.text[words[0].start : words[-1].end])
+        after = list(dropwhile(lambda token: not token.has("purpose"), clause.tokens))[1:]
+        if words := list(takewhile(lambda token: not token.has("target", "sum", "to"), after)):
+            details.setdefault("purpose", note.text[words[0].start : words[-1].end])
     return details

@@ -5,11 +5,11 @@ from itertools import groupby
 
 from graphs.reading.borrowers import VERBS
 from graphs.reading.clauses import Clause
-from graphs.reading.entries import borrower_fields
+from graphs.reading.fields import Fields
 from graphs.reading.note import Note
 from graphs.reading.speech import Act
 from graphs.reading.tokens import Token
-from ledger.drafts import Doubt, Draft
+from ledger.drafts import Draft
 
 Heard = tuple[Clause, Act, Token | None]  # a clause that no money action took, with the borrower then in mind
 SHORTEST_QUESTION = 3  # words, for a question that names no known topic
@@ -41,13 +41,13 @@ def _in_sentence(heard: list[Heard], note: Note, alone: bool) -> Iterator[Draft]
             who for clause in clauses for who in clause.all("borrower") if not who.has("go_between")
         ]
         for who in named or [topic]:
-            doubts: list[Doubt] = []
-            fields = borrower_fields(who, note.scene, doubts)
-            if alone or fields or note.scene.borrower:
-                yield Draft(type="loan_status", **fields, doubts=tuple(doubts), quote=quote)
+            fields = Fields(note.scene)
+            fields.borrower(who)
+            if alone or fields.values.get("borrower") or note.scene.borrower:
+                yield fields.put_into(Draft(type="loan_status", quote=quote))
     if on_rules or (asked and alone and not (on_status or wants_human) and _could_be_on_rules(clauses, tags)):
-        fields = borrower_fields(topic, note.scene, []) if note.scene.borrower is None else {}
-        yield Draft(type="policy_question", **fields, quote=quote)
+        ids: tuple[str, ...] = topic.value.ids if topic and note.scene.borrower is None else ()
+        yield Draft(type="policy_question", borrower=ids[0] if len(ids) == 1 else None, quote=quote)
 
 
 def _wants_human(clauses: list[Clause], tags: set[str], asked: bool, alone: bool) -> bool:

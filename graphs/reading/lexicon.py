@@ -20,17 +20,17 @@ LONGEST_PHRASE = 5  # words
 SHORTEST_ABBREVIATION = 3  # letters
 LONGEST_WORD = 24  # letters
 VERB_TAGS = (
-    "pay", "send", "get", "book", "reverse", "cancel", "remind", "promise", "owe", "trade", "talk", "show", "do", "come",
-    "light",
+    "pay", "send", "get", "book", "reverse", "cancel", "remind", "promise", "owe", "trade", "talk", "show", "do",
+    "come", "light",
 )  # fmt: skip
 _VALUED = ("numeral", "scale", "leading_scale", "ordinal", "repeat", "fraction", "currency", "day", "weekday", "month")
 _NUMERALS = {"numeral", "scale", "leading_scale"}
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 # A slip is mended only towards words that matter, so that an ordinary unknown word stays unknown.
 _WORTH_MENDING = {
-    "pay", "get", "send", "reverse", "remind", "promise", "status", "rest", "advance", "instalment", "payment", "hedge",
-    "day", "weekday", "numeral", "scale", "currency", "penalty", "policy", "human", "id", "please", "not", "wrong",
-    "book", "extra", "next", "loan", "channel", "correction", "cancel", "month",
+    "pay", "get", "send", "reverse", "remind", "promise", "status", "rest", "advance", "instalment", "payment",
+    "hedge", "day", "weekday", "numeral", "scale", "currency", "penalty", "policy", "human", "id", "please", "not",
+    "wrong", "book", "extra", "next", "loan", "channel", "correction", "cancel", "month",
 }  # fmt: skip
 
 

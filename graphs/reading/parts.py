@@ -4,6 +4,7 @@ from decimal import Decimal
 
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
+from graphs.reading.speech import Act
 from ledger.drafts import Doubt
 
 
@@ -13,6 +14,23 @@ def is_for_later(clause: Clause) -> bool:
         return True
     meant_for = clause.has("for", "of", "owner", "behalf_before", "instalment", "part", "extra", "to")
     return clause.has("next", "later") and (meant_for or not clause.has("rest"))
+
+
+def may_be_part(entry: Entry, part: Entry) -> bool:
+    """Not if it has a day or a receipt of its own, or is the rest that is still to come."""
+    clause = part.clause
+    another_day = part.day and (("day" in entry.clashes(part)) if entry.day else not part.day.has("today"))
+    if (another_day and not clause.has("of_instalment")) or (part.reference and entry.reference):
+        return False
+    for_later = is_for_later(clause)
+    if part.act is Act.PROMISE:
+        return for_later and (clause.has("part") or not clause.has("future", "rest", "remind"))
+    if part.act is Act.ASIDE:
+        return clause.has("change", "part") or (for_later and clause.has("sum") and not clause.does("owe", "trade"))
+    if part.act is not Act.FRAGMENT:
+        return not part.target and (for_later or clause.has("part", "change") or clause.does("extra"))
+    still_to_come = clause.has("rest") and clause.has("next", "later", "date") and not for_later
+    return not still_to_come and not (part.who and part.sum and clause.joined_by("line"))
 
 
 def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:

@@ -23,6 +23,10 @@ class Act(Enum):
     FRAGMENT = auto()  # it has no verb
 
 
+MONEY_ACTS = (Act.PAID, Act.SEND, Act.PAY_LOAN, Act.REVERSE)
+NOTHING_MOVES = (Act.QUESTION, Act.CONDITION, Act.DENIAL, Act.ASIDE, Act.BOOKED, Act.RETRACT)
+
+
 def act_of(clause: Clause, from_borrower: bool) -> Act:
     if clause.has("sms"):
         return Act.PAID

@@ -12,7 +12,7 @@ from graphs.reading.sounds import is_devanagari, plain
 
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u200c\u200d])"
 _TOKEN = re.compile(
-    rf"""(?P<address>(?<![\w.-])[a-z0-9][\w.-]{{0,99}}@(?!\d{{1,2}}(?:[.:]\d\d)?\s?[ap]m)(?:[a-z][\w.@-]{{0,63}}(?<![.-]))?(?!\d))
+    rf"""(?P<address>(?<![\w.-])[a-z0-9][\w.-]{{0,99}}@(?:[a-z][\w.@-]{{0,63}}(?<![.-]))?(?!\d))
     |(?P<calendar>\d{{4}}[-/]\d\d?[-/]\d\d?(?!\d)|\d\d?(?P<gap>[-./])\d\d?(?P=gap)(?:\d{{4}}|\d\d)(?!\d)|\d\d?/\d\d?(?![\d,]\d|\d))
     |(?P<time>\d\d?:\d\d(?::\d\d)?(?![\d,]\d|\d))
     |(?P<mixed>(?=[a-z]{{1,12}}[-/]?[0-9]|[0-9]{{1,12}}[a-z])[a-z0-9]{{1,30}}(?:[-/][a-z0-9]{{1,12}}){{0,3}})
@@ -27,9 +27,10 @@ _LEADING_RUN = re.compile(
 _RUNS = re.compile(r"[a-z]+|\d+")
 _ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
 _MARKS = {
-    "\n": "stop line", ".": "stop", "!": "stop", ";": "stop", "।": "stop", "|": "stop", "?": "stop query", "…": "comma",
-    ",": "comma", "(": "comma bracket", ")": "comma bracket", ":": "dash colon", "-": "dash", "–": "dash", "—": "dash",
-    "−": "dash", "=": "dash equals", "/": "slash", "+": "and extra", "~": "hedge", "≈": "hedge", "❌": "not nothing", "✗": "not nothing",
+    "\n": "stop line", ".": "stop", "!": "stop", ";": "stop", "।": "stop", "|": "stop", "?": "stop query",
+    "…": "comma", ",": "comma", "(": "comma bracket", ")": "comma bracket", ":": "dash colon", "-": "dash",
+    "–": "dash", "—": "dash", "−": "dash", "=": "dash equals", "/": "slash", "+": "and extra", "~": "hedge",
+    "≈": "hedge", "❌": "not nothing", "✗": "not nothing",
 }  # fmt: skip
 SHORTEST_CODE = 8  # characters of a receipt code that nothing announces
 

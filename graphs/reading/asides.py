@@ -1,0 +1,86 @@
+"""Clauses that bring in no money, but may take back what was said: conditions, denials, "scrap that"."""
+
+from dataclasses import replace
+
+from graphs.reading.borrowers import VERBS
+from graphs.reading.entries import Entry
+from graphs.reading.speech import Act
+from graphs.reading.story import Story
+
+_EXPLAINS_A_SUM = ("trade", "owe", "duty", "in_all_so_far", "borrower")
+_ANOTHER_QUESTION = ("borrower", "status", "policy", "penalty", "how_much", "when", "rest")
+
+
+def nothing_moves(story: Story, new: Entry) -> None:
+    clause, last = new.clause, story.last
+    if new.act is Act.CONDITION:
+        _condition(story, new)
+    elif new.act is Act.DENIAL:
+        _denial(story, new)
+    elif new.act is Act.RETRACT:
+        _retraction(story, new)
+    elif last and _gives_a_list_line_its_verb(last, new):
+        story.entries.pop()
+    elif last and new.act is Act.QUESTION and not clause.has(*_ANOTHER_QUESTION):
+        story.shaken = True  # "Lucy paid 500, right?"
+    _keep_what_may_matter(story, new)
+    story.pass_over(new)
+
+
+def _keep_what_may_matter(story: Story, new: Entry) -> None:
+    clause = new.clause
+    if clause.does("come") and new.day and not new.day.has("today", "ahead") and not story.entries:
+        story.day, story.day_is_certain = new.day, False  # "saw Lucy yesterday, she paid 500"
+    if new.target and not new.sum and new.act is not Act.DENIAL:
+        story.loose.target = new.target
+    wrong = clause.has("wrong") and new.act is not Act.QUESTION
+    if new.act is Act.BOOKED or (not story.booked and (wrong or (new.act is Act.DENIAL and new.sum))):
+        story.booked = new
+    unexplained = new.act is Act.ASIDE and new.sum and not clause.has(*_EXPLAINS_A_SUM)
+    if wrong or unexplained or (new.act is Act.BOOKED and not new.sum):
+        story.shaken = True
+
+
+def _in_one_sentence(last: Entry, new: Entry) -> bool:
+    return last.clauses[-1].sentence == new.clause.sentence
+
+
+def _gives_a_list_line_its_verb(last: Entry, new: Entry) -> bool:
+    """As in "Lucy 500, still owing" or "Lucy 500, not paid"."""
+    about_it = last.implied and _in_one_sentence(last, new) and not (new.who or new.sum)
+    return about_it and new.clause.does(*VERBS, "owe", "trade")
+
+
+def _condition(story: Story, new: Entry) -> None:
+    clause, last = new.clause, story.last
+    if clause.has("future") and clause.does(*VERBS) and not clause.query:
+        story.add(replace(new, act=Act.PROMISE))
+    elif last is None or last.act is Act.PROMISE:
+        story.supposing = clause.sentence
+    elif last.act in (Act.SEND, Act.REVERSE) and _in_one_sentence(last, new) and not clause.has("possible"):
+        story.entries.pop()  # "send 500 if he calls"
+    else:
+        story.shaken = True
+
+
+def _denial(story: Story, new: Entry) -> None:
+    clause, last = new.clause, story.last
+    if last is None or last.clashes(new):
+        return
+    if new.facts and not clause.verb and not clause.has("nothing"):
+        story.correcting = True  # "not Lucy, Halima"
+        return
+    if last.act is Act.PROMISE:
+        return
+    forbids = clause.has("forbid") and clause.does("book", "send", "pay") and not clause.does("past")
+    if forbids or (story.correcting and clause.does(*VERBS)) or _gives_a_list_line_its_verb(last, new):
+        story.entries.pop()
+        story.correcting = False
+    elif not (clause.does("book") and clause.does("past")) and not clause.has("rest"):  # "not booked yet" is no worry
+        last.unsure()
+
+
+def _retraction(story: Story, new: Entry) -> None:
+    if story.last and not story.last.clashes(new):
+        story.entries.pop()
+    story.drop_loose_facts()

@@ -1,0 +1,160 @@
+"""Clauses that only correct or complete the entry before them."""
+
+from decimal import Decimal
+
+from graphs.reading.entries import Entry
+from graphs.reading.parts import add_part, is_for_later, may_be_part
+from graphs.reading.speech import Act
+from graphs.reading.story import Story
+from ledger.drafts import Doubt
+
+LONGEST_LIST = 100  # lines that one closing remark, such as "all paid yesterday", reaches back over
+_ABOUT_A_PAYMENT = ("channel", "money", "payment", "loan", "instalment")
+
+
+def corrects(story: Story, new: Entry) -> bool:
+    """The last word stands: "3000, no sorry, 3500"."""
+    if not story.correcting or not new.facts or new.act is Act.DENIAL:
+        return False
+    story.correcting = False
+    earlier, clause = story.last or story.loose, new.clause
+    same_act = new.act in (Act.FRAGMENT, Act.BOOK, earlier.act) or (earlier.implied and new.act is Act.PROMISE)
+    if not earlier.facts or not same_act or (new.sum and clause.has("part", "extra", "rest", "total")):
+        return False
+    if new.sum and earlier.act is Act.PAID and is_for_later(clause):
+        return _corrects_advance(earlier, new)
+    if new.who and new.sum and earlier.who and clause.joined_by("and"):
+        return False
+    has_parts = new.sum and (earlier.advance or earlier.added)
+    misplaced = new.who and earlier.act is Act.SEND
+    if has_parts or misplaced or len(earlier.clashes(new)) > 1 or clause.tokens[0].has("unknown"):
+        earlier.unsure()
+    earlier.fill(new, overwrite=True)
+    earlier.act = Act.PROMISE if new.act is Act.PROMISE else earlier.act
+    earlier.implied &= new.act is Act.FRAGMENT
+    return True
+
+
+def _corrects_advance(earlier: Entry, new: Entry) -> bool:
+    if earlier.advance is None:
+        return False
+    if earlier.added:
+        earlier.added += (new.amount or 0) - earlier.advance
+    earlier.advance = new.amount
+    earlier.unsure()
+    return True
+
+
+def continues(story: Story, new: Entry) -> bool:
+    last = story.last
+    if last is None or new.act in (Act.QUESTION, Act.CONDITION, Act.DENIAL, Act.RETRACT):
+        return False
+    if _totals_a_list(story, new) or _names_the_borrower(last, new):
+        return True
+    if "who" in last.clashes(new):
+        return False
+    if last.act is Act.PAID and may_be_part(last, new) and add_part(last, new, story.breakdown):
+        return True
+    return any(join(story, last, new) for join in (_describes_a_reversal, _gives_the_verb, _completes, _says_it_again))
+
+
+def _totals_a_list(story: Story, new: Entry) -> bool:
+    if not (new.clause.has("total") and new.sum and not new.who):
+        return False
+    if sum(entry.act is Act.PAID for entry in story.entries[-LONGEST_LIST:]) < 2:
+        return False
+    story.total = new.sum
+    return True
+
+
+def _names_the_borrower(last: Entry, new: Entry) -> bool:
+    """As in "Peter brought 500, it is for Lucy's loan" or "record 500 received from Lucy"."""
+    clause = new.clause
+    if last.act is not Act.PAID or new.act not in (Act.FRAGMENT, Act.PAID, Act.BOOK) or new.sum or not new.who:
+        return False
+    for_another = new.who.has("beneficiary") and clause.has("behalf", "for", "behalf_before", "loan", "of")
+    if clause.has("status", "policy") or not (for_another or (last.presumed and new.who.has("giver"))):
+        return False
+    if for_another and "who" in last.clashes(new):
+        last.unsure()
+    last.fill(new)
+    last.who, last.presumed = new.who, False
+    return True
+
+
+def _describes_a_reversal(story: Story, last: Entry, new: Entry) -> bool:
+    """As in "reverse the 500 I booked for Lucy"."""
+    describes = last.act is Act.REVERSE and new.act in (Act.BOOKED, Act.PAID, Act.ASIDE)
+    if not describes or last.who or last.clashes(new):
+        return False
+    last.fill(new)
+    return True
+
+
+def _gives_the_verb(story: Story, last: Entry, new: Entry) -> bool:
+    """As in "Lucy 500, Peter 300, both will pay on Friday"."""
+    if not last.implied or new.sum or new.who or new.act not in (Act.PAID, Act.PROMISE, Act.SEND, Act.REVERSE):
+        return False
+    for entry in reversed(story.entries):
+        if not entry.implied:
+            break
+        entry.act, entry.implied = new.act, False
+        entry.fill(new)
+        if not new.has("all") and new.act is not Act.PAID:
+            break
+    return True
+
+
+def _completes(story: Story, last: Entry, new: Entry) -> bool:
+    """A piece with no verb that gives what the entry lacks: its day, its receipt code, its sum."""
+    clause = new.clause
+    books_it = new.act is Act.BOOK and last.act is Act.PAID
+    relevant = books_it or (new.act is Act.FRAGMENT and (new.facts or clause.has(*_ABOUT_A_PAYMENT)))
+    if not relevant or clause.has("status", "policy", "human", "rest"):
+        return False
+    if new.day and not new.sum and clause.has("next", "unknown"):
+        story.shaken |= not new.day.has("today", "ahead")  # it may be the day of something else
+        return False
+    clashes = last.clashes(new)
+    if books_it and clashes == ["sum"]:  # "gave me 3000, so book 2450"
+        if last.amount != new.amount:
+            last.sum, last.added = new.sum, Decimal(0)
+            last.unsure()
+        return True
+    if new.sum and not last.sum and last.act is Act.PAID and clause.joined_by("extra", "contrast"):
+        return True  # "the usual plus 500" is not 500
+    if clashes or (last.sum and new.sum and (new.who or new.day or new.target)):
+        return False
+    supplies = (new.who and not last.who) or (new.sum and not last.sum and last.act is Act.PAID)
+    if (supplies and clause.has("unknown", "elsewhere")) or (new.who and last.act is Act.SEND):
+        last.unsure()
+    if last.act is Act.PAID and last.day and not (last.sum or last.who):
+        story.day = last.day  # "received yesterday, Lucy 500, Peter 300"
+    _merge(story, last, new)
+    return True
+
+
+def _says_it_again(story: Story, last: Entry, new: Entry) -> bool:
+    """A second verb for the same payment: "Lucy paid 500, she gave it to me at the market"."""
+    if new.act is not last.act and {new.act, last.act} != {Act.SEND, Act.PAY_LOAN}:
+        return False
+    clause, clashes = new.clause, last.clashes(new)
+    a_second_time = last.sum and new.sum and (clause.has("extra") or clause.joined_by("and") or new.day)
+    if last.sum and clashes == ["sum"] and last.has("sms") != new.has("sms"):
+        choices = (str(last.amount), str(new.amount))
+        last.doubts.append(Doubt(field="amount", kind="disagree", said=last.sum.text, choices=choices))
+    elif clashes or (a_second_time and not new.has("sms")):
+        return False
+    if new.act is not last.act:
+        last.act = Act.SEND if new.target or last.target else Act.PAY_LOAN
+    last.implied = False
+    _merge(story, last, new)
+    return True
+
+
+def _merge(story: Story, last: Entry, new: Entry) -> None:
+    last.fill(new)
+    if new.day and new.clause.has("all"):
+        for entry in story.entries[-LONGEST_LIST:]:
+            if entry.act is last.act and not entry.day:
+                entry.day = new.day
