@@ -1,6 +1,5 @@
 """A voice note or photo on its way into a turn: fetched, decoded, and shown back to its sender."""
 
-import time
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
@@ -8,7 +7,6 @@ from datetime import timedelta
 import structlog
 
 from bot.app import App
-from bot.channels.base import TryElsewhere, TryLater
 from bot.media import files
 from bot.media.decoder import Decoded, SeveralCodes
 from bot.media.refusal import Unreadable
@@ -20,8 +18,6 @@ from graphs.desk import Desk
 from ledger.proposals import MOST_OPEN, Option, Proposal, Question
 from ledger.store import audit, people
 
-FETCH_TRIES = 3
-LONGEST_FETCH_PAUSE_S = 5
 MOST_CODES = 9  # with Cancel, the longest list that WhatsApp shows
 ADVICE_EVERY = timedelta(hours=1)
 _LIMITS = {
@@ -66,15 +62,7 @@ def _fetched(media: Media, fetch: Callable[[Media, int], bytes]) -> bytes:
         raise Unreadable("too_big")
     if (media.duration_s or 0) > files.MAX_SECONDS:
         raise Unreadable("too_long")
-    for tries_left in reversed(range(FETCH_TRIES)):
-        try:
-            return fetch(media, files.MAX_BYTES)
-        except TryLater as busy:
-            if tries_left:
-                time.sleep(min(1 if busy.after_s is None else busy.after_s, LONGEST_FETCH_PAUSE_S))
-        except (TryElsewhere, OSError):
-            break
-    raise Unreadable("not_fetched")
+    return fetch(media, files.MAX_BYTES)
 
 
 def _refused(refusal: Unreadable, desk: Desk) -> Conclusion:
