@@ -1,7 +1,7 @@
 """Questions on the lender's rules, answered from its documents and from the borrower's own loan."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from bot.actions.base import Action
@@ -18,12 +18,14 @@ from graphs.policy.passages import Asker, Audience, Passage
 from graphs.policy.shelf import FOLDER, LONGEST_QUESTION_CHARS, Shelf
 from graphs.policy.words import lexicon
 from graphs.policy.writer import write
+from graphs.reading.note import Note
 from ledger.drafts import Draft, Frozen
 from ledger.people import Person
 from ledger.proposals import Option
 
 LONGEST_LABEL_CHARS = 40
 MOST_NAMED_FILES = 5
+SURE_UNASKED = 0.7  # the score at which a message that asks nothing still gets a passage
 MOST_BUTTONS = 3  # what every chat app shows
 
 
@@ -47,6 +49,11 @@ class PolicyQuestion(Action):
     @cached_property
     def shelf(self) -> Shelf:
         return Shelf(self.app.settings.home / FOLDER, embeddings_for(self.app.settings.policy))
+
+    def overhear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        """No word list knows this lender's topics, but its documents do: "my cheque bounced" needs no question mark."""
+        draft = Draft(type=self.type, quote=note.text)
+        return [draft] if self.shelf.search(note.text, _asker(draft, desk)).score >= SURE_UNASKED else []
 
     def prepare(self, draft: Draft, desk: Desk) -> Draft:
         reply = self._chosen(draft, desk) if "passage" in draft.details else self._searched(draft, desk)

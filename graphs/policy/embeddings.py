@@ -118,7 +118,7 @@ def _local_model() -> Any:
 
 
 def _headed(passage: Passage) -> str:
-    return f"{without_number(passage.section)}: {passage.text}"
+    return f"{' > '.join(map(without_number, passage.headings[-2:])) or passage.section}: {passage.text}"
 
 
 def _unit(vector: Sequence[float]) -> Vector:

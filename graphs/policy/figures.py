@@ -35,6 +35,7 @@ _FIGURE = re.compile(
     rf"(?: ?{_SCALE}(?:(?: and)? {_NUMERAL})?|(?<=ty)[ -]{_NUMERAL})*)"
     rf"(?:\)?[ -]?(?:(?:working|business|calendar|clear|full|more|extra|grace) )?(?P<after>{_UNIT}))?"
 )
+_CLOCK = re.compile(r"(?<=\d):(?=\d\d\b)")  # 8:30 is 8.30
 _LIST_NUMBER = re.compile(r"^\s*\d[.)] ", re.MULTILINE)
 
 
@@ -50,7 +51,7 @@ class Figure:
 
 
 def figures(text: str) -> Iterator[Figure]:
-    for match in _FIGURE.finditer(_LIST_NUMBER.sub("", text).lower()):
+    for match in _FIGURE.finditer(_CLOCK.sub(".", _LIST_NUMBER.sub("", text)).lower()):
         unit = match["before"] or match["after"] or ""
         unit = _UNITS.get(unit) or _UNITS.get(unit.removesuffix("s"), "")
         if unit or match["number"] != "one":  # "the next one", "no one"

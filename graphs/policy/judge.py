@@ -87,7 +87,7 @@ CHECKS = (is_short, figures_are_sourced, addresses_are_sourced, claims_no_deed, 
 
 
 def _content(text: str) -> list[Term]:
-    return [term for term in lexicon().terms(text) if not term.filler and len(term.stems) == 1]
+    return [term for term in lexicon().terms(text) if not term.filler and not term.in_phrase]
 
 
 def _senses(text: str) -> set[str]:

@@ -17,7 +17,7 @@ MOST_TERMS = 60
 
 # How much a term of the question counts.
 EVERYDAY = 0.3
-SCENERY = 0.5
+SCENERY = 0.7
 IN_PHRASE = 0.4
 UNKNOWN = 0.6  # in no list and no passage: a subject that the documents lack, or only a turn of phrase
 UNKNOWN_FOREIGN = 0.15  # the other languages' lists are short, so this says little
@@ -25,11 +25,12 @@ UNKNOWN_FOREIGN = 0.15  # the other languages' lists are short, so this says lit
 # How well a passage matches a term.
 SAME_MEANING = 0.85
 LEADS_TO = 0.5
-BY_COLUMN = {"heading": 1.0, "body": 0.7, "above": 0.5}
+BY_COLUMN = {"heading": 1.0, "body": 0.8, "above": 0.6}
 
 HEADING_BONUS = 0.2  # for a question that names all of a passage's heading
 SENTENCE_BONUS = 0.15  # for one whose terms meet in one sentence
 MOST_EVIDENCE = 1.5
+ONLY_HINTED = 0.4  # how far a subject is lacking when the documents have only one that it leads to
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +85,8 @@ class KeywordIndex:
         absent = [each for each in sought if not each.strengths and not each.term.everyday]
         lacking = sum(each.weight for each in absent if each.term.meanings - lexicon().no_subjects)
         unknown = sum(each.weight for each in absent) - lacking
+        hinted = [each for each in sought if each.strengths and max(each.strengths.values()) <= LEADS_TO]
+        lacking += ONLY_HINTED * sum(each.weight for each in hinted if each.term.meanings - lexicon().no_subjects)
         return Match(scores, evidence, min(lacking, 1), min(unknown, 1))
 
     def _sought(self, question: str) -> list[Sought]:

@@ -19,6 +19,7 @@ MOST_FILES = 500
 LONGEST_QUESTION_CHARS = 1000
 OFFERED = 3  # the answer, and the others that are offered beside it
 EMBEDDINGS_RETRY_S = 300
+CLOSENESS_ALONE = 0.78
 
 log = structlog.get_logger()
 
@@ -35,13 +36,14 @@ class Method:
     enough: float  # to count as an answer
     worth_offering: float = 0.22
 
-    def confidence(self, score: float, row: int, match: Match) -> float:
-        doubt = self.per_lacking * match.lacking + self.per_unknown * match.unknown
-        return max(score + self.per_evidence * match.evidence.get(row, 0) - doubt, 0)
+    def confidence(self, row: int, score: float, closeness: float, match: Match) -> float:
+        """Words that no list knows are what embeddings are for, so a passage that is very close needs nothing else."""
+        supported = score + self.per_evidence * match.evidence.get(row, 0) - self.per_unknown * match.unknown
+        return max(max(supported, closeness * CLOSENESS_ALONE) - self.per_lacking * match.lacking, 0)
 
 
-KEYWORDS = Method("keywords", 1, per_evidence=0, per_lacking=0.6, per_unknown=0.12, enough=0.42)
-COMBINED = Method("keywords and embeddings", 0.22, per_evidence=0.2, per_lacking=0.5, per_unknown=0.15, enough=0.33)
+KEYWORDS = Method("keywords", 1, per_evidence=0, per_lacking=0.6, per_unknown=0.12, enough=0.45)
+COMBINED = Method("keywords and embeddings", 0.22, per_evidence=0.2, per_lacking=0.5, per_unknown=0.15, enough=0.32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +99,9 @@ class Shelf:
             scores[row] = scores.get(row, 0) + (1 - method.keyword_share) * close
         rows = sorted(scores, key=lambda row: (-scores[row], row))[:OFFERED]
         best = [passages[row] for row in rows if scores[row] >= method.worth_offering]
-        score = method.confidence(scores[rows[0]], rows[0], match) if best else 0
+        if not best:
+            return Found(None, [], 0, method.name)
+        score = method.confidence(rows[0], scores[rows[0]], closeness[rows[0]] if closeness else 0, match)
         if score < method.enough:
             return Found(None, best, score, method.name)
         best = _own_branch_first(best) if asker.branch else best

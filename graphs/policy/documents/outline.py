@@ -102,6 +102,7 @@ def _ranked(lines: list[Line]) -> Iterator[tuple[Rank | None, Line]]:
     body_size = max(sizes, key=sizes.__getitem__, default=0)
     marked = [bool(line.level) or _stands_out(line, body_size) for line in lines]
     guessing = sum(marked[1:]) < 2 and not any(line.level for line in lines[1:])
+    outlined = sum(line.level > 0 for line in lines[1:]) >= 2
     rank: Rank | None = None
     for index, line in enumerate(lines):
         mid_sentence = index > 0 and rank is None and _runs_on(lines[index - 1], line)
@@ -112,7 +113,7 @@ def _ranked(lines: list[Line]) -> Iterator[tuple[Rank | None, Line]]:
             pass
         elif marked[index] or (guessing and _reads_as_heading(line, lines[index + 1 : index + 2])):
             rank = _rank(line)
-        elif heading := _run_in_heading(line, guessing):
+        elif not outlined and (heading := _run_in_heading(line, guessing)):
             yield (*_rank(replace(line, text=heading)), 1), Line(heading)
             line = Line(line.text[len(heading) :].lstrip(" .:–—-"))
         yield rank, line

@@ -29,6 +29,7 @@ GOOD, BAD = "The late fee is 5%.", "The late fee is 8%."
         ("a 3-month pause", "3", "month"),
         ("two thousand five hundred shillings", "2500", "KES"),
         ("a hundred and fifty", "150", ""),
+        ("8:30 am", "8.30", ""),
         ("1.5 lakhs", "150000", ""),
         ("no one pays 12k", "12000", ""),
         ("१५ दिन", "15", ""),
@@ -43,6 +44,7 @@ def test_figures(text, value, unit):
     [
         GOOD,
         "After 3 days the fine is five percent, up to 1500 shillings.",
+        "According to the policy, there is a late payment charge.",
         "Your own grace period is seven days.",
         "See 4.2 Late fees: it is 5%.",
         "No, an officer can't waive it.",
