@@ -1,21 +1,60 @@
 """Putting the routes together."""
 
 from collections.abc import Mapping
+from importlib.metadata import version
 
-from fastapi import FastAPI
+import structlog
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from sqlalchemy.exc import DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from starlette.exceptions import HTTPException
 
 from bot.app import App
 from bot.channels.base import Channel
+from bot.web import api, console, metrics
+from bot.web.counter import Counter, TheApp
+from bot.web.gate import Gate
+from ledger.store import audit
+
+log = structlog.get_logger()
 
 
 def build_site(app: App, channels: Mapping[str, Channel]) -> FastAPI:
-    site = FastAPI(title="Hesabu")
+    # FastAPI's own pages of documentation load scripts from another host, so /docs is ours.
+    site = FastAPI(title="Hesabu", version=version("hesabu"), description=api.ABOUT, docs_url=None, redoc_url=None)
+    site.state.app, site.state.counter = app, Counter(app)
+    site.add_middleware(Gate)
+    for failure in (HTTPException, RequestValidationError, DBAPIError, PoolTimeout):
+        site.add_exception_handler(failure, _explain)
 
-    @site.get("/health")
-    def health() -> dict[str, str]:
-        return {"status": "ok"}
-
-    for channel in channels.values():
-        if routes := channel.routes():
-            site.include_router(routes)
+    for routes in api.ROUTERS:
+        site.include_router(routes)
+    site.add_api_route("/health", health)
+    webhooks = [channel.routes() for channel in channels.values()]
+    for routes in filter(None, (*webhooks, metrics.routes(app), *console.ROUTERS)):
+        site.include_router(routes, include_in_schema=False)
     return site
+
+
+def health(app: TheApp) -> dict[str, str]:
+    """200 while the book can be reached, and 503 otherwise. It needs no key."""
+    audit.head(app.db)
+    return {"status": "ok"}
+
+
+def _explain(request: Request, error: Exception) -> Response:
+    """Every failure has one shape: a status, and its cause in words."""
+    headers = None
+    if isinstance(error, HTTPException):
+        status, cause, headers = error.status_code, error.detail, error.headers
+    elif isinstance(error, RequestValidationError):
+        faults = (f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors())
+        status, cause = 422, "; ".join(faults).encode(errors="replace").decode()
+    else:
+        log.error("the database is not available", error=str(getattr(error, "orig", error)))
+        status, cause = 503, "The book cannot be reached. Try again in a moment."
+    if request.url.path.startswith(console.ROOT):
+        return console.failure_page(request, status, cause)
+    return JSONResponse({"detail": cause}, status, headers)

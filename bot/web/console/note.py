@@ -1,0 +1,48 @@
+"""The Note page: type a field note, and watch it being read."""
+
+from fastapi import APIRouter, Response
+
+from bot.messages import LONGEST_MESSAGE
+from bot.web.api.turns import ledger_status_of, report_of
+from bot.web.console.pages import ROOT, page
+from bot.web.console.story import story_of
+from bot.web.console.talking import LastTurn, exchange_of
+from bot.web.console.visitors import Visit, Visitor
+from ledger.store import loan_list, people
+
+router = APIRouter(prefix=ROOT)
+
+
+@router.get("/note")
+def note(visit: Visitor, turn: LastTurn = None) -> Response:
+    exchange = exchange_of(visit, turn)
+    if turn is None or exchange is None:
+        return page("note", visit, longest=LONGEST_MESSAGE, exchange=None, examples=_examples(visit))
+    chapters = story_of(visit.app.db, visit.person, turn)
+    report = report_of(exchange.answer, visit.person)
+    borrower = people.find(visit.app.db, report.borrower or "")
+    return page(
+        "note",
+        visit,
+        longest=LONGEST_MESSAGE,
+        exchange=exchange,
+        chapters=chapters,
+        report=report,
+        borrower=borrower if borrower and visit.person.may_see(borrower) else None,
+        ledger_status=ledger_status_of(exchange.answer),
+        corrections=sum(chapter.count("correction") for chapter in chapters),
+        model_calls=sum(chapter.count("model_call") for chapter in chapters),
+    )
+
+
+def _examples(visit: Visit) -> list[str]:
+    """None of them books anything without a further answer or tap, since the borrower is a real one."""
+    loans = loan_list.most_behind_first(visit.app.db, visit.person.branch, "", 0, 1)
+    if not loans:
+        return []
+    borrower = people.get(visit.app.db, loans[0].borrower)
+    return [
+        f"{borrower.id} dropped about 5k yesterday, 500 of it for next cycle",
+        f"{borrower.name} paid today",
+        f"balance {borrower.id}",
+    ]

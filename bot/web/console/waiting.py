@@ -1,0 +1,75 @@
+"""The Waiting page: whatever needs this person's word, and the letters that did not get through."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Form, Path, Response
+
+from bot.messages import LONGEST_MESSAGE
+from bot.web.console.pages import ROOT, go_to, page
+from bot.web.console.talking import LastTurn, exchange_of
+from bot.web.console.visitors import Submitter, Supervisor, Visitor
+from bot.web.reach import LARGEST_NUMBER
+from ledger.proposals import Proposal, token_of
+from ledger.store import proposals, undelivered
+
+MOST_SHOWN = 200
+MOST_LETTERS_SHOWN = 20
+HEADINGS = {
+    "approval": "Approvals",
+    "claim": "Claims",
+    "dispute": "Disputes",
+    "handover": "Hand-overs",
+    "suspense": "Suspense",
+    "unknown_payment": "Unknown payments",
+    "hand_in": "Cash handed in",
+    "card": "Your cards",
+    "question": "Questions for you",
+}
+
+router = APIRouter(prefix=ROOT)
+
+
+@router.get("/waiting")
+def waiting(visit: Visitor, turn: LastTurn = None) -> Response:
+    db, person, now = visit.app.db, visit.person, visit.app.clock()
+    exchange = exchange_of(visit, turn)
+    shown_above = {
+        token_of(one["data"]) for reply in (exchange.replies if exchange else ()) for one in reply["buttons"]
+    }
+    theirs = proposals.waiting_for(db, person, now, MOST_SHOWN)
+    own = [item for item in proposals.open_of(db, person.id, now) if item.kind != "approval"]
+    return page(
+        "waiting",
+        visit,
+        exchange=exchange,
+        longest=LONGEST_MESSAGE,
+        groups=_grouped([item for item in (*theirs, *own) if item.token not in shown_above]),
+        has_more=len(theirs) == MOST_SHOWN,
+        letters=undelivered.newest(db, person, MOST_LETTERS_SHOWN) if person.supervises else [],
+        letters_in_all=undelivered.count(db, person) if person.supervises else 0,
+    )
+
+
+@router.post("/letters/{number}")
+def deal_with_letter(
+    visit: Submitter,
+    _: Supervisor,
+    number: Annotated[int, Path(ge=0, le=LARGEST_NUMBER)],
+    choice: Annotated[Literal["send_again", "give_up"], Form()],
+) -> Response:
+    with visit.app.clerk(visit.person.id) as clerk:
+        if choice == "send_again":
+            is_changed = undelivered.send_again(clerk.conn, visit.person, number, clerk.now)
+        else:
+            is_changed = undelivered.give_up(clerk.conn, visit.person, number)
+        if is_changed:
+            clerk.trail.record("undelivered_letter", letter=number, choice=choice)
+    return go_to("waiting")
+
+
+def _grouped(items: list[Proposal]) -> dict[str, list[Proposal]]:
+    groups: dict[str, list[Proposal]] = {heading: [] for heading in HEADINGS.values()}
+    for item in items:
+        topic = item.topic if item.kind == "request" else item.kind
+        groups.setdefault(HEADINGS.get(topic, topic.replace("_", " ").capitalize()), []).append(item)
+    return {heading: found for heading, found in groups.items() if found}
