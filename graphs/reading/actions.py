@@ -49,7 +49,8 @@ def read(note: Note) -> Reading:
             sure=remark != "other" or not any(clause.has("sum", "borrower", "unknown") for clause in note.clauses),
             remark=remark,
         )
-    return Reading(tuple(drafts), sure=not any("unsure" in entry.flags for entry in entries))
+    sum_unread = not entries and any(clause.has("sum") and clause.has("unknown") for clause in note.clauses)
+    return Reading(tuple(drafts), sure=not sum_unread and not any("unsure" in entry.flags for entry in entries))
 
 
 def _holds_unsafe_code(note: Note) -> bool:
@@ -76,7 +77,9 @@ def _is_an_action(entry: Entry, note: Note) -> bool:
     if entry.act is Act.PROMISE:
         return bool(entry.who or note.scene.borrower or entry.has("remind"))
     if entry.act is Act.SEND:
-        return plain and entry.has("money", "relative", "elsewhere")
+        return (
+            plain and entry.has("money", "relative", "elsewhere") and not any(clause.query for clause in note.clauses)
+        )
     if entry.act is Act.PAY_LOAN:
         return (
             entry.has("loan", "instalment")
@@ -90,7 +93,7 @@ def _is_an_action(entry: Entry, note: Note) -> bool:
 
 def _means_to_pay_now(entry: Entry, note: Note) -> bool:
     """A bare "pay" in the midst of a question, or of unknown words, orders nothing."""
-    if entry.has("prompt", "now"):
+    if entry.has("prompt") or (entry.has("now") and entry.sum):
         return True
     sentence = entry.clauses[0].sentence
     nearby = [
@@ -98,9 +101,13 @@ def _means_to_pay_now(entry: Entry, note: Note) -> bool:
         for clause in note.clauses[:NEARBY_CLAUSES]
         if clause.sentence == sentence and clause not in entry.clauses
     ]
-    if any(clause.has("if", "policy", "would") or (clause.has("ask") and not entry.sum) for clause in nearby):
+    if any(
+        clause.has("if", "policy", "would")
+        or (clause.has("ask") and not clause.has("status", "where", "how_much") and not entry.sum)
+        for clause in nearby
+    ):
         return False
-    return entry.has("intends", "please") or not entry.has("unknown", "policy")
+    return entry.has("intends", "please", "now") or not entry.has("unknown", "policy")
 
 
 def _is_other_business(entry: Entry, note: Note) -> bool:

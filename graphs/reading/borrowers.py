@@ -153,7 +153,9 @@ def _stands_as_name(row: Row, at: int) -> bool:
         return True
     if is_devanagari(row[at].key):
         return row[at - 1].has("stop") and row[at + 1].has("quantity", "dash", "edge")
-    return row[at + 1].has(*VERBS, "quantity", "auxiliary", "future", "dash") or row[at + 1].has("edge")
+    return row[at + 1].has(*VERBS, "quantity", "auxiliary", "future", "dash") or (
+        row[at + 1].has("edge") and len(row) <= LONGEST_NAME
+    )
 
 
 def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:

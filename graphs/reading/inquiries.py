@@ -13,103 +13,145 @@ from ledger.drafts import Draft
 
 Heard = tuple[Clause, Act, Token | None]  # a clause that no money action took, with the borrower then in mind
 SHORTEST_QUESTION = 3  # words, for a question that names no known topic
-LONGEST_KEYWORD_REQUEST = 4  # words, as in "late fee policy"
+LONGEST_KEYWORDS = 4  # words, as in "late fee policy"
+_OFF_THE_LOAN = ("unknown", "elsewhere", "trade", "human", "other_business", "relative", "policy")
+
+
+class Sentence:
+    def __init__(self, heard: list[Heard], alone: bool) -> None:
+        self.heard = heard
+        self.alone = alone  # the message holds nothing else, so that a doubtful request is still worth answering
+        self.clauses = [clause for clause, _, _ in heard]
+        self.topic = heard[-1][2]
+        self.tags = {tag for clause in self.clauses for tag in clause.tags}
+        self.words = sum(len(clause.tokens) for clause in self.clauses)
+        self.asks = self.has("ask") or any(clause.query for clause in self.clauses)
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
+
+    @property
+    def wants_a_human(self) -> bool:
+        if self.has("robot") and self.has("not", "human", "wish"):
+            return True
+        if self.has("yes_or_no") and not self.has("i", "you", "anybody"):
+            return False  # "can the agent phone me at night?"
+        if any(
+            clause.does("talk") and not clause.does("past") and not clause.has("borrower") for clause in self.clauses
+        ):
+            return self.has("human", "escalate") or (self.has("me", "intends", "please") and not self.has("future"))
+        if not self.has("human") or self.has("sum", "past", "policy", "penalty", "status", "pay", "send", "trade"):
+            return False
+        strange = sum(len(clause.all("unknown")) for clause in self.clauses)
+        if self.asks:
+            return self.has("anybody") and not strange
+        return (self.has("intends", "please", "me") and strange < 2) or (self.alone and self.words <= LONGEST_KEYWORDS)
+
+    @property
+    def is_on_rules(self) -> bool:
+        wanted = self.asks or self.has("show", "intends") or (self.alone and not self.has("borrower", "past"))
+        if self.has("policy"):
+            return wanted and (self.asks or self.has("show") or not self.has("promise", "future"))
+        owed = self.has("accrued", "owe", "my", "their", "status") or self.topic is not None
+        return wanted and self.has("penalty") and (self.has("if") or not owed)
+
+    @property
+    def is_on_status(self) -> bool:
+        return any(self._asks_for_status(clause, act) for clause, act, _ in self.heard)
+
+    def _asks_for_status(self, clause: Clause, act: Act) -> bool:
+        if (act is Act.CONDITION and not self.has("show")) or (clause.does("future") and clause.does("get")):
+            return False
+        if clause.has("status") or clause.does("owe"):
+            return self._means_the_status_word(clause, act)
+        if self.is_on_rules:
+            return False
+        if clause.has("penalty"):
+            wanted = self.asks or self.has("show", "please") or clause.has("borrower", "my")
+            return wanted and not clause.has("sum", "trade", "cancel")
+        about_loan = clause.has("loan", "instalment", "payment", "rest", "account", *VERBS)
+        if clause.has("borrower"):
+            return act is Act.QUESTION or (clause.does("show") and about_loan)
+        next_due = clause.has("next", "rest") and about_loan and not clause.has("sum", "not", "future")
+        if next_due and (act is Act.QUESTION or clause.has("instalment", "payment")):
+            return True
+        if not about_loan or (
+            self.has(*_OFF_THE_LOAN) and not (clause.has("instalment") and clause.has("my", "their"))
+        ):
+            return False
+        if clause.has("how_much", "when") or clause.does("show"):
+            return not clause.has("would", "can")
+        return (
+            act is Act.QUESTION
+            and not clause.has("can", "where")
+            and (clause.does("past") or clause.has("my", "their"))
+        )
+
+    def _means_the_status_word(self, clause: Clause, act: Act) -> bool:
+        """As in "her balance", but not in "the balance is 500" or "is there leeway after the due date?"."""
+        if clause.does("book") or (clause.has("sum") and not self.asks):
+            return False
+        personal = self.has("my", "their", "borrower") or (self.has("i", "how_much") and clause.does("owe"))
+        if (
+            (self.has(*_OFF_THE_LOAN) or (self.has("can") and not self.has("show", "get")))
+            and not personal
+            and not (clause.has("rest") and not self.is_on_rules)
+        ):
+            return False
+        if self.asks or self.has("show", "intends", "please", "send"):
+            return True
+        return not (clause.has("not", "date", "future") or clause.does("past", "cancel"))
+
+    @property
+    def may_be_on_rules(self) -> bool:
+        """A policy can be about anything, so a question will do, or a trouble that the rules have no words for."""
+        if self.words < SHORTEST_QUESTION or self.has("target", "not_a_payment"):
+            return False
+        if not self.alone:
+            return self.clauses[-1].query and self.has(*_OFF_THE_LOAN) and not self.has("sum")
+        chatter = self.has("borrower", "greeting", "thanks", "okay") or (self.has("not", "if") and self.has("sum"))
+        return self.asks or (self.has(*_OFF_THE_LOAN, "if", "wrong") and not chatter)
 
 
 def inquiries(heard: list[Heard], note: Note, alone: bool) -> list[Draft]:
-    """`alone` says that the message holds nothing else, so that a doubtful request is still worth answering."""
-    drafts: dict[tuple[str, str | None], Draft] = {}
-    for _, sentence in groupby(heard, key=lambda item: item[0].sentence):
-        for draft in _in_sentence(list(sentence), note, alone):
-            drafts.setdefault((draft.type, draft.borrower or "".join(doubt.said for doubt in draft.doubts)), draft)
+    sentences = [Sentence(list(group), alone) for _, group in groupby(heard, key=lambda item: item[0].sentence)]
+    drafts: dict[tuple[str, object], Draft] = {}
+    for sentence in sentences:
+        for draft in _asked_in(sentence, note):
+            drafts.setdefault((draft.type, draft.borrower or draft.doubts), draft)
+    doubtful = [sentence for sentence in sentences if sentence.may_be_on_rules and not any(_asked_in(sentence, note))]
+    if doubtful and not (alone and drafts) and not any(draft.type == "policy_question" for draft in drafts.values()):
+        quote = note.text.strip() if alone else _quote(doubtful[-1], note)
+        return [*drafts.values(), *_about("policy_question", [doubtful[-1].topic], doubtful[-1], note, quote)]
     return list(drafts.values())
 
 
-def _in_sentence(heard: list[Heard], note: Note, alone: bool) -> Iterator[Draft]:
-    clauses = [clause for clause, _, _ in heard]
-    quote = note.text[clauses[0].start : clauses[-1].end] + "?" * clauses[-1].query
-    tags = {tag for clause in clauses for tag in clause.tags}
-    asked = any(act is Act.QUESTION or clause.query or clause.has("ask") for clause, act, _ in heard)
-    topic = heard[-1][2]
-    wants_human = _wants_human(clauses, tags, asked, alone)
-    if wants_human:
+def _asked_in(sentence: Sentence, note: Note) -> Iterator[Draft]:
+    quote = _quote(sentence, note)
+    if sentence.wants_a_human:
         yield Draft(type="request_human", quote=quote)
-    on_rules = _is_on_rules(clauses, tags, asked, topic, alone)
-    on_status = any(_is_on_status(clause, act, tags, asked, on_rules) for clause, act, _ in heard)
-    if on_status or (alone and len(note.clauses) == 1 and tags <= {"borrower", "by_id"}):
-        named: list[Token | None] = [
-            who for clause in clauses for who in clause.all("borrower") if not who.has("go_between")
-        ]
-        for who in named or [topic]:
-            fields = Fields(note.scene)
-            fields.borrower(who)
-            if alone or fields.values.get("borrower") or note.scene.borrower:
-                yield fields.put_into(Draft(type="loan_status", quote=quote))
-    if on_rules or (asked and alone and not (on_status or wants_human) and _could_be_on_rules(clauses, tags)):
-        ids: tuple[str, ...] = topic.value.ids if topic and note.scene.borrower is None else ()
-        yield Draft(type="policy_question", borrower=ids[0] if len(ids) == 1 else None, quote=quote)
+    only_a_name = sentence.alone and len(note.clauses) == 1 and sentence.tags <= {"borrower", "by_id"}
+    if sentence.is_on_status or only_a_name:
+        named = [who for clause in sentence.clauses for who in clause.all("borrower") if not who.has("go_between")]
+        yield from _about("loan_status", [*named] or [sentence.topic], sentence, note, quote)
+    if sentence.is_on_rules:
+        whole = (
+            note.text.strip() if sentence.alone else quote
+        )  # what goes before a question often says what it is about
+        yield from _about("policy_question", [sentence.topic], sentence, note, whole)
 
 
-def _wants_human(clauses: list[Clause], tags: set[str], asked: bool, alone: bool) -> bool:
-    words = sum(len(clause.tokens) for clause in clauses)
-    calls = any(clause.does("talk") and not clause.does("past") and not clause.has("borrower") for clause in clauses)
-    if "robot" in tags and tags & {"not", "human", "correction"}:
-        return True
-    if calls and (
-        "human" in tags
-        or "escalate" in tags
-        or (tags & {"me", "wish", "please"} and "remind" not in tags and "future" not in tags)
-    ):
-        return True
-    if "human" not in tags or tags & {"sum", "past", "policy", "penalty", "status", *VERBS} - {"get"}:
-        return False
-    return bool(tags & {"wish", "please", "me"}) or (alone and (asked or words <= LONGEST_KEYWORD_REQUEST))
+def _about(kind: str, borrowers: list[Token | None], sentence: Sentence, note: Note, quote: str) -> Iterator[Draft]:
+    """Beside a payment, a doubt about whom a question means is not worth holding the payment up for."""
+    for who in borrowers:
+        fields = Fields(note.scene)
+        fields.borrower(who if who and who.has("borrower") and not (who.value.near and note.scene.borrower) else None)
+        if sentence.alone or fields.values.get("borrower") or note.scene.borrower:
+            yield fields.put_into(Draft(type=kind, quote=quote))
+        elif kind == "policy_question":
+            yield Draft(type=kind, quote=quote)
 
 
-def _is_on_rules(clauses: list[Clause], tags: set[str], asked: bool, topic: Token | None, alone: bool) -> bool:
-    words = sum(len(clause.tokens) for clause in clauses)
-    wanted = asked or bool(tags & {"show", "wish"}) or (alone and words <= LONGEST_KEYWORD_REQUEST)
-    if "policy" in tags:
-        return wanted or (alone and "rules" in tags)
-    owed = bool(tags & {"accrued", "owe", "my", "their", "status"}) or topic is not None
-    return wanted and "penalty" in tags and ("if" in tags or not owed)
-
-
-def _is_on_status(clause: Clause, act: Act, tags: set[str], asked: bool, on_rules: bool) -> bool:
-    if act is Act.CONDITION and "show" not in tags:
-        return False
-    wanted = asked or bool(tags & {"show", "wish", "please", "send"})
-    if clause.has("status") or clause.does("owe"):
-        stated = clause.has("sum", "not", "date", "future") or clause.does("past", "cancel", "book")
-        personal = bool(tags & {"my", "their", "borrower", "i", "how_much"})
-        return (wanted and (personal or not on_rules) and (asked or not clause.has("sum"))) or not (
-            stated or on_rules or (clause.has("unknown") and not personal)
-        )
-    if clause.has("penalty"):
-        return (wanted or clause.has("borrower", "my")) and not on_rules and not clause.has("sum", "trade")
-    if on_rules:
-        return False
-    about_loan = clause.has("loan", "instalment", "payment", "rest", "borrower", *VERBS)
-    if clause.has("how_much", "when"):
-        return (
-            about_loan
-            and not clause.has("would", "trade")
-            and not (clause.has("yes_or_no") and not clause.has("my", "i", "borrower"))
-        )
-    if act is Act.QUESTION:
-        return (
-            clause.has("borrower", "rest")
-            or (clause.does("past") and about_loan)
-            or (clause.has("my", "their", "next") and about_loan)
-        )
-    return (clause.does("show") and about_loan) or (
-        clause.has("next") and clause.has("instalment", "payment") and not clause.has("sum")
-    )
-
-
-def _could_be_on_rules(clauses: list[Clause], tags: set[str]) -> bool:
-    """A policy can be about anything, so the form of a question is enough."""
-    return sum(len(clause.tokens) for clause in clauses) >= SHORTEST_QUESTION and not tags & {
-        "target",
-        "greeting_question",
-    }
+def _quote(sentence: Sentence, note: Note) -> str:
+    last = sentence.clauses[-1]
+    return note.text[sentence.clauses[0].start : last.end] + "?" * last.query

@@ -89,10 +89,22 @@ def _auxiliary(row: Row, at: int) -> None:
     _drop(row[at], "light", "last_in_clause")
     opens = row[row.skip(at - 1, "greeting", "please", "title", "okay", step=-1)].has("stop", "comma", "and", "but")
     following = row[at + 1]
-    if (opens and (following.has(*_SUBJECTS, "bare") or following.key in ("there", "the", "it", "a", "any"))) or (
-        following.has("i", "you") and row[at].key != "have"
-    ):
+    subject = following.has(*_SUBJECTS, "bare", "determiner", "article") or following.key in ("there", "it", "any")
+    anywhere = following.has("i", "you") and row[at].key not in ("have", "had")
+    if anywhere or (opens and (subject or _is_inverted(row, at))):
         row[at].tag("ask", "yes_or_no")
+
+
+def _is_inverted(row: Row, at: int) -> bool:
+    """As in "can foreigners borrow". "Is" and "do" are also Hindi words."""
+    return row[at].key in ("can", "does", "are", "must", "should") and row[at + 1].has(
+        "unknown", "human", "id", "relative"
+    )
+
+
+def _any(row: Row, at: int) -> None:
+    if row[at - 1].has("stop", "comma"):
+        row[at].tag("ask")
 
 
 def _relative_word(row: Row, at: int) -> None:
@@ -261,6 +273,7 @@ _RULES: dict[str, Callable[[Row, int], None]] = {
     "channel": _channel,
     "noun": _noun_or_verb,
     "owner": _owner,
+    "any": _any,
     "get": _got,
     "retract": _retract,
     "from": _by,
