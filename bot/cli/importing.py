@@ -1,55 +1,128 @@
-"""Moving a lender's spreadsheet in."""
+"""Moving a lender's spreadsheet in, and going live."""
 
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import date
+from functools import partial
 from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
 from bot.cli.screen import show
 from bot.cli.staff import CLI
+from config.errors import UserError
 
 commands = typer.Typer()
 
+Dates = Annotated[
+    Literal["dmy", "mdy", "ymd"] | None,
+    typer.Option("--dates", case_sensitive=False, help="The order in 03/04/2026, where the file does not show it."),
+]
+DecimalMark = Annotated[
+    Literal["point", "comma"] | None,
+    typer.Option("--decimal", help="The decimal mark, where the file does not show it."),
+]
+Encoding = Annotated[str | None, typer.Option("--encoding", help="Of a CSV file, such as cp1252.")]
+Sheet = Annotated[str | None, typer.Option("--sheet", help="Which sheet of a workbook.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
+
+
+class _DryRunOver(Exception):
+    """Rolls the transaction back."""
+
 
 @commands.command("import")
-def import_loans(file: Path) -> None:
-    """Load loans, and create the branches and officers that they name."""
-    import csv
-    from datetime import date
-    from decimal import Decimal
-    from typing import Any
-
+def import_sheets(
+    file: Annotated[Path | None, typer.Argument(help="The loans, one a row, as CSV or xlsx.")] = None,
+    repayments: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Past repayments: borrower_id, amount, date, reference.")
+    ] = None,
+    dry_run: DryRun = False,
+    as_of: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The day of the sheet's balances. The default is today.")
+    ] = None,
+    dates: Dates = None,
+    decimal: DecimalMark = None,
+    rates: Annotated[
+        Literal["percent", "fraction"] | None, typer.Option(help="Whether 0.18 is 0.18% or 18% a year.")
+    ] = None,
+    paid_so_far: Annotated[
+        Literal["includes", "excludes"] | None,
+        typer.Option(help="Whether a loan's amount paid so far includes the past repayments that are listed."),
+    ] = None,
+    country: Annotated[str | None, typer.Option(help="KE or IN, for new branches where the file names none.")] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="NAME=HEADING", help="What the file calls a column. May be repeated.")
+    ] = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> None:
+    """Load loans and past repayments, all or nothing. Loading the same again adds nothing."""
+    from bot.importing import files, summary
+    from bot.importing.moving_in import Choices, MovingIn
     from bot.office import open_office
-    from ledger.money import Money
-    from ledger.people import Person
-    from ledger.schedule import Terms
-    from ledger.store import books, people
+    from bot.sheets import Habits
+    from config.countries import COUNTRIES
+    from ledger.store import milestones
 
-    rows: list[dict[str, Any]] = list(csv.DictReader(file.read_text("utf-8-sig").splitlines()))
-    with open_office() as office, office.clerk(CLI) as clerk:
-        new_loans = []
-        for row in rows:
-            branch, country, officer = row["branch"], row["country"], row["officer"]
-            if people.find(clerk.conn, row["borrower_id"]):
-                continue
-            if branch not in people.countries_of_branches(clerk.conn):
-                people.add_branch(clerk.conn, branch, country)
-            if not people.find(clerk.conn, officer):
-                people.add(clerk.conn, [Person(officer, officer, "officer", branch, country)])
-            borrower = Person(
-                row["borrower_id"], row["name"], "borrower", branch, country, row["phone"] or None,
-                officer=officer, group_name=row.get("group") or None,
-            )  # fmt: skip
-            people.add(clerk.conn, [borrower])
-            terms = Terms(
-                Money.of(row["principal"], borrower.country.currency),
-                Decimal(row["annual_rate_percent"]),
-                row["interest_method"],
-                int(row["instalments"]),
-                row["frequency"],
-                date.fromisoformat(row["disbursed_on"]),
-                grace_days=int(row["grace_days"]),
-            )
-            new_loans.append(books.NewLoan(borrower, terms))
-        books.disburse(clerk.conn, new_loans, clerk.now)
-        clerk.trail.record("import", loans=len(new_loans))
-    show(f"Loaded {len(new_loans)} loans.")
+    if country and country.upper() not in COUNTRIES:
+        raise UserError(f"--country must be {' or '.join(COUNTRIES)}.")
+    choices = Choices(country and country.upper(), rates, iso_date(as_of) if as_of else None, paid_so_far)
+    habits = Habits(dates, decimal, encoding, sheet, files.stated_headings(column or []))
+    with open_office() as office, _progress_bar() as progress:
+        tables = files.read(file, repayments, habits, progress)
+        with suppress(_DryRunOver), office.clerk(CLI) as clerk:
+            outcome = MovingIn(clerk, choices, progress).load(*tables)
+            if dry_run:
+                raise _DryRunOver
+        is_live = milestones.day_of(office.db, "went_live") is not None
+    outcome.remarks[:0] = [remark for table in tables if table for remark in table.remarks]
+    show("\n".join(summary.of_import(outcome, is_dry_run=dry_run)))
+    if not is_live and not dry_run:
+        show("Reminders and late fees start when you run: hesabu go-live")
+
+
+@commands.command("go-live")
+def go_live(dry_run: DryRun = False) -> None:
+    """Start reminders and late fees, once the book is loaded and checked."""
+    from bot.importing import going_live, summary
+    from bot.office import open_office
+    from ledger.store import milestones
+
+    with open_office() as office:
+        if since := milestones.day_of(office.db, "went_live"):
+            show(f"The book has been live since {since}.")
+            return
+        with suppress(_DryRunOver), office.clerk(CLI) as clerk:
+            products = going_live.go_live(clerk)
+            late = going_live.late_loans(clerk)
+            if dry_run:
+                raise _DryRunOver
+    for product in products:
+        show(summary.of_product(product))
+    if late:
+        show(f"Loans that are late by the book: {late:,}. To see them: hesabu report late-loans")
+    if dry_run:
+        show("This was a dry run. Nothing has changed.")
+    else:
+        show("The book is live. Reminders start now, and no late fee falls for a grace that has already run out.")
+
+
+def iso_date(text: str) -> date:
+    from bot.sheets.dates import YEARS
+
+    with suppress(ValueError):
+        if (day := date.fromisoformat(text)).year in YEARS:
+            return day
+    raise UserError(f"{text!r} is not a date. Write it like 2026-03-31.")
+
+
+@contextmanager
+def _progress_bar() -> Iterator[Callable[[str, int | None], Callable[[], None]]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        yield lambda stage, steps: partial(bar.advance, bar.add_task(stage, total=steps))

@@ -1,5 +1,81 @@
-"""Reports."""
+"""Reports, and closing the period that they cover."""
+
+import sys
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
+from bot.cli.importing import iso_date
+from bot.cli.screen import harmless, show
+from bot.cli.staff import CLI
+from config.errors import UserError
+
 commands = typer.Typer()
+
+ReportName = Literal["collections", "arrears", "late-loans", "par30", "journal", "roll-forward"]
+
+
+@commands.command()
+def report(
+    name: Annotated[ReportName, typer.Argument(case_sensitive=False)],
+    as_of: Annotated[str | None, typer.Option(metavar="DATE", help="The last day. The default is today.")] = None,
+    since: Annotated[
+        str | None,
+        typer.Option("--from", metavar="DATE", help="The first day of collections, journal or roll-forward."),
+    ] = None,
+    branch: Annotated[str | None, typer.Option(help="Only this branch.")] = None,
+    officer: Annotated[str | None, typer.Option(help="Only this officer's borrowers.")] = None,
+    kind: Annotated[
+        Literal["table", "csv", "xlsx"] | None,
+        typer.Option("--format", help="The default is a table, or what the ending of --output says."),
+    ] = None,
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")] = None,
+) -> None:
+    """Collections, arrears by age, late loans, PAR30, the journal, or the portfolio rolled forward."""
+    from bot.office import open_office
+    from bot.reports import periods
+    from bot.reports.layout import in_columns
+    from bot.reports.tables import REPORTS, Request
+    from bot.sheets import writing
+
+    if kind == "xlsx" and output is None:
+        output = Path(f"{name}.xlsx")
+    with open_office() as office, office.db.snapshot() as book:
+        scope = periods.scope_of(book, branch, officer)
+        day = iso_date(as_of) if as_of else periods.todays(book, office.clock(), scope.branch)[-1]
+        request = Request(scope, day, iso_date(since) if since else None)
+        if request.since and request.since > day:
+            raise UserError(f"--from {request.since} is after the report's last day, {day}.")
+        made = REPORTS[name](book, request)
+        made = made._replace(title=", ".join(filter(None, (made.title, scope.branch, scope.officer))))
+        if output and kind == "table":
+            with writing.replacing(output) as draft:
+                draft.write_text(harmless(in_columns(made)) + "\n", encoding="utf-8")
+        elif output:
+            writing.save(output, made.headings, made.rows, kind)
+        elif kind == "csv":
+            writing.write_csv(sys.stdout, made.headings, made.rows)
+        else:
+            show(in_columns(made))
+    if output:
+        show(f"{made.title}: written to {output}")
+
+
+@commands.command()
+def close(
+    last_day: Annotated[str, typer.Argument(metavar="DATE", help="The period's last day.")],
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")] = False,
+) -> None:
+    """Close a period for good. Its reports never change again, and later corrections go into the open one."""
+    from bot.office import open_office
+    from bot.reports import periods
+
+    day = iso_date(last_day)
+    if sys.stdin.isatty() and sys.stdout.isatty() and not yes:
+        typer.confirm(f"Close the book through {day:%A %d %B %Y}? It cannot be reopened.", abort=True)
+    with open_office() as office, office.clerk(CLI) as clerk:
+        is_new = periods.close(clerk, day)
+    show(f"The book {'is' if is_new else 'was already'} closed through {day}.")
+    show(f"Whatever is dated earlier is now posted on {day + timedelta(days=1)}.")

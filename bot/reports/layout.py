@@ -24,7 +24,7 @@ def _totals(report: Report, rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
     for currency in sorted({row[place] for row in rows}):
         same = [row for row in rows if row[place] == currency]
         total: list[Any] = [
-            sum(row[column] or 0 for row in same) if heading in report.totalled else None
+            sum(row[column] for row in same if row[column] is not None) if heading in report.totalled else None
             for column, heading in enumerate(report.headings)
         ]
         total[0], total[place] = "total", currency

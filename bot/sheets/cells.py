@@ -80,9 +80,9 @@ def money(cell: Cell) -> Figure | Readings:
     currencies = {_CURRENCIES[sign] for sign in _CURRENCY.findall(written)}
     sign, digits = _signed(_CURRENCY.sub(" ", written).strip())
     digits = _in_full(digits)
-    currency = currencies.pop() if currencies else None
+    named = currencies.pop() if currencies else None
     values = {
-        mark: Figure(sign * Decimal(re.sub(r"\D", "", parts[1]) + "." + (parts[2] or "0")), currency)
+        mark: Figure(sign * Decimal(re.sub(r"\D", "", parts[1]) + "." + (parts[2] or "0")), named)
         for mark, pattern in _WITH_MARK.items()
         if (parts := pattern.fullmatch(digits)) and (parts[1] or parts[2])
     }
@@ -96,6 +96,13 @@ def money(cell: Cell) -> Figure | Readings:
     if "," in digits:
         return Readings("decimal", values, usual="point", far_fetched="comma")
     return Readings("decimal", values, far_fetched="point")
+
+
+def currency(cell: Cell) -> str:
+    sign = _CURRENCY.fullmatch(text(cell).casefold())
+    if not sign:
+        raise BadCell("is neither KES nor INR")
+    return _CURRENCIES[sign[1]]
 
 
 def one_of(choices: Mapping[T, tuple[str, ...]]) -> Callable[[Cell], T]:

@@ -9,6 +9,8 @@ from typing import Any
 from bot.sheets.grid import Cell
 from config.errors import UserError
 
+LONGEST_QUOTE = 600
+
 # Units that change nothing. One that does, such as "('000)" or "per month", stays, and so the heading is not known.
 _PLAIN_UNITS = re.compile(
     r"\b(?:in )?(?:kes|kshs?|inr|rs)\b|[(\[](?:%|days|optional|required)[)\]]|\b(?:[dmy]{1,4}[-/.]){2}[dmy]{1,4}\b"
@@ -17,6 +19,16 @@ _SAME_WORDS = {
     "number": "no", "num": "no", "nr": "no", "nos": "no", "installment": "instalment", "installments": "instalments",
     "amt": "amount", "pct": "percent", "percentage": "percent", "of": "", "the": "", "s": "",
 }  # fmt: skip
+
+
+class MissingColumns(UserError):
+    def __init__(self, where: str, names: Sequence[str], headings: Sequence[Cell]) -> None:
+        super().__init__(
+            f"{where} has no column for {', '.join(names)}. "
+            f"Its headings are: {', '.join(str(heading) for heading in headings if heading)[:LONGEST_QUOTE]}.\n"
+            f'If one of them is meant, rename it, or say so: --column {names[0]}="HEADING"'
+        )
+        self.names = names
 
 
 @dataclass(frozen=True)
@@ -64,11 +76,7 @@ class Headings:
     def places(self, cells: Sequence[Cell], where: str) -> dict[str, int]:
         """Where each column is. Of two headings for one column, only its own name wins unasked."""
         if missing := self.missing_from(cells):
-            raise UserError(
-                f"{where} has no column for {', '.join(missing)}. Its headings are: "
-                f"{', '.join(str(cell) for cell in cells if cell)}.\n"
-                f'If one of them is meant, say so: --column {missing[0]}="HEADING"'
-            )
+            raise MissingColumns(where, missing, cells)
         places = {}
         for name, found in self.found_in(cells).items():
             exact = self._stated.get(name, name).casefold()

@@ -16,7 +16,9 @@ def close(conn: Connection, last_day: date) -> None:
     first_day = closed_through + timedelta(days=1) if closed_through else date.min
     moved = loans.c.id.in_(select(journal.c.loan).where(journal.c.day.between(first_day, last_day)))
     whose = select(loans.c.id, BRANCH_THEN, OFFICER_THEN).select_from(standings.with_officers(last_day)).where(moved)
-    kept = {loan: (branch, officer, 0, None, 0) for loan, branch, officer in conn.execute(whose)}
+    kept: dict[int, tuple[object, ...]] = {
+        loan: (branch, officer, 0, None, 0) for loan, branch, officer in conn.execute(whose)
+    }
     for one in standings.on(conn, Scope(), last_day):
         kept[one.loan] = (one.branch, one.officer, one.principal_outstanding, one.oldest_unpaid_due_on, one.overdue)
     names = ("branch", "officer", "principal_outstanding", "oldest_unpaid_due_on", "overdue")

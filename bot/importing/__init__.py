@@ -1,0 +1,1 @@
+"""Moving a lender's spreadsheet into the book, and taking the book live."""
