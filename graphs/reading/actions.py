@@ -1,9 +1,13 @@
 """From a pre-parsed note to its drafts."""
 
+from dataclasses import replace
+from itertools import zip_longest
+
 from graphs.reading.borrowers import SMALLEST_PLAIN_SUM
 from graphs.reading.caution import is_doubtful, is_far_fetched
 from graphs.reading.dates import When
 from graphs.reading.entries import Entry, drafted
+from graphs.reading.fields import REPAYMENTS
 from graphs.reading.inquiries import inquiries
 from graphs.reading.note import Note, Reading, Remark
 from graphs.reading.speech import MONEY_ACTS, Act
@@ -23,15 +27,17 @@ def read(note: Note) -> Reading:
     entries = [entry for entry in story.entries if _is_an_action(entry, note)]
     if not entries and (unclear := _unclear(story, note)):
         entries = [unclear]
+    entries = [
+        entry for entry, following in zip_longest(entries, entries[1:]) if not _is_kept_promise(entry, following)
+    ]
     paid = [entry for entry in entries if entry.act is Act.PAID]
     for entry in paid:
         if len(paid) == 1 and is_far_fetched(entry):
             entry.act = Act.FRAGMENT
+            reversal = ["reverse_repayment"] if entry.has("wrong") and note.scene.borrower is None else []
             entry.doubts.append(
                 Doubt(
-                    field="intent",
-                    kind="ambiguous",
-                    choices=("claim_repayment" if note.scene.borrower else "record_repayment",),
+                    field="intent", kind="ambiguous", choices=(REPAYMENTS[note.scene.borrower is not None], *reversal)
                 )
             )
             entry.unsure()
@@ -121,9 +127,19 @@ def _is_other_business(entry: Entry, note: Note) -> bool:
     return small or complains or any(clause.has("other_business") for clause in note.clauses[:NEARBY_CLAUSES])
 
 
+def _is_kept_promise(entry: Entry, following: Entry | None) -> bool:
+    """As in "promised 3000 but brought 2000", or "as she promised last week"."""
+    if entry.act is not Act.PROMISE or not entry.clause.does("promise"):
+        return False
+    paid_since = following is not None and following.act is Act.PAID and "who" not in entry.clashes(following)
+    return paid_since or (entry.has("last") and not entry.sum and not entry.day)
+
+
 def _unclear(story: Story, note: Note) -> Entry | None:
     """Facts with no verb. A receipt code says "paid" and a payment code says "pay"; anything else is asked about."""
     loose, from_borrower = story.loose, note.scene.borrower is not None
+    if _names_only_a_day(story):
+        return replace(loose, act=Act.PROMISE, who=story.topic, clauses=list(note.clauses))
     plain = all(
         act in (Act.FRAGMENT, Act.BOOK) or (act is Act.ASIDE and clause.does("come")) for clause, act, _ in story.heard
     )
@@ -146,6 +162,16 @@ def _unclear(story: Story, note: Note) -> Entry | None:
     else:
         return None
     return loose
+
+
+def _names_only_a_day(story: Story) -> bool:
+    """As in "Lucy says Friday", or a borrower's "not today, Friday"."""
+    loose = story.loose
+    if loose.facts != ["day"] or not loose.day or loose.day.has("today") or loose.has("unknown"):
+        return False
+    ahead = loose.day.value.future is not None and loose.day.value.future > story.scene.today
+    asks = any(act is Act.QUESTION for _, act, _ in story.heard)
+    return ahead and not asks and bool(story.topic or story.scene.borrower)
 
 
 def _check(entry: Entry, story: Story, note: Note) -> None:

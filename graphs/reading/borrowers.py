@@ -8,6 +8,7 @@ from graphs.reading.tokens import Found, Row, Token
 
 LONGEST_NAME = 4  # words
 LONGEST_STATUS_QUESTION = 7  # tokens
+MOST_NAMESAKES = 100  # that an initial is tried against
 LONG_NAME = 6  # letters
 SMALLEST_PLAIN_SUM = 100  # a smaller number is a count unless it stands where only a sum can
 VERBS = ("pay", "send", "get")
@@ -36,6 +37,8 @@ class Names:
         ids, best, stop = match.ids, match.fit, at + 1
         while stop - at < LONGEST_NAME and (part := self._next_word(row, stop, ids)).ids:
             ids, best, stop = part.ids, max(best, part.fit), stop + 1
+        for place in (stop, at - 1):
+            ids = self._with_initial(row[place], ids)
         if stop == at + 1 and self._is_other_surname(row, stop):
             others = self.roster.called(row[stop].key).ids
             return row.join(at, stop + 1, "borrower", Who(ids + others if others else (), disagree=bool(others)))
@@ -109,6 +112,17 @@ class Names:
         return same_style and (
             row[at + 1].has("doer", "source") or (row[at + 1].has("pay") and row[at + 1].has("past"))
         )
+
+    def _with_initial(self, token: Token, ids: tuple[str, ...]) -> tuple[str, ...]:
+        """As in "Mary W." or "J. Kamau"."""
+        if len(token.text) != 1 or not token.text.isupper() or token.has("i") or len(ids) > MOST_NAMESAKES:
+            return ids
+        fitting = tuple(
+            id_ for id_ in ids if any(part[0] == token.key for part in plain(self.roster.name(id_)).split())
+        )
+        if fitting:
+            token.tags = {"word": "", "title": ""}
+        return fitting or ids
 
     def _is_misspelt(self, word: str, id_: str) -> bool:
         """A long name with only an inner vowel wrong, or two letters swapped, is hardly another name."""
@@ -321,7 +335,7 @@ def _is_count(row: Row, at: int) -> bool:
         return True
     if value is None or value >= SMALLEST_PLAIN_SUM:
         return before.has("month") and token.key.startswith("202")
-    if before.has("label") or following.has("unknown", "instalment", "relative", "of", "label"):
+    if before.has("label") or following.has("unknown", "instalment", "relative", "of", "label", "quantity"):
         return True
     alone = before.has("edge", "correction") and following.has("edge")
     beside_verb = _follows_verb(row, at) or (following.has("last_in_clause") and value >= 10)

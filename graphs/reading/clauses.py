@@ -93,7 +93,11 @@ def clauses_of(row: Row) -> list[Clause]:
 
 def _mark_roles(row: Row) -> None:
     """What the little words beside a borrower, a sum or a date say about its part in the clause."""
+    bracketed = False
     for at, token in enumerate(row):
+        bracketed = token.key == "(" or (bracketed and not token.has("bracket", "line"))
+        if bracketed and token.has("sum"):
+            token.tag("bracketed")
         before = row[row.skip(at - 1, "title", "id", "number", "article", step=-1)]
         after = row[row.skip(at + 1, "title")]
         if token.has(*_SLOTS) and (before.has("instead") or after.has("instead_before")):

@@ -75,6 +75,8 @@ class Sentence:
         next_due = clause.has("next", "rest") and about_loan and not clause.has("sum", "not", "future")
         if next_due and (act is Act.QUESTION or clause.has("instalment", "payment")):
             return True
+        if clause.has("loan") and clause.has("my") and len(clause.tokens) == self.words == 2:
+            return True
         if not about_loan or (
             self.has(*_OFF_THE_LOAN) and not (clause.has("instalment") and clause.has("my", "their"))
         ):
@@ -130,7 +132,9 @@ def _asked_in(sentence: Sentence, note: Note) -> Iterator[Draft]:
     quote = _quote(sentence, note)
     if sentence.wants_a_human:
         yield Draft(type="request_human", quote=quote)
-    only_a_name = sentence.alone and len(note.clauses) == 1 and sentence.tags <= {"borrower", "by_id"}
+    only_a_name = (
+        sentence.alone and len(note.clauses) == 1 and len(note.clauses[0].tokens) == 1 and sentence.has("borrower")
+    )
     if sentence.is_on_status or only_a_name:
         named = [who for clause in sentence.clauses for who in clause.all("borrower") if not who.has("go_between")]
         yield from _about("loan_status", [*named] or [sentence.topic], sentence, note, quote)

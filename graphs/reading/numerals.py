@@ -196,7 +196,11 @@ def _scale(row: Row, at: int, after_number: bool) -> Decimal | None:
         return Decimal(token.tags["leading_scale"])  # "2 thao"
     if not token.has("scale") or (not after_number and (token.has("shy") or len(token.key) == 1)):
         return None
-    if token.has("shy") and ((row[at - 1].has("figure") and len(row[at - 1].key) > 2) or not _is_local(row[at - 1])):
+    if (
+        token.has("shy")
+        and token.key != "k"
+        and ((row[at - 1].has("figure") and len(row[at - 1].key) > 2) or not _is_local(row[at - 1]))
+    ):
         return None  # "paid 500 so", "paid fifty so"
     return Decimal(token.tags["scale"])
 

@@ -57,7 +57,7 @@ def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:
     elif _is_on_top(clause) and not (entry.advance and value + entry.advance == whole):
         entry.added += value
         entry.unsure()
-    elif value < whole and (clause.has("part") or _names_a_purpose(clause)):
+    elif value < whole and (clause.has("part", "bracketed") or _names_a_purpose(clause)):
         others.append(value)
     else:
         return False
@@ -71,7 +71,7 @@ def _currencies_differ(entry: Entry, part: Entry) -> bool:
 
 
 def _is_on_top(clause: Clause) -> bool:
-    if clause.has("part") or clause.joined_by("bracket") or clause.has("rest"):
+    if clause.has("part", "rest", "bracketed"):
         return False
     return clause.has("extra") or clause.joined_by("extra", "and")
 

@@ -89,7 +89,8 @@ def _auxiliary(row: Row, at: int) -> None:
     _drop(row[at], "light", "last_in_clause")
     opens = row[row.skip(at - 1, "greeting", "please", "title", "okay", step=-1)].has("stop", "comma", "and", "but")
     following = row[at + 1]
-    subject = following.has(*_SUBJECTS, "bare", "determiner", "article") or following.key in ("there", "it", "any")
+    subject = following.has(*_SUBJECTS, "determiner", "article") or following.key in ("there", "it", "any")
+    subject = subject or (following.has("bare") and not row[at + 2].has("to", "from", "for"))
     anywhere = following.has("i", "you") and row[at].key not in ("have", "had")
     if anywhere or (opens and (subject or _is_inverted(row, at))):
         row[at].tag("ask", "yes_or_no")

@@ -38,7 +38,11 @@ def act_of(clause: Clause, from_borrower: bool) -> Act:
         return Act.DENIAL
     if clause.has("retract") and not clause.has("sum", "entry"):
         return Act.RETRACT
-    if clause.does("reverse", "cancel") and not _gives_change(clause):
+    if (
+        clause.does("reverse", "cancel")
+        and not _gives_change(clause)
+        and not (clause.does("pay") and clause.has("target"))
+    ):
         return Act.ASIDE if from_borrower or clause.has("future") or clause.does("past") else Act.REVERSE
     if clause.does("remind", "promise") or _sets_a_day(clause, from_borrower):
         return Act.PROMISE

@@ -87,7 +87,11 @@ class Story:
             return
         new.who, new.presumed = self.topic, True
         was_away = self.before is not None and self.before.act is Act.DENIAL and not self.before.sum
-        if self.topic and not clause.has("they", "their") and (was_away or clause.joined_by("stop")):
+        if (
+            self.topic
+            and not clause.has("they", "their")
+            and ((was_away and clause.does("get")) or clause.joined_by("stop"))
+        ):
             new.unsure()
 
     def _carry_day(self, new: Entry) -> None:
