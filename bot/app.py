@@ -3,22 +3,28 @@
 from collections.abc import Callable
 from datetime import date
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage
 
 from bot import registry
+from bot.gateways import GATEWAYS
 from bot.gateways.base import Gateway
 from bot.office import Clock, Office, real_clock
 from config.settings import Settings
 from graphs import reading
 from graphs.conversation.graph import build_conversation
-from graphs.model.client import Pointer, chat_model, pointer
+from graphs.model.client import Attempt, Pointer, chat_model, pointer
 from graphs.reading.names import Roster
 from graphs.reading.note import Note, Reading, Scene
 from ledger.people import Person
 from ledger.store import people
 from ledger.store.checkpoints import set_up_checkpoints
 from ledger.store.database import Database
+
+if TYPE_CHECKING:
+    from bot.media.decoder import Decoder
 
 
 class App(Office):
@@ -27,7 +33,7 @@ class App(Office):
         set_up_checkpoints(db)
         self.dry_run = dry_run
         self.model: BaseChatModel | None = chat_model(settings.model) if settings.model.name else None
-        self.pointer: Pointer | None = pointer(self.model) if self.model else None
+        self.pointer: Pointer | None = self._watched(pointer(self.model)) if self.model else None
         self.rules: Callable[[Note], Reading] = reading.read
         self.conversation = build_conversation()
         self.actions = {action.type: action(self) for action in registry.ACTIONS}
@@ -38,12 +44,26 @@ class App(Office):
     def gateways(self) -> dict[str, Gateway]:
         """Those that some branch pays through."""
         chosen = {self.settings.payments.gateway, *self.settings.payments.branch_gateways.values()}
-        return {name: registry.GATEWAYS[name](self) for name in chosen if name}
+        return {name: GATEWAYS[name](self) for name in chosen if name}
+
+    @cached_property
+    def decoder(self) -> "Decoder":
+        from bot.media.decoder import Decoder  # picture libraries, which most runs never need
+
+        return Decoder(self.settings.media, self.settings.model)
 
     def scene(self, sender: Person, today: date) -> Scene:
         own_id = None if sender.is_staff else sender.id
         roster = self._roster(None if sender.role == "admin" else sender.branch)
         return Scene(today, sender.country, roster, own_id, self.settings.lender.names_on_receipts)
+
+    def _watched(self, point: Pointer) -> Pointer:
+        def watched(prompt: list[BaseMessage]) -> Attempt:
+            attempt = point(prompt)
+            self.troubles.note("model", attempt.error)
+            return attempt
+
+        return watched
 
     def _roster(self, branch: str | None) -> Roster:
         version = people.roster_version(self.db)

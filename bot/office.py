@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import Connection
 
 from bot.clerk import Clerk
+from bot.operations.troubles import Troubles
 from config.errors import UserError
 from config.settings import Settings, load_settings
 from ledger.people import Person
@@ -30,6 +31,7 @@ class Office:
         self.settings = settings
         self.db = db
         self.clock = clock
+        self.troubles = Troubles()
         self.before_commit: list[Callable[[Clerk], None]] = []
         self.after_commit: list[Callable[[], None]] = []
 

@@ -1,4 +1,4 @@
-"""Everything that plugs in. A new action, gateway or chore is one module, and one line here."""
+"""Everything that plugs in. A new action or chore is one module, and one line here."""
 
 from __future__ import annotations
 
@@ -20,16 +20,17 @@ from bot.actions import (
     policy,
     repayments,
     reversals,
+    settlements,
     sign_in,
     status,
+    suspense,
 )
 from bot.actions.base import Action
 from bot.chores import daily as daily_chores
-from bot.chores import expiry
+from bot.chores import expiry, upkeep
 from bot.chores.base import Chore
 from bot.clerk import Clerk
-from bot.gateways.base import Gateway
-from bot.gateways.sandbox import Sandbox
+from bot.money import callbacks, feeds, prompting
 from ledger.store.queues import Job
 
 if TYPE_CHECKING:
@@ -41,6 +42,8 @@ ACTIONS: Sequence[type[Action]] = (
     *daily.ACTIONS,
     *housekeeping.ACTIONS,
     *sign_in.ACTIONS,
+    *suspense.ACTIONS,
+    *settlements.ACTIONS,
     *lending.ACTIONS,
     *controls.ACTIONS,
     *groups.ACTIONS,
@@ -54,19 +57,19 @@ ACTIONS: Sequence[type[Action]] = (
     *policy.ACTIONS,
 )
 
-GATEWAYS: Mapping[str, Callable[[App], Gateway]] = {
-    "sandbox": Sandbox,
-}
-
 # Outbox rows other than letters, by kind. Each runs in a thread, and finishes or postpones its own row.
 ERRANDS: Mapping[str, Callable[[App, Job], object]] = {
     payouts.PAYOUT: payouts.pay_out,
+    payouts.INQUIRY: payouts.inquire,
+    prompting.PROMPT: prompting.see_through,
+    feeds.POSTING: feeds.send_posting,
+    feeds.CARD: feeds.send_card,
 }
 
 # Services' callbacks, by the inbox row's channel. Each runs inside the transaction that finishes its row.
-CALLBACKS: Mapping[str, Callable[[dict[str, Any], Clerk], None]] = {}
+CALLBACKS: Mapping[str, Callable[[dict[str, Any], Clerk], None]] = {**callbacks.CALLBACKS}
 
 # Each sees every transaction of the bot just before it commits.
-LISTENERS: Sequence[Callable[[Clerk], None]] = ()
+LISTENERS: Sequence[Callable[[Clerk], None]] = (feeds.queue_notices,)
 
-CHORES: Sequence[Chore] = (expiry.CHORE, *daily_chores.CHORES)
+CHORES: Sequence[Chore] = (expiry.CHORE, payouts.CHORE, *upkeep.CHORES, *daily_chores.CHORES)

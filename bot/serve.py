@@ -1,7 +1,6 @@
 """The live bot: channels, the worker and the web server in one process."""
 
 import asyncio
-import fcntl
 import signal
 import socket
 from collections.abc import Callable, Iterator, Mapping
@@ -13,6 +12,7 @@ import uvicorn
 from bot.app import App
 from bot.channels import configured_channels
 from bot.channels.base import Channel
+from bot.operations.solitude import alone_on_sqlite
 from bot.web.server import build_site
 from bot.worker.worker import Worker
 from config.errors import UserError
@@ -26,7 +26,11 @@ Ready = Callable[[Mapping[str, Channel]], None]
 
 
 def serve(app: App, host: str, port: int, when_ready: Ready | None = None) -> None:
-    with _alone_on_sqlite(app), _listening(host, port) as listener:
+    with alone_on_sqlite(app.settings), _listening(host, port) as listener:
+        if app.db.is_sqlite:
+            with app.db.transaction() as conn:
+                for queue in (INBOX, OUTBOX):
+                    queue.release_all(conn, app.clock())
         asyncio.run(_serve(app, listener, when_ready))
 
 
@@ -57,19 +61,3 @@ def _listening(host: str, port: int) -> Iterator[socket.socket]:
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener:
         yield listener
-
-
-@contextmanager
-def _alone_on_sqlite(app: App) -> Iterator[None]:
-    if not app.db.is_sqlite:
-        yield
-        return
-    with (app.settings.home / "serve.lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raise UserError(f"Another `hesabu serve` is running on {app.settings.home}.") from None
-        with app.db.transaction() as conn:
-            for queue in (INBOX, OUTBOX):
-                queue.release_all(conn, app.clock())
-        yield

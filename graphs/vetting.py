@@ -40,6 +40,10 @@ class ActionRules:
         """The last try at a message in which the rules found no action and no sum."""
         return ()
 
+    def takes_a_no(self, desk: Desk) -> bool:
+        """Whether a message that reads as a typed no is this action's command instead: a borrower's STOP."""
+        return False
+
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         """Merge a typed answer, or give `None` if the note is no answer."""
         return reading.answer(note, drafts, question.index, question.field)

@@ -1,17 +1,26 @@
 import os
 import shutil
+from contextlib import closing
 
 import pytest
 from hypothesis import settings
+from sqlalchemy import make_url
 
 from bot.demo import book
+from bot.logs import set_up_logs
 from config.settings import Settings
 from ledger.store.checkpoints import set_up_checkpoints
 from ledger.store.opening import create_book
 from tests.lender import NOW, Lender
+from tests.postgres import new_database
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both_databases") and "database" in metafunc.fixturenames:
+        metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
 
 
 @pytest.fixture(autouse=True, scope="session")
@@ -22,18 +31,30 @@ def no_outside_settings():
             if name.startswith(("HESABU_", "OPENAI_", "LANGSMITH_", "LANGCHAIN_")):
                 patch.delenv(name)
         patch.setenv("HESABU_POLICY__EMBEDDINGS", "false")
+        patch.setenv("HESABU_OPERATIONS__BACKUP_EVERY_HOURS", "0")
+        set_up_logs(Settings())
         yield
+
+
+def fill_demo_book(**sections):
+    with closing(create_book(Settings(**sections))) as db:
+        set_up_checkpoints(db)
+        with db.transaction() as conn:
+            book.fill(conn, NOW)
 
 
 @pytest.fixture(scope="session")
 def demo_home(tmp_path_factory):
     home = tmp_path_factory.mktemp("demo")
-    db = create_book(Settings(home=home))
-    set_up_checkpoints(db)
-    with db.transaction() as conn:
-        book.fill(conn, NOW)
-    db.close()
+    fill_demo_book(home=home)
     return home
+
+
+@pytest.fixture(scope="session")
+def demo_postgres(tmp_path_factory):
+    with new_database() as url:
+        fill_demo_book(home=tmp_path_factory.mktemp("demo"), database={"url": url})
+        yield make_url(url).database
 
 
 @pytest.fixture
@@ -43,7 +64,16 @@ def home(demo_home, tmp_path):
 
 
 @pytest.fixture
-def lender(home):
-    lender = Lender(home)
-    yield lender
-    lender.close()
+def database(request):
+    """The settings' `database` section: SQLite, and PostgreSQL as well for a test marked `both_databases`."""
+    if getattr(request, "param", os.environ.get("TEST_DATABASE", "sqlite")) == "sqlite":
+        yield {}
+    else:
+        with new_database(request.getfixturevalue("demo_postgres")) as url:
+            yield {"url": url}
+
+
+@pytest.fixture
+def lender(home, database):
+    with closing(Lender(home, database=database)) as lender:
+        yield lender

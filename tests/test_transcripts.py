@@ -3,6 +3,7 @@ import pytest
 from tests.transcript import Stage, scenes
 
 
-@pytest.mark.parametrize("script", scenes())
+@pytest.mark.both_databases
+@pytest.mark.parametrize("script", list(scenes()))
 def test_transcript(script, lender):
     Stage(lender).play(script)

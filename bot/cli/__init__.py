@@ -5,7 +5,22 @@ import sys
 
 import typer
 
-from bot.cli import access, audit, book, chat, evaluate, importing, invite, policy, reports, running, staff
+from bot.cli import (
+    access,
+    audit,
+    book,
+    chat,
+    doctor,
+    evaluate,
+    importing,
+    invite,
+    money,
+    operations,
+    policy,
+    reports,
+    running,
+    staff,
+)
 from bot.cli.screen import warn
 from config.errors import UserError
 
@@ -16,7 +31,22 @@ cli = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for module in (running, chat, importing, book, reports, staff, invite, access, policy, audit, evaluate):
+for module in (
+    running,
+    chat,
+    importing,
+    book,
+    reports,
+    money,
+    staff,
+    invite,
+    access,
+    policy,
+    audit,
+    evaluate,
+    operations,
+    doctor,
+):
     cli.add_typer(module.commands)
 
 

@@ -9,8 +9,8 @@ from pathlib import Path
 from bot.app import App
 from bot.logs import set_up_logs
 from bot.office import open_office, real_clock
+from ledger.store.copying import copy_to_file
 from ledger.store.database import Database, sqlite_url
-from ledger.store.opening import copy_sqlite
 
 
 class SetClock:
@@ -29,6 +29,6 @@ def open_rehearsal() -> Iterator[App]:
         copy = Path(folder) / "rehearsal.db"
         with open_office() as office:
             set_up_logs(office.settings)
-            copy_sqlite(office.db, copy)
+            copy_to_file(office.db, copy)
         with closing(Database(sqlite_url(copy))) as db:
             yield App(office.settings, db, SetClock(), dry_run=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 import structlog
 from sqlalchemy.exc import OperationalError
 
-from bot import registry
+from bot import handovers, registry
 from bot.app import App
 from bot.clerk import Clerk
 from bot.messages import Answer, Incoming, Media
@@ -124,9 +124,17 @@ class Run:
         )
         desk = Desk(app.db, app.settings, sender, thread_of(sender, incoming), message, app.clock(), self.trail)
         saver = HeldSaver(app.db, desk.thread)
-        conclusion = run_turn(
-            app.conversation, Turn(desk, app.scene(sender, desk.today), app.actions, app.pointer, app.rules), saver
-        )
+
+        def converse(desk: Desk) -> Conclusion:
+            turn = Turn(desk, app.scene(sender, desk.today), app.actions, app.pointer, app.rules)
+            return handovers.relayed(desk, run_turn(app.conversation, turn, saver))
+
+        if incoming.media:
+            from bot.turns import attachments  # it loads picture libraries
+
+            conclusion = attachments.conclude(app, desk, incoming.media, self.fetch, converse)
+        else:
+            conclusion = converse(desk)
         with self._closing(conclusion) as clerk:
             carry_out(app, conclusion.commands, sender, clerk)
             saver.flush(clerk.conn)

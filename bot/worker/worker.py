@@ -10,12 +10,14 @@ import structlog
 from bot import registry
 from bot.app import App
 from bot.channels.base import Channel
+from bot.chores import upkeep
 from bot.chores.base import Chore
 from bot.clerk import LETTER
 from bot.messages import Media
 from bot.turns.direct import no_files
 from bot.turns.turn import take_turn
 from bot.worker.courier import Courier
+from bot.worker.leading import while_leading
 from bot.worker.pump import Pump
 from ledger.store.queues import INBOX, OUTBOX, Job
 
@@ -41,8 +43,7 @@ class Worker:
                 stack.push_async_callback(channel.stop)
                 await channel.start()
             loops = [pump.run() for pump in self._pumps]
-            loops += [self._repeat(chore) for chore in registry.CHORES]
-            loops += [channel.listen() for channel in self._channels.values()]
+            loops += [while_leading(self._app.db, self._lead), self._repeat(upkeep.ALARMS)]
             async with asyncio.TaskGroup() as group:
                 tasks = [group.create_task(loop) for loop in loops]
                 yield
@@ -50,6 +51,13 @@ class Worker:
                     task.cancel()
             for pump in self._pumps:
                 await pump.finish_in_hand()
+
+    async def _lead(self) -> None:
+        async with asyncio.TaskGroup() as group:
+            for chore in registry.CHORES:
+                group.create_task(self._repeat(chore))
+            for channel in self._channels.values():
+                group.create_task(channel.listen())
 
     async def _turn(self, job: Job) -> None:
         loop, channel = asyncio.get_running_loop(), self._channels.get(job.kind)
@@ -71,6 +79,9 @@ class Worker:
         while True:
             try:
                 await asyncio.get_running_loop().run_in_executor(self._threads, chore.run, self._app)
-            except Exception:
+            except Exception as error:
                 log.exception("chore failed", chore=chore.name)
+                self._app.troubles.note(chore.name, type(error).__name__)
+            else:
+                self._app.troubles.note(chore.name, None)
             await asyncio.sleep(chore.every_s)

@@ -14,10 +14,12 @@ from config.settings.core import (
     DatabaseSettings,
     LenderSettings,
     ModelSettings,
+    OperationSettings,
     PaymentSettings,
     WorkerSettings,
 )
 from config.settings.daraja import DarajaSettings
+from config.settings.invites import InviteSettings
 from config.settings.media import MediaSettings
 from config.settings.policy import PolicySettings
 from config.settings.products import Products
@@ -46,7 +48,9 @@ class Settings(BaseSettings):
     payments: PaymentSettings = PaymentSettings()
     products: Products = {}
     routine: RoutineSettings = RoutineSettings()
+    invites: InviteSettings = InviteSettings()
     web: WebSettings = WebSettings()
+    operations: OperationSettings = OperationSettings()
     worker: WorkerSettings = WorkerSettings()
     media: MediaSettings = MediaSettings()
     policy: PolicySettings = PolicySettings()
@@ -56,6 +60,10 @@ class Settings(BaseSettings):
     daraja: DarajaSettings = DarajaSettings()
     razorpay: RazorpaySettings = RazorpaySettings()
     webhook: WebhookSettings = WebhookSettings()
+
+    @property
+    def backup_folder(self) -> Path:
+        return self.operations.backup_folder or self.home / "backups"
 
     @classmethod
     def settings_customise_sources(

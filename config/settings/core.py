@@ -1,8 +1,9 @@
 """The settings of the conversation and the book. Each is described in docs/settings.md."""
 
-from typing import Literal
+from pathlib import Path
+from typing import Annotated, Literal
 
-from pydantic import PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 
 from config.settings.section import PerCurrency, Section, Url, each_currency
 
@@ -54,6 +55,13 @@ class PaymentSettings(Section):
     def gateway_of(self, branch: str) -> GatewayName | None:
         own = {name.casefold(): gateway for name, gateway in self.branch_gateways.items()}
         return own.get(branch.casefold(), self.gateway)
+
+
+class OperationSettings(Section):
+    backup_every_hours: NonNegativeInt = 24
+    backups_kept: PositiveInt = 14
+    backup_folder: Path | None = None
+    erase_after_days: Annotated[int, Field(ge=7, le=36_500)] | None = None  # cards and parked letters need a week
 
 
 class WorkerSettings(Section):

@@ -77,8 +77,9 @@ def _remembering(node: Node) -> Node:
 
 
 def _on_message(state: State, runtime: Runtime[Turn]) -> Literal["decide", "preparse"]:
-    message = runtime.context.desk.message
-    return "decide" if message.button is not None or reading.verdict(message.text) else "preparse"
+    desk, actions = runtime.context.desk, runtime.context.actions.values()
+    is_verdict = reading.verdict(desk.message.text) and not any(action.takes_a_no(desk) for action in actions)
+    return "decide" if desk.message.button is not None or is_verdict else "preparse"
 
 
 def _after_validation(state: State) -> Literal["reflect", "refuse", "hand_over", "propose", "act"]:

@@ -14,7 +14,7 @@ from graphs.findings import Missing, NeedsApproval
 from graphs.vetting import Vetting
 from ledger.drafts import Draft
 from ledger.money import Money
-from ledger.proposals import MOST_OPEN, Kind, Option, Proposal, Question
+from ledger.proposals import LIFETIME, MOST_OPEN, Kind, Option, Proposal, Question
 from ledger.store import people
 
 MOST_FRUITLESS_QUESTIONS = 3
@@ -82,12 +82,14 @@ def _approval(case: Case, vetting: Vetting, turn: Turn) -> Conclusion:
     reasons = [needed.reason for needed in vetting.all(NeedsApproval)]
     reasons = [reason for place, reason in enumerate(reasons) if reason not in reasons[:place]]
     closed = (Decide(desk.answering, "accepted"),) if desk.answering else ()
-    if not people.supervisors(desk.db, desk.sender.branch, but=[desk.sender.id]):
-        return telling(desk, "refused", *reasons, say("refuse.no_supervisor"), after=_voiding(desk))
     options = [Option(label=say("card.approve"), drafts=case.drafts), Option(label=say("card.decline"))]
     text = [say("card.approval_for", who=desk.sender), *_lines(case, turn), *vetting.warnings.values(), *reasons]
     proposal = _proposal("approval", case, turn, text, options, decider=None)
-    waiting = Tell(desk.sender.id, (*reasons, say("card.sent_for_approval")))
+    has_approver = bool(people.supervisors(desk.db, desk.sender.branch, but=[desk.sender.id]))
+    # Money that has come in can wait days for a supervisor to be appointed. An order to pay cannot.
+    if not has_approver and proposal.expires_at != desk.now + LIFETIME:
+        return telling(desk, "refused", *reasons, say("refuse.no_supervisor"), after=_voiding(desk))
+    waiting = Tell(desk.sender.id, (*reasons, say("card.sent_for_approval" if has_approver else "card.no_approver")))
     return Conclusion("approval", (*closed, waiting, Propose(proposal)))
 
 

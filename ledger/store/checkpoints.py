@@ -6,6 +6,8 @@ With the checkpoint in a commit of its own, a crash between the two would lose a
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
+from itertools import groupby
+from operator import itemgetter
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
@@ -67,7 +69,8 @@ class HeldSaver(BaseCheckpointSaver[str]):
 
     def flush(self, conn: Connection) -> None:
         """Replace the thread's checkpoint, so that a person has only ever one."""
-        assert self._newest is not None
+        if self._newest is None:
+            return
         if conn.scalar(_LATEST, {"thread": self._thread}) != self._found_id:
             raise Conflict("the conversation has moved on")
         checkpoint, metadata = self._newest
@@ -87,6 +90,18 @@ def saver_on(conn: Connection) -> BaseCheckpointSaver[str]:
     from langgraph.checkpoint.postgres import PostgresSaver
 
     return PostgresSaver(driver)
+
+
+def copy_checkpoints(source: Connection, target: Connection) -> None:
+    """Through the savers, since each database has tables of its own shape."""
+    reader, writer = saver_on(source), saver_on(target)
+    for thread in source.scalars(select(_CHECKPOINTS.c.thread_id).distinct()).all():
+        config = RunnableConfig(configurable={"thread_id": thread, "checkpoint_ns": ""})
+        found = reader.get_tuple(config)
+        assert found is not None
+        saved = writer.put(config, found.checkpoint, found.metadata, found.checkpoint["channel_versions"])
+        for task, writes in groupby(found.pending_writes or (), itemgetter(0)):
+            writer.put_writes(saved, [(channel, value) for _, channel, value in writes], task)
 
 
 def set_up_checkpoints(db: Database) -> None:

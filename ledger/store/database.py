@@ -31,6 +31,7 @@ from config.settings import Settings
 
 DATABASE_FILE = "hesabu.db"
 BUSY_TIMEOUT_S = 10
+HUNG_AFTER_S = 60
 POOL_SIZE = 8
 
 
@@ -68,11 +69,11 @@ class Database:
     def snapshot(self) -> Iterator[Connection]:
         """Many reads of one moment, for a report or a check."""
         with self.reading() as conn:
-            conn.exec_driver_sql("BEGIN" if self.is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            try:
-                yield conn
-            finally:
-                conn.exec_driver_sql("ROLLBACK")
+            if self.is_sqlite:
+                conn.exec_driver_sql("BEGIN")
+            else:
+                conn.execution_options(isolation_level="REPEATABLE READ", postgresql_readonly=True)
+            yield conn
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
@@ -132,7 +133,9 @@ def _engine(url: URL, *, writes: bool) -> Engine:
         options["isolation_level"] = "AUTOCOMMIT"
     if url.get_backend_name() != "sqlite":
         try:
-            return create_engine(url, **options)
+            # A machine that hangs in mid-transaction must not hold everybody's locks for ever.
+            patience = {"options": f"-c idle_in_transaction_session_timeout={HUNG_AFTER_S}s"} if writes else {}
+            return create_engine(url, connect_args={"connect_timeout": BUSY_TIMEOUT_S, **patience}, **options)
         except ImportError:
             raise UserError('PostgreSQL needs the postgres extra: pip install ".[postgres]"') from None
 

@@ -8,9 +8,12 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, text
 
+from bot.staffing import end_access
 from bot.turns import turn
 from ledger.proposals import MOST_OPEN
 from tests.lender import NOW
+
+pytestmark = pytest.mark.both_databases
 
 
 class Killed(BaseException):
@@ -221,3 +224,13 @@ def test_the_audit_log_tells_a_turns_whole_story(lender):
     }
     assert by_turn[1] == ["message", "spans", "reading", "correction", "card", "outcome", "reply"]
     assert {"tap", "decision", "payment", "posting", "reply"} <= set(by_turn[2])
+
+
+def test_with_nobody_to_approve_a_payment_is_refused_and_a_repayment_waits(lender):
+    with lender.app.clerk("cli") as clerk:
+        for who in ("wekesa", "admin"):
+            end_access(clerk, lender.app.person(who), "removed")
+    lender.say("amina", "send 60,000 to 0700 000 512")
+    answers = [lender.tap("amina", "Confirm"), lender.say("amina", "8832 paid 700 on 20/02/2026")]
+    assert [answer.outcome for answer in answers] == ["refused", "approval"]
+    assert all("there is no admin" in answer.replies[0]["text"] for answer in answers)

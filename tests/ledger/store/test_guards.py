@@ -18,6 +18,8 @@ from ledger.store.schema.book import repayments
 from ledger.store.verify import faults
 from tests.lender import Lender
 
+pytestmark = pytest.mark.both_databases
+
 
 def test_a_receipt_code_cannot_stand_twice(lender):
     lender.say("amina", "8832 paid 700 code TCA9GF4S1L")

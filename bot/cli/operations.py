@@ -1,0 +1,59 @@
+"""Backups, erasure, and the move to PostgreSQL."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.screen import show
+from config.errors import UserError
+
+commands = typer.Typer()
+
+
+@commands.command()
+def backup(
+    file: Annotated[Path | None, typer.Argument(help="The default is a new file in the backup folder.")] = None,
+) -> None:
+    """Copy the book to one file. Safe while the bot runs."""
+    from bot.office import open_office
+    from bot.operations.backups import back_up
+
+    if file and file.exists():
+        raise UserError(f"{file} exists already. Name a new file.")
+    with open_office() as office:
+        show(back_up(office, file))
+
+
+@commands.command()
+def restore(file: Path) -> None:
+    """Put a backup in the book's place. Its open cards are voided, and its unsent payouts held."""
+    from bot.operations import backups
+    from config.settings import load_settings
+
+    aside = backups.restore(load_settings(), file)
+    show(f"Restored from {file}." + (f" The book that was there is in {aside}." if aside else ""))
+
+
+@commands.command("move-to-postgres")
+def move_to_postgres(
+    url: Annotated[str, typer.Argument(help="An empty database: postgresql://user@host/name")],
+) -> None:
+    """Move a SQLite book to PostgreSQL, open cards included."""
+    from bot.operations import backups
+    from config.settings import load_settings
+
+    aside = backups.move_to_postgres(load_settings(), url)
+    show(f"Moved. The SQLite file is now in {aside}. Set HESABU_DATABASE__URL to that address, and start the bot.")
+
+
+@commands.command()
+def erase() -> None:
+    """Erase message text that is older than operations.erase_after_days, unless it is disputed."""
+    from bot.chores.upkeep import erase_old_words
+    from bot.office import open_office
+
+    with open_office() as office:
+        if office.settings.operations.erase_after_days is None:
+            raise UserError("Say how long words are kept, with HESABU_OPERATIONS__ERASE_AFTER_DAYS.")
+        show(f"Erased the words of {erase_old_words(office):,} rows.")

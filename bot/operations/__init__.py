@@ -1,0 +1,1 @@
+"""Keeping an installation alive: backups, erasure, and word of what keeps failing."""
