@@ -170,7 +170,9 @@ def _sections(draft: Draft, passages: list[Passage]) -> tuple[Option, ...]:
     options = []
     for passage in passages:
         others = " ".join(other.id for other in passages if other is not passage)
-        label = verbatim(without_number(passage.section)[:LONGEST_LABEL_CHARS] or passage.section)
+        shares_name = any(other.section == passage.section for other in passages if other is not passage)
+        name = passage.text if shares_name else without_number(passage.section) or passage.section
+        label = verbatim(" ".join(name.split())[:LONGEST_LABEL_CHARS])
         options.append(Option(label=label, drafts=(draft.with_details(passage=passage.id, others=others),)))
     return tuple(options)
 

@@ -1,5 +1,6 @@
 """The policies folder, read again wherever it has changed, and searched on behalf of one asker."""
 
+import os
 import threading
 import time
 from dataclasses import dataclass, field
@@ -19,7 +20,7 @@ MOST_FILES = 500
 LONGEST_QUESTION_CHARS = 1000
 OFFERED = 3  # the answer, and the others that are offered beside it
 EMBEDDINGS_RETRY_S = 300
-CLOSENESS_ALONE = 0.78
+CLOSENESS_ALONE = 0.78  # what closeness is worth with no keyword behind it
 
 log = structlog.get_logger()
 
@@ -89,6 +90,8 @@ class Shelf:
         question = question[:LONGEST_QUESTION_CHARS]
         with self._lock:
             passages = self.passages(asker)
+            if not self._indexes:  # the first search since the folder changed
+                self._log_faults()
             if asker not in self._indexes:
                 self._indexes[asker] = KeywordIndex(passages)
             index = self._indexes[asker]
@@ -107,6 +110,11 @@ class Shelf:
         best = _own_branch_first(best) if asker.branch else best
         return Found(best[0], best[1:], score, method.name)
 
+    def _log_faults(self) -> None:
+        for entry in self._entries.values():
+            if entry.fault:
+                log.warning("a policy document cannot be read", file=str(entry.file), reason=entry.fault)
+
     def _closeness(self, question: str, passages: list[Passage]) -> list[float]:
         if self._embeddings is None or not passages or time.monotonic() < self._embeddings_retry_at:
             return []
@@ -118,20 +126,20 @@ class Shelf:
             return []
 
     def _entry(self, file: PurePosixPath, over_limit: bool) -> Entry:
-        path = self._folder / file
+        path, known = self._folder / file, self._entries.get(file)
+        file = PurePosixPath(os.fsencode(file).decode(errors="replace"))  # a name from an old zip file is not UTF-8
         try:
             stat = path.stat()
         except OSError:  # removed this instant
             return Entry(file, ())
         version = (stat.st_mtime_ns, stat.st_ctime_ns, stat.st_size, stat.st_ino, over_limit)
-        if (known := self._entries.get(file)) and known.version == version:
+        if known and known.version == version:
             return known
         try:
             if over_limit:
                 raise UserError(f"the folder has more than {MOST_FILES} files")
             return Entry(file, version, passages_of(file, read_document(path)))
         except UserError as error:
-            log.warning("a policy document cannot be read", file=str(file), reason=str(error))
             return Entry(file, version, fault=str(error))
 
 

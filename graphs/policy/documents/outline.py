@@ -10,6 +10,7 @@ from itertools import pairwise, zip_longest
 LONGEST_PASSAGE_CHARS = 1200  # reads as one chat message, and leaves room for a receipt beside it
 LONGEST_HEADING_CHARS = 120
 LONGEST_HEADING_WORDS = 9  # for a line with nothing but its shortness to mark it
+FEWEST_CLAUSES = 4  # fewer paragraphs than this, with no headings, read well as one passage
 WRAPPED_LINE_CHARS = 55  # a line this long with no full stop was broken by the margin
 
 _NUMBER = re.compile(
@@ -63,6 +64,8 @@ def sections(lines: list[Line]) -> list[Section]:
                 bodies.append((headings, []))
             bodies[-1][1].append(line)
     kept = [(headings, body) for headings, body in bodies if not any(map(_CONTENTS.fullmatch, headings[-1:]))]
+    if len(kept) == 1 and len(clauses := _clauses(_joined(kept[0][1]))) >= FEWEST_CLAUSES:
+        return [Section(kept[0][0], part) for clause in clauses for part in _parts(clause)]
     return [Section(headings, part) for headings, body in kept for part in _parts(_joined(body))]
 
 
@@ -176,6 +179,17 @@ def _joined(lines: list[Line]) -> list[str]:
         else:
             paragraphs.append(line.text)
     return paragraphs
+
+
+def _clauses(paragraphs: list[str]) -> list[list[str]]:
+    """In a document with no headings, each paragraph is taken for a subject, along with its list."""
+    clauses: list[list[str]] = []
+    for paragraph in paragraphs:
+        if clauses and (_BULLET.match(paragraph) or not paragraph.endswith((*_STOPS, ":"))):
+            clauses[-1].append(paragraph)
+        else:
+            clauses.append([paragraph])
+    return clauses
 
 
 def _parts(paragraphs: list[str]) -> Iterator[str]:

@@ -1,3 +1,4 @@
+import os
 import shutil
 from importlib.resources import files
 
@@ -79,7 +80,7 @@ def test_what_the_documents_do_not_say_is_offered_to_a_person(play):
     play("""
         8832: do you offer savings accounts?
         bot: do not say ... [Ask a person]
-        amina: 8832 paid 12000. do we offer savings accounts?
+        amina: 8832 paid 12000. what is the policy on savings accounts?
         amina taps Confirm
         bot: Booked KES 12,000 ... do not say ... talk to a person ... [Undo]
     """)
@@ -124,6 +125,14 @@ def test_staff_are_told_of_a_file_that_cannot_be_read(play, policies):
         bot: could not be read: savings.pdf
         8832: do you offer savings accounts?
         bot never: savings.pdf
+    """)
+
+
+def test_a_file_name_that_is_not_utf8_is_still_cited(play, policies):
+    (policies / os.fsdecode(b"caf\xe9.md")).write_text("# Canteen\nThe canteen serves lunch.")
+    play("""
+        8832: what is the rule on the canteen?
+        bot: serves lunch ... caf\ufffd.md
     """)
 
 

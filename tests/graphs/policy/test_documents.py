@@ -86,6 +86,11 @@ def test_no_line_of_a_list_is_lost_to_a_heading(tmp_path):
     ]
 
 
+def test_with_no_headings_each_clause_is_a_passage(tmp_path):
+    clauses = [f"1. {FEES}", f"2. {SURETY}", "3. An applicant has to bring these:\n- a photograph", f"4. {SURETY}"]
+    assert [text for _, text in read(tmp_path / "rules.txt", "\n".join(clauses))] == clauses
+
+
 def test_a_wide_tables_cells_are_named(tmp_path):
     text = "# Fees\n\n| Loan | Fee | Grace |\n|--|--|--|\n| Crop | 2% | 7 days |"
     assert read(tmp_path / "rules.md", text) == [("fees", "Loan: Crop; Fee: 2%; Grace: 7 days")]
