@@ -6,7 +6,7 @@ from bot.clerk import Clerk
 from config.countries import COUNTRIES
 from config.errors import UserError
 from ledger.people import Person, Role, Standing
-from ledger.store import accounts, people, proposals
+from ledger.store import accounts, passes, people, proposals
 
 LONGEST_NAME = 64
 _NAME = re.compile(rf"[^\x00-\x1f\x7f-\x9f:]{{1,{LONGEST_NAME}}}")
@@ -30,10 +30,11 @@ def add_staff(clerk: Clerk, name: str, role: Role, branch: str, country: str | N
 
 
 def end_access(clerk: Clerk, person: Person, standing: Standing) -> None:
-    """Their accounts and invites stop working, and what they had open is void."""
+    """Their accounts, invites, keys and sessions stop working, and what they had open is void."""
     people.lock(clerk.conn, [person.id])
     people.change(clerk.conn, person, standing=standing)
     accounts.unlink_all(clerk.conn, person.id)
+    passes.revoke_all(clerk.conn, person.id)
     for proposal in proposals.open_of(clerk.conn, person.id, clerk.now):
         clerk.decide(proposal, "voided")
     proposals.pass_to_supervisors(clerk.conn, person.id)

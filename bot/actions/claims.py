@@ -1,16 +1,28 @@
 """A borrower says that they paid. It is a claim until an officer confirms it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from bot import claims
 from bot.actions.base import Action
 from bot.actions.repayments import REPAYMENT_CHECKS, particulars, receipt_is_new
 from bot.clerk import Clerk
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
+from graphs.findings import Finding, Refused
+from ledger.claims import WAITING, Claim
 from ledger.drafts import Draft
-from ledger.people import BORROWERS
+from ledger.people import BORROWERS, STAFF
 from ledger.proposals import Option
+from ledger.store import claims as stored_claims
+from ledger.store import people
+
+MOST_WAITING = 10  # claims of one borrower
+
+
+def not_too_many(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if len(stored_claims.unsettled_of(desk.db, desk.sender.id)) >= MOST_WAITING:
+        yield Refused(say("claim.too_many", most=MOST_WAITING))
 
 
 class ClaimRepayment(Action):
@@ -19,17 +31,91 @@ class ClaimRepayment(Action):
     moves_money = True
     safe_if_forged = True
     checks = REPAYMENT_CHECKS
-    rules = (receipt_is_new,)
+    rules = (receipt_is_new, not_too_many)
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         return [say("claim.card", amount=draft.money, when=checks.on_day(draft.date, desk)), *particulars(draft)]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
-        borrower = desk.sender
-        accept = Option(label=say("claim.accept"), drafts=(draft.settled(type="record_repayment", flags=()),))
-        text = [say("claim.request", borrower=borrower, amount=draft.money, day=draft.date), *particulars(draft)]
-        clerk.request("claim", borrower, text, [accept, Option(label=say("claim.reject"))], decider=borrower.officer)
-        clerk.tell(borrower, say("claim.filed", amount=draft.money))
+        assert draft.date is not None
+        borrower, loan = desk.sender, desk.loan(draft)
+        claim = Claim(borrower.id, loan.id, draft.money, draft.date, draft.reference, borrower.officer, clerk.now)
+        if "another" not in draft.details and (known := _known_already(claim, draft, desk, clerk)):
+            another = Option(label=say("claim.another"), drafts=(draft.settled(flags=(), details={"another": "yes"}),))
+            clerk.tell(borrower, known, buttons=clerk.offer(borrower, another))
+            return
+        claim = stored_claims.add(clerk.conn, claim)
+        clerk.trail.record("claim", borrower=borrower.id, claim=claim.id, state=claim.state, amount=draft.amount)
+        repayment = draft.settled(type="record_repayment", flags=(), details={})
+        request = claims.put_to_officer(clerk, borrower, claim, repayment)
+        clerk.tell(borrower, say("claim.filed" if request.decider else "claim.filed_with_office", amount=draft.money))
 
 
-ACTIONS = (ClaimRepayment,)
+def _known_already(claim: Claim, draft: Draft, desk: Desk, clerk: Clerk) -> Phrase | None:
+    """What to say if this money seems to be booked or claimed. A claim that now has its code replaces the old one."""
+    if sum(other.type == draft.type for other in desk.batch) > 1:
+        return None  # "500 on Monday and 500 on Tuesday" says itself that they are two
+    for paid in reversed(desk.loan(draft).repayments):
+        if paid.stands and claim.is_same_money(paid):
+            return say("claim.booked_before", amount=paid.amount, day=paid.on, number=paid.id)
+    for earlier in filter(claim.is_same_money, stored_claims.unsettled_of(desk.db, claim.borrower)):
+        says_more = claim.reference and (claim.reference, claim.amount) != (earlier.reference, earlier.amount)
+        if not says_more or earlier.state == "disputed":
+            return say("claim.waiting", amount=earlier.amount, day=earlier.on)
+        claims.move(clerk, earlier, "replaced")
+        break
+    return None
+
+
+def _claim(draft: Draft, desk: Desk) -> Claim:
+    return stored_claims.get(desk.db, int(draft.details["claim"]))
+
+
+def claim_is_waiting(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if _claim(draft, desk).state not in WAITING:
+        yield Refused(say("card.already_accepted"))
+
+
+class AcceptClaim(Action):
+    """It goes with the repayment that Accept books, and says which claim that repayment settles."""
+
+    type = "accept_claim"
+    roles = STAFF
+    runs_first = True
+    rules = (claim_is_waiting,)
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        claims.move(clerk, _claim(draft, desk), "accepted")
+
+
+class RejectClaim(Action):
+    type = "reject_claim"
+    roles = STAFF
+    rules = (claim_is_waiting,)
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        claim, borrower, sender = _claim(draft, desk), desk.borrower(draft), desk.sender
+        values = {"amount": claim.amount, "day": claim.on, "who": sender, "borrower": borrower}
+        if sender.supervises and sender.id != claim.officer:
+            claims.move(clerk, claim, "rejected")
+            clerk.tell(borrower, say("claim.rejected", **values))
+            clerk.tell(sender, say("claim.you_rejected", **values))
+            return
+        claim = claims.move(clerk, claim, "disputed")
+        repayment = Draft(
+            type="record_repayment",
+            borrower=borrower.id,
+            loan=claim.loan,
+            amount=claim.amount.major,
+            currency=claim.amount.currency,
+            date=claim.on,
+            reference=claim.reference,
+        )
+        claims.put_to_supervisors(clerk, borrower, claim, repayment, say("claim.officer_rejected", who=sender))
+        clerk.tell(borrower, say("claim.disputed", **values))
+        if not people.supervisors(clerk.conn, borrower.branch, but=[sender.id]):
+            clerk.tell(borrower, say("handover.nobody"))
+        clerk.tell(sender, say("claim.you_disputed", **values))
+
+
+ACTIONS = (ClaimRepayment, AcceptClaim, RejectClaim)

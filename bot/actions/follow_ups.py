@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from bot.actions.base import Action
 from bot.clerk import Clerk
+from config.commands.words import mentions
 from config.replies import say
 from graphs import checks
 from graphs.desk import Desk
 from graphs.findings import Finding, Missing
 from ledger.drafts import Draft
 from ledger.store import follow_ups
+from ledger.store.follow_ups import State
 
 
 def day_is_to_come(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -30,13 +32,13 @@ class ScheduleFollowUp(Action):
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         borrower, amount = desk.borrower(draft), draft.money if draft.amount else None
-        follow_ups.add(clerk.conn, borrower.id, draft.date, amount, desk.sender.id, clerk.now)
+        is_memo = amount is None and mentions("follow_up.remind_me", draft.quote)
+        state: State = "memo" if is_memo and not mentions("follow_up.promise", draft.quote) else "open"
+        follow_ups.add(clerk.conn, borrower.id, draft.date, amount, desk.sender.id, clerk.now, state)
         clerk.trail.record("follow_up", borrower=borrower.id, date=draft.date, amount=draft.amount)
         when = checks.on_day(draft.date, desk) if draft.date else say("follow_up.no_day")
-        clerk.tell(
-            desk.sender,
-            say("follow_up.noted_sum" if amount else "follow_up.noted", borrower=borrower, when=when, amount=amount),
-        )
+        noted = say("follow_up.noted_sum" if amount else "follow_up.noted", borrower=borrower, when=when, amount=amount)
+        clerk.tell(desk.sender, noted)
 
 
 ACTIONS = (ScheduleFollowUp,)

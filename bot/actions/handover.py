@@ -1,11 +1,25 @@
-"""The sender wants a person, or the bot has run out of questions."""
+"""Matters for a person: a call for help, a disputed receipt, and the staff's answers through the bot."""
 
+from collections.abc import Iterator, Sequence
+
+from bot import handovers
 from bot.actions.base import Action
 from bot.clerk import Clerk
-from config.replies import say
+from config.commands import heard
+from config.commands.words import after
+from config.replies import Phrase, say, verbatim
+from graphs import checks
 from graphs.desk import Desk
+from graphs.findings import Choice, Finding, Missing, Refused
+from graphs.reading.note import Note
 from ledger.drafts import Draft
-from ledger.proposals import Option
+from ledger.loan import Repayment
+from ledger.people import BORROWERS, SUPERVISORS, Person
+from ledger.proposals import MOST_OPEN, Option, Proposal, Question
+from ledger.store import loans, proposals
+
+LINES_WITH_A_REQUEST = 6
+LINES_ON_ASKING = 20
 
 
 class RequestHuman(Action):
@@ -13,9 +27,200 @@ class RequestHuman(Action):
     safe_if_forged = True
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
-        text = [say("handover.request", who=desk.sender, words=draft.quote or desk.message.text)]
-        request = clerk.request("handover", desk.sender, text, [Option(label=say("handover.close"))])
-        clerk.tell(desk.sender, say("handover.passed_on" if clerk.deciders_of(request) else "handover.nobody"))
+        sender, words = desk.sender, draft.quote or desk.message.text
+        request = next((one for one in handovers.open_of(desk.db, sender) if one.topic == handovers.HANDOVER), None)
+        if request:
+            for supervisor in clerk.deciders_of(request):
+                clerk.tell(supervisor, *handovers.more_from(sender, words), buttons=request.buttons())
+        else:
+            text = [say("handover.request", who=sender, words=handovers.shortened(words)), *_background(desk)]
+            request = clerk.request(handovers.HANDOVER, sender, text, [_closing(sender, say("handover.close"))])
+        _tell_who_has_it(clerk, sender, request, say("handover.passed_on"))
 
 
-ACTIONS = (RequestHuman,)
+def _background(desk: Desk) -> list[Phrase]:
+    lines = handovers.conversation(desk.db, desk.sender, LINES_WITH_A_REQUEST)
+    return [*([say("handover.before_that"), *lines] if lines else []), handovers.how_to_answer(desk.sender)]
+
+
+def _closing(person: Person, label: Phrase, *first: Draft) -> Option:
+    return Option(label=label, drafts=(*first, Draft(type=CloseHandover.type, details={"person": person.id})))
+
+
+def _tell_who_has_it(clerk: Clerk, person: Person, request: Proposal, passed_on: Phrase) -> None:
+    clerk.tell(person, passed_on if clerk.deciders_of(request) else say("handover.nobody"))
+
+
+def _disputed(draft: Draft, desk: Desk) -> Repayment | None:
+    """The receipt that they name, or else the last that they were told of."""
+    theirs = [paid for loan in loans.of_borrower(desk.db, desk.sender.id) for paid in loan.repayments]
+    named = [paid for paid in theirs if draft.details.get("receipt") in (None, str(paid.id))]
+    return max(named, key=lambda paid: (paid.reversed_at or paid.booked_at, paid.id), default=None)
+
+
+class DisputeReceipt(Action):
+    """It goes to a supervisor, and never to whoever made the entry."""
+
+    type = "dispute_receipt"
+    roles = BORROWERS
+    safe_if_forged = True
+
+    def takes_a_no(self, desk: Desk) -> bool:
+        is_disputing = not desk.sender.is_staff and heard("handover.wrong", desk.message.text) is not None
+        return is_disputing and not desk.open_items
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        if desk.sender.is_staff:
+            return []
+        numbered = heard("handover.wrong_receipt", note.text)
+        if numbered and numbered["number"].lstrip("#").isdecimal():
+            draft = Draft(type=self.type, details={"receipt": numbered["number"].lstrip("#")}, quote=note.text)
+        elif after("handover.wrong", note.text) is not None:
+            draft = Draft(type=self.type, quote=note.text)
+        else:
+            return []
+        return [draft if _disputed(draft, desk) else Draft(type=RequestHuman.type, quote=note.text)]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        borrower, paid = desk.sender, _disputed(draft, desk)
+        assert paid is not None
+        passed_on = say("handover.dispute_passed_on", number=paid.id, amount=paid.amount)
+        if any(one.subject == str(paid.id) for one in handovers.open_of(desk.db, borrower)):
+            clerk.tell(borrower, passed_on)
+            return
+        values = {"who": borrower, "number": paid.id, "amount": paid.amount, "day": paid.on, "by": paid.booked_by}
+        text = [say("handover.dispute" if paid.stands else "handover.dispute_of_reversal", **values)]
+        if draft.quote:
+            text.append(say("handover.they_said", name=borrower.name, words=handovers.shortened(draft.quote)))
+        options = [_closing(borrower, say("handover.close"))]
+        if paid.stands:
+            reversal = Draft(type="reverse_repayment", borrower=borrower.id, details={"receipt": str(paid.id)})
+            options.insert(0, _closing(borrower, say("handover.reverse"), reversal))
+        booker = desk.person(paid.booked_by)
+        text += _background(desk)
+        request = clerk.request(
+            handovers.DISPUTE, borrower, text, options, subject=paid.id, barred=booker and booker.id
+        )
+        _tell_who_has_it(clerk, borrower, request, passed_on)
+
+
+def _with_the_sender(desk: Desk) -> dict[str, Person]:
+    """Whose hand-overs and disputes the sender may attend to."""
+    waiting = proposals.waiting_for(desk.db, desk.sender, desk.now, limit=MOST_OPEN * 10)
+    owners = (desk.person(one.owner) for one in waiting if one.topic in handovers.TOPICS)
+    return {owner.id: owner for owner in owners if owner}
+
+
+def _addressed(text: str, desk: Desk) -> dict[str, str]:
+    """Whom a message opens with, by id or by name, and the rest of it."""
+    calls = [
+        (call, person.id)
+        for person in _with_the_sender(desk).values()
+        for call in dict.fromkeys((person.id, person.name, person.name.split()[0]))
+        if text.casefold().startswith(call.casefold()) and not text[len(call) : len(call) + 1].isalnum()
+    ]
+    longest = max((len(call) for call, _ in calls), default=0)
+    fitting = [person for call, person in calls if len(call) == longest]
+    if len(fitting) != 1:
+        return {"words": text}
+    return {"person": fitting[0], "words": text[longest:].lstrip(" \t\n:,-")}
+
+
+def person_is_in_a_handover(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    waiting = _with_the_sender(desk)
+    if draft.details.get("person") in waiting:
+        return
+    if not waiting or "person" in draft.details:
+        yield Refused(say("handover.none_open"))
+        return
+    choices = [Choice(verbatim(one), {"details": {**draft.details, "person": one.id}}) for one in waiting.values()]
+    yield Missing("person", say("handover.whose"), tuple(choices[: checks.MOST_CHOICES]))
+
+
+class Attending(Action):
+    """What staff do in a hand-over. Each command names the person."""
+
+    roles = SUPERVISORS
+    before_answers = True
+    checks = (person_is_in_a_handover,)
+
+    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
+        named = [span.value[0] for span in note.of("borrower") if len(span.value) == 1 and span.text == note.text]
+        return (drafts[0].with_details(person=named[0]),) if named else None
+
+    def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
+        return None
+
+    def person(self, draft: Draft, desk: Desk) -> Person:
+        person = desk.person(draft.details["person"])
+        assert person is not None
+        return person
+
+    def about_whom(self, command: str, note: Note, desk: Desk) -> Sequence[Draft]:
+        rest = after(command, note.text) if desk.sender.supervises else None
+        if rest is None:
+            return []
+        addressed = _addressed(rest, desk)
+        return [] if addressed.pop("words").strip(" .!") else [Draft(type=self.type, details=addressed)]
+
+
+class AnswerPerson(Attending):
+    type = "answer_person"
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        rest = after("handover.reply", note.text) if desk.sender.supervises else None
+        if rest is None:
+            return []
+        addressed = _addressed(rest, desk)
+        words = addressed.pop("words")
+        if not addressed and self.app.actions["set_language"].hear(note, desk):
+            return []  # "reply in Swahili"
+        return [Draft(type=self.type, details=addressed, quote=words)]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        person = self.person(draft, desk)
+        if not draft.quote:
+            clerk.tell(desk.sender, handovers.how_to_answer(person))
+            return
+        clerk.tell(person, say("handover.answer", who=desk.sender, words=draft.quote))
+        closing = [
+            one.buttons()[-1] for one in handovers.open_of(desk.db, person) if one.may_be_decided_by(desk.sender)
+        ]
+        clerk.tell(desk.sender, say("handover.answered", who=person), buttons=closing[:1])
+
+
+class ShowConversation(Attending):
+    type = "show_conversation"
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        return self.about_whom("handover.conversation", note, desk)
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        person = self.person(draft, desk)
+        lines = handovers.conversation(desk.db, person, LINES_ON_ASKING)
+        clerk.tell(desk.sender, *lines, handovers.how_to_answer(person))
+
+
+def typed_close_names_somebody(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """A tap has closed its own request by the time that this is checked again."""
+    if "typed" in draft.details:
+        yield from person_is_in_a_handover(draft, desk)
+
+
+class CloseHandover(Attending):
+    type = "close_handover"
+    checks = (typed_close_names_somebody,)
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        return [draft.with_details(typed="yes") for draft in self.about_whom("handover.close", note, desk)]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        person = self.person(draft, desk)
+        for request in handovers.open_of(desk.db, person) if "typed" in draft.details else ():
+            if request.may_be_decided_by(desk.sender):
+                clerk.decide(request, "accepted")
+        clerk.tell(person, say("handover.closed", who=desk.sender))
+        clerk.tell(desk.sender, say("handover.you_closed", who=person))
+
+
+ACTIONS = (RequestHuman, DisputeReceipt, AnswerPerson, ShowConversation, CloseHandover)

@@ -1,12 +1,21 @@
-"""Balance, arrears and the next instalment."""
+"""Balance, arrears, the next instalment, what it takes to clear a loan, and the statement."""
+
+from collections.abc import Iterator, Sequence
 
 from bot.actions.base import Action
+from bot.actions.command import borrower_fields, other_words, with_ids
 from bot.booking import standing
 from bot.clerk import Clerk
-from config.replies import say
+from bot.statements import statement
+from config.commands.words import mentions
+from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
+from graphs.reading.note import Note
 from ledger.drafts import Draft
+from ledger.loan import Loan
+from ledger.people import Person
+from ledger.store import claims, follow_ups, loans
 
 
 class LoanStatus(Action):
@@ -15,16 +24,47 @@ class LoanStatus(Action):
     safe_if_forged = True
     checks = (checks.borrower_is_theirs, checks.needs("borrower"))
 
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        """The reader knows most ways to ask. These it would take for a payment, or for a question on the rules."""
+        asked = [words for words in ("status.statement", "status.what_clears") if mentions(words, note.text)]
+        named = [span for span in with_ids(note) if span.kind == "borrower"] if asked else []
+        if not asked or len(named) > 1 or other_words(note.text, named, *asked, "status.asking"):
+            return []
+        return [Draft(type=self.type, quote=note.text, **borrower_fields(named))]
+
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
-        borrower = desk.borrower(draft)
-        loans = desk.loans_of(borrower.id)
-        if not loans:
-            clerk.tell(desk.sender, say("refuse.no_loan", borrower=borrower))
-        for loan in loans:
-            position = desk.position(loan)
-            heading = say("status.heading", borrower=borrower, principal=loan.terms.principal, paid=position.paid)
-            on_time = [say("status.no_arrears")] if position.status == "open" and not position.arrears else []
-            clerk.tell(desk.sender, heading, *standing(position), *on_time)
+        sender, borrower = desk.sender, desk.borrower(draft)
+        current = desk.loans_of(borrower.id)
+        if not current:
+            clerk.tell(sender, say("refuse.no_loan", borrower=borrower))
+            return
+        lines = [line for loan in current for line in _of_loan(loan, borrower, draft, desk)]
+        lines += _beside_the_loans(borrower, desk)
+        file = None
+        if mentions("status.statement", draft.quote):
+            every_loan = loans.of_borrower(desk.db, borrower.id)
+            file = statement(
+                desk.settings.lender.name, borrower, every_loan, borrower.day_of(desk.now), sender.language
+            )
+        clerk.tell(sender, *lines, file=file)
+
+
+def _of_loan(loan: Loan, borrower: Person, draft: Draft, desk: Desk) -> Iterator[Phrase]:
+    position = desk.position(loan)
+    yield say("status.heading", borrower=borrower, principal=loan.terms.principal, paid=position.paid)
+    yield from standing(position)
+    if position.status == "open" and not position.arrears:
+        yield say("status.no_arrears")
+    if position.status == "open" and mentions("status.clear", draft.quote):
+        yield say("status.to_clear", amount=position.outstanding)
+
+
+def _beside_the_loans(borrower: Person, desk: Desk) -> Iterator[Phrase]:
+    for claim in claims.unsettled_of(desk.db, borrower.id):
+        yield say("claim.pending", amount=claim.amount, day=claim.on)
+    dated = [promise for promise in follow_ups.promises_of(desk.db, borrower.id) if promise.due_on]
+    if dated and desk.sender.is_staff:
+        yield say(f"follow_up.{dated[-1].state}", day=dated[-1].due_on)
 
 
 ACTIONS = (LoanStatus,)

@@ -1,0 +1,84 @@
+"""What actions with command words of their own have in common."""
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+from bot.actions.base import Action
+from config.commands.words import after, mentions, words
+from graphs import reading
+from graphs.desk import Desk
+from graphs.findings import Caution, Finding
+from graphs.reading.note import Note, Span
+from ledger.drafts import Doubt, Draft
+
+_WORD = re.compile(r"(?:\w|[\u0900-\u0963])+")
+
+
+class Command(Action):
+    before_answers = True
+
+    def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
+        """The reader's corrections are made for repayments. A command is cancelled and given again."""
+        return None
+
+
+def always_a_card(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    yield Caution(draft.type)
+
+
+def blanked(text: str, stretches: Iterable[tuple[int, int]]) -> str:
+    """With spaces in their place, so that the rest keeps its offsets."""
+    for start, end in stretches:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def other_words(text: str, spans: Iterable[Span], *commands: str) -> list[str]:
+    """What is left of `text` without the spans, these command words, and words that carry nothing."""
+    text = blanked(text, ((span.start, span.end) for span in spans if span.end <= len(text)))
+    for command in (*commands, "command.filler"):
+        text = words(command).sub(" ", text)
+    return _WORD.findall(text)
+
+
+def is_an_order(verb: str, text: str, spans: Iterable[Span], *nouns: str) -> bool:
+    """It opens with the verb, or holds nothing but the command. "Can I waive it?" and "do not waive" are neither."""
+    if "?" in text or not mentions(verb, text):
+        return False
+    return after(verb, text) is not None or not other_words(text, spans, verb, *nouns)
+
+
+def with_ids(note: Note) -> list[Span]:
+    """Its spans, where a borrower must be named. If none is, the number that looks most like an id names one."""
+    roster = note.scene.roster
+    numbers = [span for span in note.of("sum") if span.text.isdigit() and roster.has_ids_like(span.text)]
+    if note.of("borrower") or not numbers:
+        return list(note.spans)
+    meant = max(numbers, key=lambda span: span.text in roster)
+    named = replace(meant, kind="borrower", value=(meant.text,) if meant.text in roster else ())
+    return [named if span == meant else span for span in note.spans]
+
+
+def borrower_fields(spans: Iterable[Span]) -> dict[str, Any]:
+    """A draft's borrower from the spans that name them, or the doubt that they leave."""
+    named = [span for span in spans if span.kind == "borrower"]
+    if not named:
+        return {}
+    said = " ".join(span.text for span in named)
+    fitting = [one for one in named[0].value if all(one in span.value for span in named)]
+    if len(fitting) == 1:
+        return {"borrower": fitting[0]}
+    choices = tuple(fitting or dict.fromkeys(one for span in named for one in span.value))
+    kind: Any = "ambiguous" if fitting else "disagree" if choices else "unknown"
+    return {"doubts": (Doubt(field="borrower", kind=kind, said=said, choices=choices),)}
+
+
+def free_words(note: Note) -> str | None:
+    """The note as the answer to an open question, such as "Why?", unless it is business of its own."""
+    is_business = any(
+        draft.amount or draft.borrower or draft.target or draft.type == "request_human"
+        for draft in reading.read(note).drafts
+    )
+    return None if is_business else " ".join(note.text.split()) or None

@@ -1,0 +1,3 @@
+"""What keeps the cash honest: hand-ins, the digest, freezing, and changes of phone."""
+
+ACTIONS = ()

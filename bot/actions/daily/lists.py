@@ -1,0 +1,154 @@
+"""An officer's lists: today's round, arrears, and what they have booked. A supervisor's cover the branch."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import date, datetime, time, timedelta
+from typing import ClassVar
+
+from bot.actions.command import Command, blanked, other_words
+from bot.clerk import Clerk
+from bot.groups import group_in
+from config.commands import heard
+from config.commands.words import after
+from config.replies import Phrase, say
+from graphs.desk import Desk
+from graphs.reading.note import Note
+from ledger.drafts import Draft
+from ledger.loan import Loan
+from ledger.money import Money
+from ledger.people import STAFF, Person
+from ledger.store import follow_ups, rounds
+from ledger.store.rounds import Round
+
+MOST_LISTED = 40  # loans, and promises, in one list
+MOST_BOOKINGS_LISTED = 100
+
+
+class RoundList(Command):
+    """A list of the sender's borrowers, or of the one group that they name."""
+
+    words: ClassVar[str]
+    roles = STAFF
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        rest = after(self.words, note.text) if desk.sender.is_staff else None
+        if rest is None:
+            return []
+        if not other_words(rest, (), "lists.asking"):
+            return [Draft(type=self.type)]
+        named = None if note.sums else group_in(rest, desk)
+        if named is None or other_words(blanked(rest, [(named.start, named.end)]), (), "lists.asking"):
+            return []
+        return [Draft(type=self.type, details={"branch": named.branch, "group": named.group})]
+
+    def round_of(self, draft: Draft, sender: Person) -> Round:
+        if "group" in draft.details:
+            return Round(draft.details["branch"], group=draft.details["group"])
+        return Round(sender.branch, officer=None if sender.supervises else sender.id)
+
+
+class Today(RoundList):
+    type = "list_today"
+    menu = "today"
+    words = "lists.today"
+    before_answers = False  # "today" also answers "On which day?"
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        round_, today = self.round_of(draft, desk.sender), desk.sender.day_of(desk.now)
+        numbers = rounds.unpaid_since(desk.db, round_, today, MOST_LISTED + 1, latest_first=True)
+        owing = rounds.with_borrowers(desk.db, numbers[:MOST_LISTED])
+        promised = follow_ups.due_on(desk.db, today, *round_.conditions, limit=MOST_LISTED + 1)
+        promisers = rounds.by_id(desk.db, {promise.borrower for promise in promised})
+
+        lines = [(borrower, _owing(borrower, loan, today)) for borrower, loan in owing]
+        for promise in promised[:MOST_LISTED]:
+            borrower = promisers[promise.borrower]
+            key = (
+                "lists.memo"
+                if promise.state == "memo"
+                else "lists.promised_sum"
+                if promise.amount
+                else "lists.promised"
+            )
+            lines.append(
+                (borrower, say(key, borrower=borrower, amount=Money(promise.amount or 0, borrower.country.currency)))
+            )
+        if not lines:
+            clerk.tell(desk.sender, say("lists.nobody_today", day=today))
+            return
+        clerk.tell(desk.sender, say("lists.today", day=today), *_by_group(lines))
+        if owing:
+            clerk.tell(
+                desk.sender, say("lists.due_in_all", total=_total([loan.latest(today).due_now for _, loan in owing]))
+            )
+        if max(len(numbers), len(promised)) > MOST_LISTED:
+            clerk.tell(desk.sender, say("lists.more", most=MOST_LISTED))
+
+
+class Arrears(RoundList):
+    type = "list_arrears"
+    menu = "arrears"
+    words = "lists.arrears"
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        round_, today = self.round_of(draft, desk.sender), desk.sender.day_of(desk.now)
+        numbers = rounds.unpaid_since(desk.db, round_, today - timedelta(days=1), MOST_LISTED + 1)
+        late = [(one, loan.latest(today)) for one, loan in rounds.with_borrowers(desk.db, numbers[:MOST_LISTED])]
+        if not late:
+            clerk.tell(desk.sender, say("lists.no_arrears"))
+            return
+        lines = [say("lists.late", borrower=one, amount=owed.arrears, days=owed.days_late) for one, owed in late]
+        total = say("lists.arrears_in_all", total=_total([owed.arrears for _, owed in late]))
+        clerk.tell(desk.sender, say("lists.arrears", day=today), *lines, total)
+        if len(numbers) > MOST_LISTED:
+            clerk.tell(desk.sender, say("lists.more", most=MOST_LISTED))
+
+
+class BookedToday(Command):
+    type = "list_booked"
+    roles = STAFF
+    menu = "booked"
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        return [Draft(type=self.type)] if desk.sender.is_staff and heard("lists.booked", note.text) is not None else []
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        sender = desk.sender
+        midnight = datetime.combine(sender.day_of(desk.now), time.min, sender.country.zone)
+        booked = rounds.booked_by(desk.db, sender.id, midnight)
+        if not booked:
+            clerk.tell(sender, say("lists.nothing_booked"))
+            return
+        shown = booked[-MOST_BOOKINGS_LISTED:]
+        borrowers = rounds.by_id(desk.db, {booking.borrower for booking in shown})
+        clerk.tell(sender, say("lists.booked"))
+        for borrower, paid, _ in shown:
+            key = "lists.booking" if paid.stands else "lists.booking_reversed"
+            clerk.tell(sender, say(key, borrower=borrowers[borrower], amount=paid.amount, number=paid.id))
+        standing = [booking.repayment.amount for booking in booked if booking.repayment.stands]
+        for currency in sorted({booking.repayment.amount.currency for booking in booked}):
+            sums = [amount for amount in standing if amount.currency == currency]
+            clerk.tell(sender, say("lists.booked_in_all", count=len(sums), total=Money.total(sums, currency)))
+
+
+def _owing(borrower: Person, loan: Loan, today: date) -> Phrase:
+    position = loan.latest(today)
+    key = "lists.late" if position.days_late else "lists.due"
+    return say(key, borrower=borrower, amount=position.due_now, days=position.days_late)
+
+
+def _by_group(lines: list[tuple[Person, Phrase]]) -> Iterator[Phrase]:
+    groups: defaultdict[str, list[Phrase]] = defaultdict(list)
+    for borrower, line in sorted(lines, key=lambda line: line[0].name):
+        groups[borrower.group_name or ""].append(line)
+    for group in sorted(groups, key=lambda group: (not group, group)):
+        if group or len(groups) > 1:
+            yield say("lists.group" if group else "lists.no_group", group=group)
+        yield from groups[group]
+
+
+def _total(sums: list[Money]) -> Money:
+    return Money.total(sums, sums[0].currency)
+
+
+ACTIONS = (Today, Arrears, BookedToday)

@@ -1,0 +1,3 @@
+"""Group meetings: everybody's dues in one message, split payments, savings and holidays."""
+
+ACTIONS = ()

@@ -1,0 +1,149 @@
+"""A supervisor forgives late fees, or interest that is not yet due, or writes a loan off. Each needs a reason."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from typing import ClassVar
+
+from bot.actions.command import Command, always_a_card, borrower_fields, free_words, is_an_order, with_ids
+from bot.booking import standing
+from bot.clerk import Clerk
+from config.commands.words import mentions, wordings
+from config.replies import Phrase, say
+from graphs import checks
+from graphs.desk import Desk
+from graphs.findings import Filled, Finding, Missing, Refused
+from graphs.reading.note import Note
+from ledger.drafts import Draft
+from ledger.loan import Adjustment, AdjustmentKind
+from ledger.money import Money
+from ledger.people import SUPERVISORS
+from ledger.position import Position
+from ledger.proposals import Question
+from ledger.store import books
+
+LONGEST_REASON = 300  # characters
+_BEFORE_THE_REASON = re.compile(
+    rf"(?:[,;:.\n]|\s-)\s+(?:{wordings('waiver.because')})?|{wordings('waiver.because')}", re.I
+)
+
+
+def _order_and_reason(text: str) -> tuple[str, str]:
+    order, *reason = _BEFORE_THE_REASON.split(text, maxsplit=1)
+    return order, " ".join("".join(reason).split()).strip(":,.- ")[:LONGEST_REASON]
+
+
+def _waivable(draft: Draft, position: Position) -> Money:
+    if draft.type == WaivePenalty.type:
+        return position.penalties
+    if draft.type == WaiveInterest.type:
+        return position.money(sum(row.interest for row in position.owing if row.due_on > position.day))
+    return position.outstanding
+
+
+def sum_is_owed(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """With no sum named, it is all that there is. A loan is written off whole."""
+    if draft.loan is None:
+        return
+    most, borrower = _waivable(draft, desk.position(desk.loan(draft))), desk.borrower(draft)
+    if not most:
+        yield Refused(say(f"waiver.{draft.type}_none", borrower=borrower))
+    elif checks.is_unsaid(draft, "amount"):
+        yield Filled({"amount": most.major})
+    elif draft.amount and draft.amount > most.major:
+        yield Refused(say("waiver.too_much", most=most))
+    elif draft.type == WriteOff.type and draft.amount != most.major:
+        yield Refused(say("waiver.only_whole", owed=most))
+
+
+def reason_is_given(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if not draft.details.get("reason"):
+        yield Missing("reason", say("waiver.why"))
+
+
+class Forgiving(Command):
+    kind: ClassVar[AdjustmentKind]
+    roles = SUPERVISORS
+    moves_money = True
+    checks = (
+        checks.borrower_is_theirs,
+        checks.loan_is_chosen,
+        checks.amount_is_money,
+        checks.needs("borrower"),
+        sum_is_owed,
+        checks.currency_is_the_branchs,
+        reason_is_given,
+    )
+    rules = (always_a_card,)
+
+    @abstractmethod
+    def is_meant(self, order: str, note: Note) -> bool: ...
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        order, reason = _order_and_reason(note.text)
+        if not desk.sender.is_staff or not self.is_meant(order, note):
+            return []
+        spans = [span for span in with_ids(note) if span.end <= len(order)]
+        sums = [span.value for span in spans if span.kind == "sum"]
+        details = {"reason": reason} if reason else {}
+        amount = sums[-1] if sums else None
+        return [Draft(type=self.type, amount=amount, details=details, quote=order, **borrower_fields(spans))]
+
+    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
+        if question.field != "reason":
+            return super().answer(note, drafts, question)
+        reason = free_words(note)
+        return (drafts[0].with_details(reason=reason[:LONGEST_REASON]),) if reason else None
+
+    def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
+        left = desk.position(desk.loan(draft)).outstanding - draft.money
+        return [
+            say(f"waiver.{self.type}_card", amount=draft.money, borrower=desk.borrower(draft), left=left),
+            say("waiver.reason", reason=draft.details["reason"]),
+        ]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        borrower, loan, reason = desk.borrower(draft), desk.loan(draft), draft.details["reason"]
+        change = Adjustment(self.kind, desk.position(loan).day, draft.money.minor)
+        loan, entry = books.adjust(clerk.conn, loan, change, reason, desk.sender, clerk.now)
+        clerk.record_posting(entry, borrower.id, amount=draft.amount, currency=loan.currency)
+        clerk.trail.record(self.kind, borrower=borrower.id, text=reason, amount=draft.amount)
+        done = [say(f"waiver.{self.type}_done", amount=draft.money, borrower=borrower)]
+        if self.kind == "write_off":
+            clerk.tell(desk.sender, *done)  # the lender's own accounting, which frees the borrower of nothing
+            return
+        for person in (desk.sender, borrower):
+            clerk.tell(person, *done, *standing(desk.position(loan)))
+
+
+def _is_waiving(order: str, note: Note) -> bool:
+    return is_an_order("waiver.waive", order, note.spans, "waiver.penalty", "waiver.interest")
+
+
+class WaivePenalty(Forgiving):
+    type = "waive_penalty"
+    kind = "penalty_waiver"
+
+    def is_meant(self, order: str, note: Note) -> bool:
+        return _is_waiving(order, note) and (
+            mentions("waiver.penalty", order) or not mentions("waiver.interest", order)
+        )
+
+
+class WaiveInterest(Forgiving):
+    type = "waive_interest"
+    kind = "interest_waiver"
+
+    def is_meant(self, order: str, note: Note) -> bool:
+        return _is_waiving(order, note) and mentions("waiver.interest", order)
+
+
+class WriteOff(Forgiving):
+    type = "write_off"
+    kind = "write_off"
+
+    def is_meant(self, order: str, note: Note) -> bool:
+        return is_an_order("waiver.write_off", order, note.spans) and not mentions("waiver.penalty", order)
+
+
+ACTIONS = (WaivePenalty, WaiveInterest, WriteOff)

@@ -1,0 +1,5 @@
+"""The lender's routine: reminders, promises, old claims and the digest."""
+
+from bot.chores.daily import lapses, reminders
+
+CHORES = (reminders.CHORE, *lapses.CHORES)

@@ -1,0 +1,78 @@
+"""A claim's way: to the officer, to the supervisors if it is rejected or left lying, and into the book."""
+
+from collections.abc import Sequence
+
+from bot.clerk import Clerk
+from config.replies import Phrase, say
+from ledger.claims import Claim, ClaimState
+from ledger.drafts import Draft
+from ledger.loan import Repayment
+from ledger.people import Person
+from ledger.proposals import Option, Proposal
+from ledger.store import claims, people, requests
+
+TOPIC = "claim"
+
+
+def put_to_officer(clerk: Clerk, borrower: Person, claim: Claim, repayment: Draft) -> Proposal:
+    """`repayment` is what Accept books. With no officer at work, the supervisors are asked."""
+    is_at_work = claim.officer is not None and people.get(clerk.conn, claim.officer).is_active
+    return _ask(clerk, borrower, claim, repayment, [], decider=claim.officer if is_at_work else None)
+
+
+def put_to_supervisors(clerk: Clerk, borrower: Person, claim: Claim, repayment: Draft, why: Phrase) -> Proposal:
+    """Money that they accept was not handed to them, so it counts as the officer's."""
+    if claim.officer is None:
+        return _ask(clerk, borrower, claim, repayment, [why])
+    text = [why, say("claim.counts_as_cash", officer=claim.officer)]
+    return _ask(clerk, borrower, claim, repayment.with_details(collector=claim.officer), text, barred=claim.officer)
+
+
+def move(clerk: Clerk, claim: Claim, to: ClaimState, receipt: int | None = None) -> Claim:
+    """Whoever still has its buttons loses them."""
+    for request in requests_about(clerk, claim):
+        clerk.decide(request, "accepted" if to in ("accepted", "booked") else "voided")
+    clerk.trail.record("claim", borrower=claim.borrower, claim=claim.id, state=to, amount=claim.amount.major)
+    return claims.move(clerk.conn, claim, to, receipt)
+
+
+def requests_about(clerk: Clerk, claim: Claim) -> list[Proposal]:
+    theirs = requests.of_owner(clerk.conn, claim.borrower, [TOPIC])
+    return [request for request in theirs if request.subject == str(claim.id)]
+
+
+def settle(clerk: Clerk, borrower: Person, repayment: Repayment) -> None:
+    """A claim and a booking of the same money make one repayment, whoever booked it."""
+    fitting = [claim for claim in claims.unsettled_of(clerk.conn, borrower.id) if claim.is_same_money(repayment)]
+    if not fitting:
+        return
+    claim = min(fitting, key=lambda claim: (claim.state != "accepted", abs(claim.on - repayment.on)))
+    move(clerk, claim, "booked", repayment.id)
+    values = {"amount": claim.amount, "day": claim.on, "number": repayment.id}
+    if claim.amount != repayment.amount:
+        clerk.tell(borrower, say("claim.booked_otherwise", **values, booked=repayment.amount), purpose="receipt")
+        differs = say("claim.sums_differ", **values, borrower=borrower, booked=repayment.amount, code=claim.reference)
+        clerk.tell_supervisors(borrower.branch, differs)
+        return
+    clerk.tell(borrower, say("claim.booked", **values), purpose="receipt")
+    if claim.state != "accepted" and clerk.actor == repayment.booked_by == claim.officer:
+        clerk.tell(people.get(clerk.conn, clerk.actor), say("claim.settled_by_entry", borrower=borrower))
+
+
+def receipt_buttons(clerk: Clerk, borrower: Person, repayment: Repayment) -> list[tuple[Phrase, str]]:
+    dispute = Draft(type="dispute_receipt", borrower=borrower.id, details={"receipt": str(repayment.id)})
+    return clerk.offer(borrower, Option(label=say("handover.this_is_wrong"), drafts=(dispute,)))
+
+
+def _ask(
+    clerk: Clerk, borrower: Person, claim: Claim, repayment: Draft, more: Sequence[Phrase], **who: str | None
+) -> Proposal:
+    verdict = {"borrower": borrower.id, "details": {"claim": str(claim.id)}}
+    options = [
+        Option(label=say("claim.accept"), drafts=(repayment, Draft(type="accept_claim", **verdict))),
+        Option(label=say("claim.reject"), drafts=(Draft(type="reject_claim", **verdict),)),
+    ]
+    text = [say("claim.request", borrower=borrower, amount=claim.amount, day=claim.on)]
+    if claim.reference:
+        text.append(say("repayment.reference", reference=claim.reference))
+    return clerk.request(TOPIC, borrower, [*text, *more], options, subject=claim.id, **who)

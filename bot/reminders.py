@@ -1,0 +1,29 @@
+"""When a reminder may go. It is asked as one is written, and again as it is sent."""
+
+from datetime import datetime
+
+from bot.office import Office
+from config.countries import Country
+from ledger.store import people, reminders
+from ledger.store.queues import OUTBOX, Job
+
+POLITE_HOURS = range(9, 18)  # branch time
+
+
+def is_polite_hour(country: Country, now: datetime) -> bool:
+    return now.astimezone(country.zone).hour in POLITE_HOURS
+
+
+def withdraw_if_untimely(office: Office, job: Job) -> bool:
+    """A reminder that was held up must not arrive at night, on another day or after STOP.
+
+    If it is still due, the next day's round writes it afresh.
+    """
+    reader, now = people.get(office.db, job.lane), office.clock()
+    is_timely = is_polite_hour(reader.country, now) and reader.day_of(job.queued_at) == reader.day_of(now)
+    if is_timely and not reminders.has_stopped(office.db, reader.id):
+        return False
+    with office.db.transaction() as conn:
+        OUTBOX.finish(conn, job, now, {"why": "the reminder was withdrawn"})
+        reminders.release(conn, reader.id, job.queued_at)
+    return True
