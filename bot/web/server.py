@@ -13,6 +13,7 @@ from starlette.exceptions import HTTPException
 
 from bot.app import App
 from bot.channels.base import Channel
+from bot.gateways.routes import gateway_routes
 from bot.web import api, console, metrics
 from bot.web.counter import Counter, TheApp
 from bot.web.gate import Gate
@@ -32,7 +33,7 @@ def build_site(app: App, channels: Mapping[str, Channel]) -> FastAPI:
     for routes in api.ROUTERS:
         site.include_router(routes)
     site.add_api_route("/health", health)
-    webhooks = [channel.routes() for channel in channels.values()]
+    webhooks = [gateway_routes(app), *(channel.routes() for channel in channels.values())]
     for routes in filter(None, (*webhooks, metrics.routes(app), *console.ROUTERS)):
         site.include_router(routes, include_in_schema=False)
     return site

@@ -54,6 +54,8 @@ class Decision(InSession):
 
 
 class TurnAnswer(Answer):
+    """A line of `hesabu chat --jsonl`."""
+
     id: str = Field(description="The Idempotency-Key, or one that was made for this request.")
     turn: int = Field(description="Its number in the audit log.")
 

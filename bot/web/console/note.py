@@ -1,13 +1,16 @@
 """The Note page: type a field note, and watch it being read."""
 
+from datetime import date
+
 from fastapi import APIRouter, Response
 
 from bot.messages import LONGEST_MESSAGE
-from bot.web.api.turns import ledger_status_of, report_of
-from bot.web.console.pages import ROOT, page
+from bot.web.api.turns import Report, ledger_status_of, report_of
+from bot.web.console.pages import ROOT, day, page
 from bot.web.console.story import story_of
 from bot.web.console.talking import LastTurn, exchange_of
 from bot.web.console.visitors import Visit, Visitor
+from ledger.money import Money
 from ledger.store import loan_list, people
 
 router = APIRouter(prefix=ROOT)
@@ -19,20 +22,33 @@ def note(visit: Visitor, turn: LastTurn = None) -> Response:
     if turn is None or exchange is None:
         return page("note", visit, longest=LONGEST_MESSAGE, exchange=None, examples=_examples(visit))
     chapters = story_of(visit.app.db, visit.person, turn)
-    report = report_of(exchange.answer, visit.person)
-    borrower = people.find(visit.app.db, report.borrower or "")
     return page(
         "note",
         visit,
         longest=LONGEST_MESSAGE,
         exchange=exchange,
         chapters=chapters,
-        report=report,
-        borrower=borrower if borrower and visit.person.may_see(borrower) else None,
+        report=_in_words(visit, report_of(exchange.answer, visit.person)),
         ledger_status=ledger_status_of(exchange.answer),
         corrections=sum(chapter.count("correction") for chapter in chapters),
         model_calls=sum(chapter.count("model_call") for chapter in chapters),
     )
+
+
+def _in_words(visit: Visit, report: Report) -> dict[str, object]:
+    borrower = people.find(visit.app.db, report.borrower or "")
+
+    def money(figure: str | None) -> object:
+        return Money.of(figure, report.currency) if figure and report.currency else figure
+
+    lines = {
+        "Borrower": borrower if borrower and visit.person.may_see(borrower) else None,
+        "Amount": money(report.amount),
+        "Of it, advance": money(report.advance),
+        "Paid on": report.date and day(date.fromisoformat(report.date)),
+        "Reference": report.reference,
+    }
+    return {label: value for label, value in lines.items() if value}
 
 
 def _examples(visit: Visit) -> list[str]:

@@ -65,8 +65,8 @@ def _as_text(value: object) -> object:
     return value if isinstance(value, Markup) else harmless("" if value is None else value)
 
 
-def _day(day: date) -> str:
-    return f"{day.day} {day:%b %Y}"
+def day(on: date) -> str:
+    return f"{on.day} {on:%b %Y}"
 
 
 @pass_context
@@ -77,8 +77,9 @@ def _moment(context: Context, moment: datetime) -> str:
 
 
 def _figure(money: Money) -> str:
-    """For a column whose currency is named once."""
-    return str(money).removeprefix(f"{money.currency} ")
+    """For a column whose currency is named once. Cents are always given, so that the figures line up."""
+    figure = str(money).removeprefix(f"{money.currency} ")
+    return figure if money.minor % 100 else f"{figure}.00"
 
 
 def _words(name: str) -> str:
@@ -94,4 +95,4 @@ _templates = Environment(
     lstrip_blocks=True,
 )
 _templates.globals["address"] = address
-_templates.filters |= {"day": _day, "moment": _moment, "figure": _figure, "words": _words}
+_templates.filters |= {"day": day, "moment": _moment, "figure": _figure, "words": _words}

@@ -29,6 +29,7 @@ _READERS = {
     "model": "Read with the model",
     "answer": "Read as an answer",
     "command": "Heard as a command",
+    "documents": "Matched to the policy",
 }
 _PROPOSED = {
     "card": "Card shown",
@@ -103,7 +104,8 @@ def story_of(db: Reader, reader: Person, turn: int) -> list[Chapter]:
         unfollowed = {step.proposal for step in steps if step.proposal} - followed
         if not unfollowed or len(turns) >= MOST_TURNS:
             return chapters_of(steps)
-        turns.update(oversight.turns_about(db, reader, sorted(unfollowed)[:MOST_TURNS], MOST_TURNS))
+        tied = oversight.turns_about(db, reader, sorted(unfollowed)[:MOST_TURNS], MOST_TURNS)
+        turns.update(sorted(set(tied) - turns)[: MOST_TURNS - len(turns)])
         followed |= unfollowed
 
 
@@ -148,10 +150,12 @@ def _heading(event: str, detail: dict[str, Any]) -> tuple[str, Tone]:
             return ("The judge passed it", "good") if detail.pop("passed") else ("The judge sent it back", "bad")
         case "choice":
             label = catalogue(DEFAULT_LANGUAGE).get(detail.pop("option"), "{}")
-            return f"Chose {'an option' if '{' in label else label} on the {detail.pop('kind')}", "plain"
+            del detail["kind"]
+            return f"Chose {'an option' if '{' in label else label}", "plain"
         case "decision":
-            state = detail.pop("state")
-            return f"{detail.pop('kind').capitalize()} {state}", "good" if state == "accepted" else "plain"
+            kind, state = detail.pop("kind"), detail.pop("state")
+            said = "answered" if (kind, state) == ("question", "accepted") else state
+            return f"{kind.capitalize()} {said}", "good" if state == "accepted" else "plain"
         case "posting":
             return f"Journal: {detail.pop('kind')} {detail.pop('source')}".replace("_", " "), "good"
         case "reply":

@@ -65,11 +65,12 @@ async def say(
     once: Annotated[str, Form(min_length=1)],
     text: Annotated[str, Form()] = "",
     button: Annotated[str | None, Form()] = None,
+    reply_to: Annotated[str, Form()] = "",
     accept: Annotated[str, Header()] = "",
 ) -> Response:
     if button is None and not text.strip():
         return go_to(back_to)
-    text = text.replace("\r\n", "\n")
+    text = (f"/reply {reply_to} {text}" if reply_to else text).replace("\r\n", "\n")
     key = hashlib.sha256(json.dumps([once, text, button]).encode()).hexdigest()
 
     def run(watcher: Watcher | None) -> Awaitable[Answered]:

@@ -3,14 +3,17 @@
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Path, Response
+from sqlalchemy import true
 
+from bot import handovers
 from bot.messages import LONGEST_MESSAGE
 from bot.web.console.pages import ROOT, go_to, page
 from bot.web.console.talking import LastTurn, exchange_of
-from bot.web.console.visitors import Submitter, Supervisor, Visitor
+from bot.web.console.visitors import Submitter, Supervisor, Visit, Visitor
 from bot.web.reach import LARGEST_NUMBER
 from ledger.proposals import Proposal, token_of
 from ledger.store import proposals, undelivered
+from ledger.store.schema import conversation as tables
 
 MOST_SHOWN = 200
 MOST_LETTERS_SHOWN = 20
@@ -20,6 +23,7 @@ HEADINGS = {
     "dispute": "Disputes",
     "handover": "Hand-overs",
     "suspense": "Suspense",
+    "same_money": "The same money twice?",
     "unknown_payment": "Unknown payments",
     "hand_in": "Cash handed in",
     "card": "Your cards",
@@ -44,6 +48,8 @@ def waiting(visit: Visitor, turn: LastTurn = None) -> Response:
         exchange=exchange,
         longest=LONGEST_MESSAGE,
         groups=_grouped([item for item in (*theirs, *own) if item.token not in shown_above]),
+        answerable=handovers.TOPICS,
+        with_others=_with_others(visit, theirs),
         has_more=len(theirs) == MOST_SHOWN,
         letters=undelivered.newest(db, person, MOST_LETTERS_SHOWN) if person.supervises else [],
         letters_in_all=undelivered.count(db, person) if person.supervises else 0,
@@ -65,6 +71,20 @@ def deal_with_letter(
         if is_changed:
             clerk.trail.record("undelivered_letter", letter=number, choice=choice)
     return go_to("waiting")
+
+
+def _with_others(visit: Visit, theirs: list[Proposal]) -> list[Proposal]:
+    """A person's own requests for approval and, for a supervisor, what waits for their staff: claims, mostly."""
+    person, row = visit.person, tables.proposals.c
+    followed = (row.kind == "approval") & (row.owner == person.id)
+    if person.supervises:
+        in_reach = true() if person.role == "admin" else row.branch == person.branch
+        followed |= (row.kind == "request") & (row.decider != person.id) & in_reach
+    found = proposals.open_where(visit.app.db, followed, limit=MOST_SHOWN)
+    shown = [item for item in found if item.barred != person.id and not item.has_expired(visit.app.clock())]
+    # Money in suspense is put to several supervisors at once, and is one matter all the same.
+    matters = {(item.topic, item.subject or item.token): item for item in (*shown, *theirs)}
+    return [item for item in matters.values() if item not in theirs]
 
 
 def _grouped(items: list[Proposal]) -> dict[str, list[Proposal]]:
