@@ -1,6 +1,7 @@
 """The live bot: channels, the worker and the web server in one process."""
 
 import asyncio
+import gc
 import signal
 import socket
 from collections.abc import Callable, Iterator, Mapping
@@ -46,6 +47,7 @@ async def _serve(app: App, listener: socket.socket, when_ready: Ready | None) ->
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, server.handle_exit)
     async with Worker(app, channels).running():
+        gc.freeze()  # what is loaded by now stays, and sweeping it again and again would stall every turn
         log.info("serving", port=listener.getsockname()[1], channels=list(channels), gateways=gateways)
         if when_ready:
             when_ready(channels)

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Decimal
 from functools import total_ordering
 
-from babel.numbers import format_decimal
-
 LARGEST_SUM = Decimal(1_000_000_000)
-_GROUPING = {"INR": "en_IN"}  # lakhs and crores
+_IN_TWOS = re.compile(r"\B(?=(\d\d)+$)")
 
 
 @total_ordering
@@ -51,15 +50,21 @@ class Money:
 
     def __str__(self) -> str:
         """As a person reads it: KES 12,000 or INR 1,00,000.50."""
-        locale = _GROUPING.get(self.currency, "en")
         whole, cents = divmod(abs(self.minor), 100)
-        figure = format_decimal(whole, locale=locale) + (f".{cents:02}" if cents else "")
+        figure = _grouped(whole, self.currency) + (f".{cents:02}" if cents else "")
         return f"{self.currency} {'-' if self.minor < 0 else ''}{figure}"
 
     def _minor_of(self, other: Money) -> int:
         if other.currency != self.currency:
             raise ValueError(f"cannot mix {self.currency} and {other.currency}")
         return other.minor
+
+
+def _grouped(whole: int, currency: str) -> str:
+    """Rupees are counted in lakhs and crores: three digits, and then twos."""
+    if currency != "INR" or whole < 100_000:
+        return f"{whole:,}"
+    return f"{_IN_TWOS.sub(',', str(whole // 1000))},{whole % 1000:03}"
 
 
 def in_whole_cents(major: Decimal) -> bool:

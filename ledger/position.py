@@ -69,16 +69,19 @@ class Position:
         if self.is_written_off:
             self.split.recovered += left
             return
+        split = self.split
         for row in self.owing[self._cleared :]:
-            for part in ("penalty", "interest", "principal"):
-                taken = min(left, getattr(row, part))
-                setattr(row, part, getattr(row, part) - taken)
-                setattr(self.split, part, getattr(self.split, part) + taken)
-                left -= taken
+            penalty = min(left, row.penalty)
+            interest = min(left - penalty, row.interest)
+            principal = min(left - penalty - interest, row.principal)
+            row.penalty, split.penalty = row.penalty - penalty, split.penalty + penalty
+            row.interest, split.interest = row.interest - interest, split.interest + interest
+            row.principal, split.principal = row.principal - principal, split.principal + principal
+            left -= penalty + interest + principal
             if not left:
                 return
             self._cleared += 1
-        self.split.overpaid += left
+        split.overpaid += left
 
     def waive_penalties(self, left: int) -> None:
         for row in self.owing:

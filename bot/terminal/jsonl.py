@@ -1,5 +1,6 @@
 """`hesabu chat --jsonl`: each line in gets one line out, a bad line too."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterator
@@ -17,6 +18,7 @@ LONGEST_LINE = 16 * 2**20  # bytes
 
 
 def answer_lines(app: App) -> None:
+    gc.freeze()  # as in `serve`
     for raw in _lines():
         if raw.strip():
             show_json(answer_line(app, raw))

@@ -32,7 +32,10 @@ class Worker:
         self._courier = Courier(app, channels)
         turns_at_once = app.settings.worker.turns_at_once
         self._threads = ThreadPoolExecutor(turns_at_once + ERRANDS_AT_ONCE, "worker")
-        self._pumps = Pump(app, INBOX, self._turn, turns_at_once), Pump(app, OUTBOX, self._errand, ERRANDS_AT_ONCE)
+        self._pumps = (
+            Pump(app, INBOX, self.take_turn, turns_at_once),
+            Pump(app, OUTBOX, self.run_errand, ERRANDS_AT_ONCE),
+        )
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -59,7 +62,7 @@ class Worker:
             for channel in self._channels.values():
                 group.create_task(channel.listen())
 
-    async def _turn(self, job: Job) -> None:
+    async def take_turn(self, job: Job) -> None:
         loop, channel = asyncio.get_running_loop(), self._channels.get(job.kind)
 
         def fetch(media: Media, most_bytes: int) -> bytes:
@@ -69,7 +72,7 @@ class Worker:
 
         await loop.run_in_executor(self._threads, take_turn, self._app, job, fetch)
 
-    async def _errand(self, job: Job) -> None:
+    async def run_errand(self, job: Job) -> None:
         if job.kind == LETTER:
             await self._courier.deliver(job)
         else:

@@ -9,9 +9,8 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import date
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from string import Formatter
 
 from babel.dates import format_date
 
@@ -27,7 +26,7 @@ class Phrase:
 
     def render(self, language: str) -> str:
         template = catalogue(language).get(self.key) or catalogue(DEFAULT_LANGUAGE)[self.key]
-        return _Filler(language).vformat(template, (), self.values)
+        return template.format_map({name: _Slot(value, language) for name, value in self.values.items()})
 
 
 def say(key: str, /, **values: object) -> Phrase:
@@ -56,13 +55,17 @@ def catalogue(language: str) -> dict[str, str]:
     }
 
 
-class _Filler(Formatter):
-    def __init__(self, language: str) -> None:
-        self.language = language
+@dataclass(slots=True)
+class _Slot:
+    value: str | Phrase
+    language: str
 
-    def format_field(self, value: str | Phrase, format_spec: str) -> str:
-        if isinstance(value, Phrase):
-            return value.render(self.language)
-        if format_spec == "day":
-            return format_date(date.fromisoformat(value), "d MMM y", locale=self.language)
-        return value
+    def __format__(self, style: str) -> str:
+        if isinstance(self.value, Phrase):
+            return self.value.render(self.language)
+        return _day(self.value, self.language) if style == "day" else self.value
+
+
+@lru_cache(maxsize=1024)
+def _day(iso: str, language: str) -> str:
+    return format_date(date.fromisoformat(iso), "d MMM y", locale=language)

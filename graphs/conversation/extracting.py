@@ -11,7 +11,7 @@ from graphs.conversation.state import Case, State, Turn
 from graphs.desk import Desk
 from graphs.model.prompt import first_prompt, reflection_prompt
 from graphs.reading.note import Note, Reading
-from ledger.drafts import Doubt, Draft
+from ledger.drafts import UNCLEAR, Doubt, Draft
 from ledger.proposals import Proposal
 from ledger.store import proposals
 
@@ -34,7 +34,7 @@ def extract(state: State, runtime: Runtime[Turn]) -> State:
     if heard:
         return {"case": new_case(heard, turn, "command")}
 
-    rules = turn.rules(note)
+    rules = _by_rules(note, turn)
     if not (rules.drafts or note.sums) and rules.remark == "other":
         if newest and newest.question:
             return {"case": new_case(newest.drafts, turn, "answer", answering=newest)}  # a failed try at answering
@@ -68,6 +68,16 @@ def new_case(
     desk.trail.record("reading", by=by, sure=sure, actions=[draft.public() for draft in marked])
     request = proposals.find(desk.db, answering.request) if answering and answering.request else None
     return Case(marked, desk, request=request)
+
+
+def _by_rules(note: Note, turn: Turn) -> Reading:
+    """Where a calling system says who is meant, "he paid" is read as it would be after their id."""
+    rules, about = turn.rules(note), turn.desk.message.about
+    if about is None or any(draft.type != UNCLEAR for draft in rules.drafts):
+        return rules
+    named = turn.rules(reading.preparse(f"{about} {note.text}", turn.scene))
+    # An id that is nobody's would be read as a sum.
+    return named if named.drafts and all(draft.borrower == about for draft in named.drafts) else rules
 
 
 def _first(readings: Iterable[Sequence[Draft]]) -> Sequence[Draft]:

@@ -15,10 +15,9 @@ PAGE = 500
 
 _BY_ID = select(loans).where(loans.c.id == bindparam("id"))
 _OF_BORROWER = select(loans).where(loans.c.borrower == bindparam("borrower")).order_by(loans.c.id)
-_REPAYMENTS, _ADJUSTMENTS = (
-    select(events).where(events.c.loan.in_(bindparam("loans", expanding=True))).order_by(events.c.id)
-    for events in (repayments, adjustments)
-)
+_EVENTS = [select(events).order_by(events.c.id) for events in (repayments, adjustments)]
+_EVENTS_OF_ONE = [query.where(query.selected_columns.loan == bindparam("loans")) for query in _EVENTS]
+_EVENTS_OF_MANY = [query.where(query.selected_columns.loan.in_(bindparam("loans"))) for query in _EVENTS]
 _STANDING = select(repayments, loans.c.currency).join(loans).where(repayments.c.reversed_at.is_(None))
 _WITH_REFERENCE = _STANDING.where(repayments.c.reference == bindparam("reference"))
 
@@ -95,9 +94,12 @@ def _whole(db: Reader, rows: Sequence[AnyRow]) -> list[Loan]:
     currencies = {row.id: row.currency for row in rows}
     repaid: defaultdict[int, list[Repayment]] = defaultdict(list)
     adjusted: defaultdict[int, list[Adjustment]] = defaultdict(list)
-    for row in db.execute(_REPAYMENTS, {"loans": list(currencies)}):
+    # A list costs a statement of its own each time, and a turn nearly always wants one loan.
+    queries, ids = (_EVENTS_OF_ONE, rows[0].id) if len(rows) == 1 else (_EVENTS_OF_MANY, list(currencies))
+    their_repayments, their_adjustments = (db.execute(query, {"loans": ids}).all() for query in queries)
+    for row in their_repayments:
         repaid[row.loan].append(repayment_of(row, currencies[row.loan]))
-    for row in db.execute(_ADJUSTMENTS, {"loans": list(currencies)}):
+    for row in their_adjustments:
         adjusted[row.loan].append(Adjustment(row.kind, row.day, row.amount, row.moved_to))
     return [
         Loan(

@@ -15,7 +15,7 @@ _BY_TOKEN = _ALL.where(proposals.c.token == bindparam("token"))
 _OPEN_OF_OWNER = _ALL.where(
     proposals.c.owner == bindparam("owner"),
     proposals.c.state == "open",
-    proposals.c.kind.in_(("card", "question", "approval")),
+    or_(*(proposals.c.kind == kind for kind in ("card", "question", "approval"))),
     proposals.c.expires_at > bindparam("now"),
 )
 _ADD = insert(proposals)

@@ -71,8 +71,8 @@ def test_a_schedule_sums_to_its_principal(some):
 
 
 def test_money_reads_as_people_write_it():
-    sums = [Money.of(12000, "KES"), Money.of("100000.5", "INR"), Money(-5, "KES")]
-    assert list(map(str, sums)) == ["KES 12,000", "INR 1,00,000.50", "KES -0.05"]
+    sums = [Money.of(12000, "KES"), Money.of("100000.5", "INR"), Money.of(123456789, "INR"), Money(-5, "KES")]
+    assert list(map(str, sums)) == ["KES 12,000", "INR 1,00,000.50", "INR 12,34,56,789", "KES -0.05"]
 
 
 @pytest.mark.parametrize(

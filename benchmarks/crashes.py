@@ -1,0 +1,99 @@
+"""Nothing lost and nothing doubled.
+
+python -m benchmarks.crashes simulate [MESSAGES] [SEED]   the seeded simulation
+python -m benchmarks.crashes kill [KILLS] [SEED]          the real `hesabu serve`, under load, and SIGKILL
+"""
+
+import logging
+import random
+import sys
+import tempfile
+import time
+from contextlib import closing
+from pathlib import Path
+
+from sqlalchemy import select
+
+from benchmarks.town import on_telegram, town
+from bot.logs import set_up_logs
+from config.settings import Settings
+from ledger.store import payments
+from ledger.store.opening import open_book
+from ledger.store.queues import INBOX, OUTBOX
+from ledger.store.schema.conversation import inbox, outbox
+from tests.crashes.wishes import Wishes
+from tests.crashes.world import World
+from tests.lender import hesabu
+from tests.servers.loopback import eventually
+from tests.serving import Serve
+
+NOTES_A_LIFE = 15
+LONGEST_LIFE_S = 0.8
+
+
+def simulate(messages=100_000, seed=1):
+    set_up_logs(Settings(), logging.ERROR)
+    with tempfile.TemporaryDirectory() as folder:
+        return World(seed, Path(folder), loans_count=max(200, messages // 10)).run(messages)
+
+
+def kill(kills=200, seed=1):
+    chance = random.Random(seed)
+    with (
+        town(repayments_each=0) as settings,
+        on_telegram(settings) as (api, phones),
+        closing(open_book(settings)) as db,
+    ):
+        wishes, serve = Wishes(chance, 1000, len(phones)), Serve(settings.home, **api.variables)
+        api.on_message = _tapping(wishes)
+        for _ in range(kills):
+            serve.start()
+            for _ in range(NOTES_A_LIFE):
+                wish = wishes.make(("note", "note", "question", "card", "payment"))
+                phones[wish.sender].say(wish.text)
+            time.sleep(chance.uniform(0, LONGEST_LIFE_S))
+            serve.kill()
+        with serve:
+            eventually(lambda: _is_at_rest(api, db), timeout_s=1200)
+
+        sent = [(one.payee, int(one.amount.major)) for one in payments.where(db) if one.state != "failed"]
+        turns = set(db.execute(select(inbox.c.id, inbox.c.lane)).tuples())
+        answered = set(db.execute(select(outbox.c.turn, outbox.c.lane).where(outbox.c.state == "done")).tuples())
+        return wishes.reckon(db, sent) | {
+            "unanswered": len(turns - answered),
+            "unsound": hesabu(settings.home, "audit", "verify").returncode,
+            "messages": len(turns),
+            "kills": kills,
+        }
+
+
+def _tapping(wishes):
+    """Whoever is shown a card or a question taps the button that they want, twice."""
+
+    def tap(phone, shown):
+        for wish in reversed(wishes.all) if shown.buttons else ():
+            is_this_one = wish.party in shown.text and f" {wish.amount} " in _without_marks(shown.text)
+            if is_this_one and (data := wish.choice(shown.buttons)):
+                phone.tap(data)
+                phone.tap(data)
+                return
+
+    return tap
+
+
+def _without_marks(text):
+    return text.replace(",", "").replace("\n", " ")
+
+
+def _is_at_rest(api, db):
+    def is_idle():
+        time.sleep(1)
+        return not api.updates and not any(queue.backlog(db)[0] for queue in (INBOX, OUTBOX))
+
+    return is_idle() and is_idle()
+
+
+if __name__ == "__main__":
+    report = {"simulate": simulate, "kill": kill}[sys.argv[1]](*map(int, sys.argv[2:]))
+    print(report)
+    sys.exit(any(report[fault] for fault in ("lost", "doubled", "unanswered", "unsound")))

@@ -1,0 +1,187 @@
+"""Speed and memory, each beside its baseline.
+
+python -m benchmarks.speed [throughput] [latency] [size] [age] [memory] [commands] [workers]
+"""
+
+import asyncio
+import gc
+import os
+import re
+import statistics
+import sys
+import time
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from sqlalchemy import func, select, text
+
+from benchmarks import baseline
+from benchmarks.town import OFFICERS, note, on_telegram, percentile, timed_ms, town
+from bot.app import App
+from bot.messages import Incoming
+from bot.office import Office, real_clock
+from bot.turns.direct import converse
+from bot.turns.reception import receive
+from bot.worker.pump import Pump
+from bot.worker.worker import Worker
+from ledger.store import proposals
+from ledger.store.opening import open_book
+from ledger.store.queues import INBOX
+from ledger.store.schema.book import repayments
+from tests.crashes import book
+from tests.lender import hesabu
+from tests.postgres import new_database
+from tests.servers.loopback import eventually, on_loopback
+from tests.servers.model import ScriptedModel, pointing
+from tests.serving import Serve
+
+TURNS_EACH = 10
+
+
+def throughput():
+    """100 senders. Each message is stored in a commit of its own, and the clock stops when every reply is queued."""
+    rounds = []
+    for _ in range(3):
+        with town() as settings, closing(open_book(settings)) as db:
+            app = App(settings, db)
+            gc.freeze()
+            empty = asyncio.run(baseline.turns_a_second(settings.home / "baseline.db", OFFICERS, TURNS_EACH))
+            rounds.append((asyncio.run(_turns_a_second(app)), empty))
+            assert _booked(db) == OFFICERS * TURNS_EACH
+    ours, empty = map(statistics.median, zip(*rounds, strict=True))
+    print(f"throughput: {ours:.0f} turns a second; baseline {empty:.0f}; {ours / empty:.2f} times (bar 1.5)")
+
+
+async def _turns_a_second(app):
+    pump = Pump(app, INBOX, Worker(app, {}).take_turn, app.settings.worker.turns_at_once)
+    running, start = asyncio.create_task(pump.run()), time.perf_counter()
+    await asyncio.to_thread(lambda: [receive(app, [_incoming(number)]) for number in range(OFFICERS * TURNS_EACH)])
+    while INBOX.backlog(app.db)[0]:
+        await asyncio.sleep(0.05)
+    running.cancel()
+    return OFFICERS * TURNS_EACH / (time.perf_counter() - start)
+
+
+def latency():
+    """20 messages a second through Telegram for 20 s: alone, and while 50 others keep waiting on a 5 s model."""
+    model = ScriptedModel()
+    model.will_say(pointing("none"), after_s=5)
+    with (
+        on_loopback(model.site) as origin,
+        town(officers=150, model={"name": "slow", "base_url": f"{origin}/v1"}) as settings,
+        on_telegram(settings, 150) as (api, phones),
+        Serve(settings.home, **api.variables),
+    ):
+        quick, slow = list(phones.values())[:100], list(phones.values())[100:]
+        _reply_times_ms(quick, range(40))
+        alone = _reply_times_ms(quick, range(100, 500))
+        for place, phone in enumerate(slow):
+            for _ in range(6):
+                phone.say(f"{book.borrower(place)} paid 500 zxqv 77 blorp 31")
+            time.sleep(0.1)
+        beside = _reply_times_ms(quick, range(500, 900))
+        assert len(model.requests) >= 4 * len(slow), "the slow notes did not go to the model"
+    print(f"latency: median {percentile(alone, 50):.0f} ms, p99 {percentile(alone, 99):.0f} ms (bar 100)")
+    ratio = percentile(beside, 99) / percentile(alone, 99)
+    print(f"beside a slow model: p99 {percentile(beside, 99):.0f} ms; {ratio:.2f} times (bar 2)")
+
+
+def _reply_times_ms(phones, numbers):
+    start, sent = time.perf_counter(), {phone: [] for phone in phones}
+    for phone in phones:
+        phone.shown.clear()
+    for place, number in enumerate(numbers):
+        time.sleep(max(0, start + place / 20 - time.perf_counter()))
+        phone = phones[number % len(phones)]
+        sent[phone].append(time.perf_counter())
+        phone.say(note(number))
+    eventually(lambda: all(len(phone.got("Booked")) == len(times) for phone, times in sent.items()), 120)
+    return [1000 * (shown.at - at) for phone in phones for shown, at in zip(phone.shown, sent[phone], strict=True)]
+
+
+def size():
+    """Turns on the two books alternate, so that both meet the same noise."""
+    with town(loans=1000) as small, town(loans=100_000) as large:
+        apps = {loans: App(settings, open_book(settings)) for loans, settings in ((1000, small), (100_000, large))}
+        times = {loans: [] for loans in apps}
+        for number in range(600):
+            for loans, app in apps.items():
+                times[loans].append(timed_ms(converse, app, _incoming(number, loans=loans)))
+    few, many = (statistics.median(some) for some in times.values())
+    print(f"size: a turn takes {many:.1f} ms with 100,000 loans and 1,000,000 repayments, {few:.1f} ms with 1,000")
+    print(f"      {many / few:.2f} times (bar 1.3)")
+
+
+def age():
+    """A sender with 10,000 messages behind them takes turns with one who has 100. Each has a card open throughout."""
+    with town(loans=10_000, repayments_each=0) as settings, closing(open_book(settings)) as db:
+        app, numbers = App(settings, db), iter(range(20_000))
+
+        def send(officer, **fields):
+            converse(app, _incoming(next(numbers), loans=10_000, officer=officer).model_copy(update=fields))
+
+        for officer, history in ((0, 10_000), (1, 100)):
+            send(officer, text=f"{book.borrower(officer)} paid 12,000")
+            for _ in range(history):
+                send(officer)
+        pairs = [(timed_ms(send, 0), timed_ms(send, 1)) for _ in range(200)]
+        old, young = map(statistics.median, zip(*pairs, strict=True))
+        kept = db.execute(text("SELECT count(*) FROM checkpoints WHERE thread_id = 'officer0'")).scalar()
+        cards = len(proposals.open_of(db, book.officer(0), real_clock()))
+    print(f"age: message 10,000 takes {old:.1f} ms, message 100 {young:.1f} ms; {kept} checkpoint, {cards} open card")
+
+
+def memory():
+    messages = int(os.environ.get("MESSAGES", 100_000))
+    with town(loans=10_000, repayments_each=0) as settings, closing(open_book(settings)) as db:
+        office = Office(settings, db)
+        with Serve(settings.home) as serve:
+            for start in range(0, messages, 500):
+                receive(office, [_incoming(number, loans=10_000) for number in range(start, start + 500)])
+                while INBOX.backlog(db)[0] > 200:
+                    time.sleep(0.5)
+                if (start + 500) % (messages // 10) == 0:
+                    resident_kb = int(
+                        re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{serve.process.pid}/status").read_text())[1]
+                    )
+                    print(f"memory: {resident_kb / 1024:.0f} MB after {start + 500:,} messages (bar 250)", flush=True)
+
+
+def commands():
+    with town() as settings:
+        converse(App(settings, open_book(settings)), _incoming(0))
+        for arguments, bar_s in ((["--help"], 0.5), (["audit", "tail"], 1)):
+            taken_ms = statistics.median(timed_ms(hesabu, settings.home, *arguments) for _ in range(7))
+            print(f"hesabu {' '.join(arguments)}: {taken_ms / 1000:.2f} s (bar {bar_s})")
+
+
+def workers():
+    """Needs TEST_POSTGRES_URL. It counts until every turn is committed, with the outbox running too."""
+    for count in (1, 2, 4):
+        with new_database() as url, town(database={"url": url}) as settings, ExitStack() as running:
+            db = running.enter_context(closing(open_book(settings)))
+            for _ in range(count):
+                running.enter_context(Serve(settings.home))
+            start = time.perf_counter()
+            receive(Office(settings, db), [_incoming(number) for number in range(OFFICERS * TURNS_EACH)])
+            while INBOX.backlog(db)[0]:
+                time.sleep(0.1)
+            rate = OFFICERS * TURNS_EACH / (time.perf_counter() - start)
+            assert _booked(db) == OFFICERS * TURNS_EACH
+        print(f"PostgreSQL, {count} workers: {rate:.0f} turns a second")
+
+
+def _incoming(number, loans=1000, officer=None):
+    sender = book.officer(number % OFFICERS if officer is None else officer)
+    route = {"channel": "benchmark", "key": str(number), "person": sender, "address": sender}
+    return Incoming(**route, sent_at=real_clock(), text=note(number, loans))
+
+
+def _booked(db):
+    return db.execute(select(func.count()).where(repayments.c.booked_by != "past")).scalar()
+
+
+if __name__ == "__main__":
+    measures = {measure.__name__: measure for measure in (throughput, latency, size, age, memory, commands, workers)}
+    for name in sys.argv[1:] or measures:
+        measures[name]()

@@ -1,0 +1,71 @@
+"""A made-up lender of any size. Borrowers' ids have seven digits, so no sum is mistaken for one."""
+
+from datetime import timedelta
+from decimal import Decimal
+from itertools import islice
+
+from sqlalchemy import insert, update
+
+from ledger.journal import BRANCH, Entry, difference
+from ledger.loan import Loan, Repayment
+from ledger.money import Money
+from ledger.people import Person
+from ledger.schedule import Terms
+from ledger.store import accounts, books, journal, people
+from ledger.store.accounts import ChatAccount
+from ledger.store.schema.book import loans, repayments
+
+FIRST_NAMES = ("Akinyi", "Baraka", "Chebet", "Daudi", "Eshe", "Faraji", "Gathoni", "Hamisi", "Imani", "Jelani")
+SYLLABLES = ("ka", "mo", "ri", "tu", "ne", "wa", "si", "lo", "bu", "ge")
+PAST_REPAYMENT = Money.of(50, "KES")
+
+
+def officer(number):
+    return f"officer{number}"
+
+
+def borrower(number):
+    return str(1_000_000 + number)
+
+
+def fill(db, now, *, loans_count, officers, repayments_each=0):
+    """Every borrower has the same terms and history, so that one fold serves for all."""
+    today = now.date()
+    terms = Terms(Money.of(5_000_000, "KES"), Decimal(20), "flat", 26, "weekly", today - timedelta(days=90))
+    with db.transaction() as conn:
+        people.add_branch(conn, "town", "KE")
+        staff = [Person(officer(number), officer(number), "officer", "town", "KE") for number in range(officers)]
+        people.add(conn, [*staff, Person("boss", "boss", "supervisor", "town", "KE")])
+    numbers = iter(range(loans_count))
+    while page := [_borrower(number, officers) for number in islice(numbers, 2000)]:
+        with db.transaction() as conn:
+            people.add(conn, page)
+            opened = books.disburse(conn, [books.NewLoan(one, terms) for one in page], now)
+            if repayments_each:
+                _add_history(conn, opened, repayments_each, now)
+
+
+def link(db, now, channel, addresses):
+    with db.transaction() as conn:
+        for person, address in addresses.items():
+            accounts.link(conn, ChatAccount(channel, str(address)), person, now)
+
+
+def _borrower(number, officers):
+    surname = "".join(SYLLABLES[int(digit)] for digit in f"{number // 10 % 10_000:04}").title()
+    name = f"{FIRST_NAMES[number % 10]} {surname}"
+    return Person(borrower(number), name, "borrower", "town", "KE", officer=officer(number % officers))
+
+
+def _add_history(conn, opened, count, now):
+    terms = opened[0].terms
+    days = [terms.disbursed_on + timedelta(days=number) for number in range(count)]
+    history = [Repayment(0, PAST_REPAYMENT, day, BRANCH, "past", now) for day in days]
+    positions = [Loan(0, "", "town", terms, None, tuple(history[:upto])).latest() for upto in range(count + 1)]
+    for paid, before, after in zip(history, positions, positions[1:], strict=False):
+        row, lines = books.repayment_row(paid), {BRANCH: PAST_REPAYMENT.minor} | difference(before, after)
+        conn.execute(insert(repayments), [row | {"loan": loan.id} for loan in opened])
+        journal.post(conn, [Entry("repayment", "past", paid.on, "town", "KES", lines, loan.id) for loan in opened], now)
+    conn.execute(
+        update(loans).where(loans.c.id.between(opened[0].id, opened[-1].id)).values(books.summary(positions[-1]))
+    )
