@@ -4,13 +4,15 @@ from collections.abc import Sequence
 
 from bot.actions.base import Action
 from bot.clerk import Clerk
+from bot.money import prompting
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
-from graphs.reading.qr import upi_link
+from ledger.confirmations import Prompt
 from ledger.drafts import Draft
 from ledger.money import Money
 from ledger.people import BORROWERS
+from ledger.store import prompts
 
 
 class PayLoan(Action):
@@ -30,24 +32,25 @@ class PayLoan(Action):
         return [say("payment.pay_loan_card", amount=_sum_to_pay(draft, desk))]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
-        lender, borrower, amount = desk.settings.lender, desk.sender, _sum_to_pay(draft, desk)
+        borrower, amount = desk.sender, _sum_to_pay(draft, desk)
+        collector = prompting.collector_for(desk.settings, borrower, amount)
         if not amount:
-            how = say("status.closed")
-        elif lender.paybill and amount.currency == "KES":
-            how = say("payment.by_paybill", amount=amount, paybill=lender.paybill, account=borrower.id)
-        elif lender.upi_address and amount.currency == "INR":
-            link = upi_link(lender.upi_address, amount.major, name=lender.name, note=borrower.id)
-            how = say("payment.by_upi", amount=amount, link=link)
+            clerk.tell(borrower, say("status.closed"))
+        elif collector is None:
+            prompting.give_details(clerk, borrower, amount)
+        elif prompts.is_open(desk.db, borrower.id, amount, clerk.now - prompting.ASK_AFTER):
+            clerk.tell(borrower, say("payment.prompt_open", amount=amount))
         else:
-            how = say("payment.by_officer", amount=amount)
-        clerk.tell(borrower, how)
+            prompting.begin(clerk, Prompt(collector.name, borrower.id, desk.loan(draft).id, amount, clerk.now))
+            clerk.tell(borrower, say(f"payment.asking_{collector.name}", amount=amount, phone=borrower.phone))
 
 
 def _sum_to_pay(draft: Draft, desk: Desk) -> Money:
     if draft.amount:
-        return draft.money
+        return prompting.payable(draft.money)
     position = desk.position(desk.loan(draft))
-    return position.due_now or position.money(position.next_instalment.total if position.next_instalment else 0)
+    upcoming = position.money(position.next_instalment.total if position.next_instalment else 0)
+    return prompting.payable(position.due_now or upcoming)
 
 
 ACTIONS = (PayLoan,)

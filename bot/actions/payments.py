@@ -1,24 +1,37 @@
 """Paying a third party. Staff spend the lender's money; a borrower gets checked details to pay from their own app."""
 
+import math
+import re
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from decimal import Decimal
 
 from bot import payouts
 from bot.actions.base import Action
 from bot.clerk import Clerk
-from config.replies import Phrase, say
+from bot.gateways import GATEWAYS
+from bot.gateways.base import unset
+from bot.gateways.daraja import LONGEST_PAYBILL_ACCOUNT
+from bot.money.prompting import qr_picture
+from bot.money.settling import payee_of, sandbox_notice
+from config.replies import Phrase, say, verbatim
+from config.settings import Settings
 from graphs import checks
 from graphs.desk import Desk
-from graphs.findings import Caution, Finding, Mended, Missing, NeedsApproval, Refused
+from graphs.findings import Caution, Choice, Finding, Mended, Missing, NeedsApproval, Refused
+from graphs.reading.note import Note
 from graphs.reading.qr import upi_link
 from ledger.drafts import Draft
 from ledger.money import Money
 from ledger.payments import Payment
+from ledger.proposals import Question
 from ledger.store import payments
 
 A_DAY = timedelta(hours=24)
 ORDER_LIFETIME = timedelta(hours=1)
 DUPLICATE_WITHIN = timedelta(days=2)
+
+_ACCOUNT = re.compile(r"(?:(?:account|acc|akaunti)\.?(?: no\.?| number)?:? )?([\w#/-]+)", re.IGNORECASE)
 
 
 def sender_may_pay(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -34,6 +47,45 @@ def sender_may_pay(draft: Draft, desk: Desk) -> Iterator[Finding]:
 def method_is_known(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if draft.target and checks.is_unsaid(draft, "method"):
         yield Missing("target", say("ask.target"))
+
+
+def paybill_has_an_account(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """An account that was cut to fit could be somebody else's."""
+    if draft.method == "paybill" and not 0 < len(draft.details.get("account", "")) <= LONGEST_PAYBILL_ACCOUNT:
+        yield Missing("account", say("payment.which_account", paybill=draft.target, most=LONGEST_PAYBILL_ACCOUNT))
+
+
+def cents_can_be_sent(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    reach = GATEWAYS[_gateway(desk)].reach if desk.sender.is_staff else None
+    if reach and reach.whole_units and draft.currency == reach.currency and draft.amount and draft.amount % 1:
+        wholes = filter(None, (math.floor(draft.amount), math.ceil(draft.amount)))
+        choices = (Choice(verbatim(Money.of(whole, reach.currency)), {"amount": Decimal(whole)}) for whole in wholes)
+        yield Missing("amount", say("payment.whole_shillings", amount=draft.money), tuple(choices))
+
+
+def gateway_can_pay(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    order = (str(draft.method), str(draft.target), draft.money)
+    if desk.sender.is_staff and (objection := gateway_objection(desk.settings, desk.sender.branch, *order)):
+        yield Refused(objection)
+
+
+def gateway_objection(settings: Settings, branch: str, method: str, payee: str, amount: Money) -> Phrase | None:
+    """Why the branch's gateway cannot make this payout."""
+    name = settings.payments.gateway_of(branch)
+    if name is None:
+        return say("payment.no_gateway")
+    gateway = GATEWAYS[name]
+    if lacking := unset(settings, gateway.needs_to_pay):
+        return say("payment.not_set_up", gateway=gateway.title, settings=", ".join(lacking))
+    if (reach := gateway.reach) is None:
+        return None
+    is_abroad = method == "mobile" and not payee.startswith(reach.dialling_code)
+    if amount.currency != reach.currency or method not in reach.methods or is_abroad:
+        return say("payment.out_of_reach", gateway=gateway.title, amount=amount, payee=payee)
+    least, most = Money.of(reach.least, reach.currency), Money.of(reach.most, reach.currency)
+    if not least <= amount <= most:
+        return say("payment.out_of_range", gateway=gateway.title, least=least, most=most)
+    return say("payment.no_cents", amount=amount) if reach.whole_units and amount.major % 1 else None
 
 
 def address_becomes_a_link(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -79,8 +131,16 @@ def second_pair_of_eyes(draft: Draft, desk: Desk) -> Iterator[Finding]:
     to_this_payee = _total([other for other in desk.batch if other.target == draft.target], currency)
     if to_this_payee >= (threshold := Money.of(settings.approval_from[currency], currency)):
         yield NeedsApproval(say("payment.large_needs_approval", threshold=threshold))
-    elif settings.approve_new_payees and not payments.was_paid_before(desk.db, str(draft.target), _gateway(desk)):
-        yield NeedsApproval(say("payment.new_payee", payee=draft.target))
+    elif settings.approve_new_payees and not _was_paid_before(draft, desk):
+        yield NeedsApproval(say("payment.new_payee", payee=_payee(draft)))
+
+
+def _was_paid_before(draft: Draft, desk: Desk) -> bool:
+    return payments.was_paid_before(desk.db, str(draft.target), _gateway(desk), draft.details.get("account"))
+
+
+def _payee(draft: Draft) -> Phrase:
+    return payee_of(str(draft.target), draft.method, draft.details.get("account"))
 
 
 def _spent_in_a_day(draft: Draft, desk: Desk) -> Money:
@@ -104,21 +164,33 @@ class SendPayment(Action):
         checks.amount_is_money,
         checks.needs("target", "amount"),
         method_is_known,
+        paybill_has_an_account,
         checks.currency_is_the_branchs,
+        cents_can_be_sent,
         address_becomes_a_link,
     )
-    rules = (within_limits, large_sum, arrived_late, likely_duplicate, second_pair_of_eyes)
+    rules = (within_limits, gateway_can_pay, large_sum, arrived_late, likely_duplicate, second_pair_of_eyes)
+
+    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
+        if question.field != "account":
+            return super().answer(note, drafts, question)
+        if not (typed := _ACCOUNT.fullmatch(note.text.strip())):
+            return None
+        # Any word can be an account, so a card shows what was taken for one.
+        answered = drafts[question.index].with_details(account=typed[1]).flagged("corrected")
+        return (*drafts[: question.index], answered, *drafts[question.index + 1 :])
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         if not desk.sender.is_staff:
-            return [say("payment.own_money_card", amount=draft.money, payee=draft.target)]
-        return [say("payment.card", amount=draft.money, payee=draft.target), *payouts.sandbox_notice(_gateway(desk))]
+            return [say("payment.own_money_card", amount=draft.money, payee=_payee(draft))]
+        return [say("payment.card", amount=draft.money, payee=_payee(draft)), *sandbox_notice(_gateway(desk))]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         sender, payee = desk.sender, str(draft.target)
         target = draft.link if draft.method == "qr_code" and draft.link else payee
         if not sender.is_staff:
-            clerk.tell(sender, say("payment.pay_it_yourself", amount=draft.money, payee=payee, target=target))
+            how = say("payment.pay_it_yourself", amount=draft.money, payee=_payee(draft), target=target)
+            clerk.tell(sender, how, file=qr_picture(target) if draft.method == "qr_code" else None)
             return
         details = dict(draft.details)
         purpose = details.pop("purpose", "")

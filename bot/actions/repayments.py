@@ -6,16 +6,20 @@ from datetime import timedelta
 from bot import booking
 from bot.actions.base import Action
 from bot.clerk import Clerk
+from bot.money import suspense
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
-from graphs.findings import Caution, Finding, NeedsApproval, Refused
+from graphs.findings import Caution, Finding, Mended, NeedsApproval, Refused
+from ledger.confirmations import Confirmation, is_confirmed
 from ledger.drafts import Draft
 from ledger.journal import cash_of
 from ledger.loan import Repayment
 from ledger.money import Money
 from ledger.people import STAFF
-from ledger.store import loans
+from ledger.store import confirmations, loans, people
+from ledger.store.database import Conflict
+from ledger.store.imports import IMPORTER
 
 DUPLICATE_WITHIN = timedelta(days=2)
 BACKDATED_BEYOND = timedelta(days=7)
@@ -33,11 +37,38 @@ REPAYMENT_CHECKS = (
 def receipt_is_new(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if not draft.reference:
         return
-    if sum(other.reference == draft.reference and other.type == draft.type for other in desk.batch) > 1:
+    shares = [other.details.get("share") for other in _under_its_code(draft, desk)]
+    if len(shares) > 1 and (None in shares or len(set(shares)) < len(shares)):
         yield Refused(say("repayment.reference_twice", reference=draft.reference))
     for booked in loans.repayments_with_reference(desk.db, draft.reference):
         if not _is_being_reversed(booked, desk):
-            yield Refused(say("repayment.reference_booked", reference=draft.reference, number=booked.id, day=booked.on))
+            reason = say("repayment.reference_booked", reference=draft.reference, number=booked.id, day=booked.on)
+            yield Refused(reason, _other_sum_than_confirmed(draft, desk))
+
+
+def confirmed_sum_stands(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    confirmed = _confirmation(draft, desk)
+    if confirmed is None or draft.amount is None or draft.currency != confirmed.amount.currency:
+        return
+    is_waiting = confirmed.unassigned == confirmed.amount
+    if is_waiting and draft.amount != confirmed.amount.major and "share" not in draft.details:
+        details = {**draft.details, "said": str(draft.money)}
+        yield Mended(
+            {"amount": confirmed.amount.major, "advance": None, "details": details}, "the gateway's sum stands"
+        )
+
+
+def agrees_with_the_gateway(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    confirmed = _confirmation(draft, desk)
+    if confirmed is None:
+        return
+    values = {"code": confirmed.code, "amount": confirmed.amount}
+    if alert := _other_sum_than_confirmed(draft, desk):
+        yield Refused(say("repayment.confirmed_otherwise", **values), alert)
+    elif "said" in draft.details:
+        yield Caution(
+            f"confirmed {confirmed.code}", say("repayment.confirmed_sum", **values, said=draft.details["said"])
+        )
 
 
 def large_sum(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -50,11 +81,12 @@ def likely_duplicate(draft: Draft, desk: Desk) -> Iterator[Finding]:
     borrower, reason = desk.borrower(draft), f"duplicate {draft.loan} {draft.money}"
     for booked in reversed(desk.loan(draft).repayments):
         is_near = booked.amount == draft.money and abs(booked.on - draft.date) <= DUPLICATE_WITHIN
-        if is_near and booked.stands and not _is_being_reversed(booked, desk):
-            warning = say(
-                "repayment.duplicate", amount=draft.money, borrower=borrower.name, day=booked.on, number=booked.id
-            )
-            yield Caution(reason, warning)
+        if is_near and booked.stands and booked.booked_by != IMPORTER and not _is_being_reversed(booked, desk):
+            values = {"amount": draft.money, "borrower": borrower.name, "day": booked.on, "number": booked.id}
+            if is_confirmed(booked) and not draft.reference:
+                yield Caution(f"same money {booked.id}", say("repayment.same_money", **values, code=booked.reference))
+            else:
+                yield Caution(reason, say("repayment.duplicate", **values))
             return
     waiting = [other for item in desk.open_proposals if item.thread == desk.thread for other in item.drafts]
     twins = [other for other in (*waiting, *desk.batch) if _sum_of(other) == _sum_of(draft)]
@@ -72,7 +104,27 @@ def more_than_is_owed(draft: Draft, desk: Desk) -> Iterator[Finding]:
 
 def dated_far_back(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if draft.date and desk.today - draft.date > BACKDATED_BEYOND and not desk.sender.supervises:
-        yield NeedsApproval(say("repayment.backdated"))
+        has_supervisor = people.supervisors(desk.db, desk.sender.branch)
+        yield NeedsApproval(say("repayment.backdated")) if has_supervisor else Caution("backdated")
+
+
+def _confirmation(draft: Draft, desk: Desk) -> Confirmation | None:
+    return confirmations.find(desk.db, draft.reference) if draft.reference else None
+
+
+def _under_its_code(draft: Draft, desk: Desk) -> list[Draft]:
+    return [other for other in desk.batch if (other.type, other.reference) == (draft.type, draft.reference)]
+
+
+def _other_sum_than_confirmed(draft: Draft, desk: Desk) -> Phrase | None:
+    confirmed = _confirmation(draft, desk)
+    said = Money(sum(share.money.minor for share in _under_its_code(draft, desk)), draft.money.currency)
+    return _sums_differ(confirmed, said, draft, desk) if confirmed and said != confirmed.amount else None
+
+
+def _sums_differ(confirmed: Confirmation, said: object, draft: Draft, desk: Desk) -> Phrase:
+    values = {"code": confirmed.code, "amount": confirmed.amount, "borrower": desk.borrower(draft)}
+    return say("suspense.sums_differ", **values, who=desk.sender, said=said)
 
 
 def _sum_of(draft: Draft) -> tuple[object, ...]:
@@ -82,6 +134,23 @@ def _sum_of(draft: Draft) -> tuple[object, ...]:
 def _is_being_reversed(repayment: Repayment, desk: Desk) -> bool:
     return any(
         other.type == "reverse_repayment" and other.details["receipt"] == str(repayment.id) for other in desk.batch
+    )
+
+
+def _repayment(draft: Draft, desk: Desk) -> Repayment:
+    assert draft.loan is not None and draft.date is not None
+    collector = draft.details.get("collector", desk.sender.id)
+    advance, part = Money.of(draft.advance or 0, draft.money.currency).minor, int(draft.details.get("share", 0))
+    return Repayment(
+        draft.loan,
+        draft.money,
+        draft.date,
+        cash_of(collector),
+        desk.sender.id,
+        desk.now,
+        advance,
+        draft.reference,
+        part,
     )
 
 
@@ -98,8 +167,8 @@ class RecordRepayment(Action):
     roles = STAFF
     moves_money = True
     safe_if_forged = True
-    checks = REPAYMENT_CHECKS
-    rules = (receipt_is_new, large_sum, likely_duplicate, more_than_is_owed, dated_far_back)
+    checks = (*REPAYMENT_CHECKS, confirmed_sum_stands)
+    rules = (receipt_is_new, agrees_with_the_gateway, large_sum, likely_duplicate, more_than_is_owed, dated_far_back)
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         when = checks.on_day(draft.date, desk)
@@ -109,13 +178,15 @@ class RecordRepayment(Action):
         ]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> Draft:
-        assert draft.date is not None
-        borrower, loan, officer = desk.borrower(draft), desk.loan(draft), desk.sender
-        advance = Money.of(draft.advance or 0, loan.currency).minor
-        repayment = Repayment(
-            loan.id, draft.money, draft.date, cash_of(officer.id), officer.id, clerk.now, advance, draft.reference
-        )
-        loan = booking.book(clerk, borrower, loan, repayment)
+        borrower, officer = desk.borrower(draft), desk.sender
+        confirmed = confirmations.lock(clerk.conn, draft.reference) if draft.reference else None
+        if _other_sum_than_confirmed(draft, desk):
+            raise Conflict(f"{draft.reference} was confirmed meanwhile")
+        loan = booking.book(clerk, borrower, desk.loan(draft), _repayment(draft, desk))
+        if confirmed:
+            suspense.announce_assignment(clerk, confirmed, borrower, draft.money)
+            if said := draft.details.get("said"):
+                clerk.tell_supervisors(borrower.branch, _sums_differ(confirmed, said, draft, desk))
 
         number, position = loan.repayments[-1].id, desk.position(loan)
         values = {

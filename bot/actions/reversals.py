@@ -11,6 +11,7 @@ from graphs import checks
 from graphs.desk import Desk
 from graphs.findings import Caution, Choice, Filled, Finding, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
+from ledger.confirmations import is_confirmed
 from ledger.drafts import Draft
 from ledger.loan import Repayment
 from ledger.people import STAFF
@@ -96,7 +97,8 @@ class ReverseRepayment(Action):
         return super().correct(note, loosened)
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
-        return [say("repayment.reverse_card", **self._values(draft, desk))]
+        card = say("repayment.reverse_card", **self._values(draft, desk))
+        return [card, say("repayment.goes_to_suspense")] if is_confirmed(reversed_repayment(draft, desk)) else [card]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         loan = booking.reverse(

@@ -1,21 +1,128 @@
-from dataclasses import dataclass
-from typing import Protocol
+"""What a gateway must do. It knows its service's wire format and limits, and writes nothing in the book."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import reduce
+from typing import Any, ClassVar
+
+from bot.office import Office
+from config.errors import UserError
+from config.settings import Settings
+from ledger.confirmations import Confirmation, Prompt
+from ledger.money import Money
 from ledger.payments import Payment, PaymentState
+from ledger.people import Person
+
+
+class Unreached(Exception):
+    """The call certainly had no effect, and can be made later."""
+
+
+class Trouble(Exception):
+    """The call gave no usable answer. It may have had its effect."""
+
+
+class NeverHeardOfIt(Exception):
+    """The gateway has no payment under this key."""
 
 
 @dataclass(frozen=True, slots=True)
 class Word:
-    """What a gateway says of a payment."""
+    """What a gateway says of a payment or a prompt."""
 
     state: PaymentState
     receipt: str | None = None
     reason: str = ""
+    amount: Money | None = None
+    trace: str | None = None  # the gateway's own id for it
+    link: str | None = None  # where the borrower pays
 
 
-class Gateway(Protocol):
+@dataclass(frozen=True, slots=True)
+class PayoutNews:
+    key: str
+    word: Word
+
+
+@dataclass(frozen=True, slots=True)
+class MoneyIn:
+    confirmation: Confirmation
+    prompt: str | None = None  # the key of the prompt that it answers
+
+
+@dataclass(frozen=True, slots=True)
+class PromptUnpaid:
+    prompt: str
+    reason: str
+
+
+News = PayoutNews | MoneyIn | PromptUnpaid
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """Whom a gateway can pay, and how much. Sums are in major units."""
+
+    currency: str
+    methods: tuple[str, ...]
+    dialling_code: str
+    least: int
+    most: int
+    whole_units: bool = False
+
+
+class Gateway(ABC):
+    name: ClassVar[str]
+    title: ClassVar[str]
+    reach: ClassVar[Reach | None] = None  # with none, it takes any checked payment
+    needs_to_pay: ClassVar[Sequence[str]] = ()  # settings
+    repeats_safely: ClassVar[bool] = False  # a key that is sent twice is paid once
+    reverses_within: ClassVar[timedelta] = timedelta(0)  # for so long, what was paid is still asked about
+
+    def __init__(self, office: Office) -> None:
+        self.office = office
+
+    @abstractmethod
     def pay(self, payment: Payment) -> Word:
-        """Called once for a payment. If it raises, nobody knows whether the money left."""
+        """If it raises anything but `Unreached`, nobody knows whether the money left."""
 
-    def ask(self, payment: Payment) -> Word:
-        """Find out by the payment's key. It never pays under another."""
+    @abstractmethod
+    def ask(self, payment: Payment, trace: str | None) -> Word:
+        """Find out by the payment's key. It never pays."""
+
+    @abstractmethod
+    def check(self) -> str:
+        """For `hesabu doctor`: a line on what works, or a `UserError` that says what to fix."""
+
+    @classmethod
+    def read(cls, event: Mapping[str, Any], now: datetime) -> News | None:
+        """What a stored callback says, if anything. Raises `ValueError` for one that makes no sense."""
+        return None
+
+    def require(self, names: Sequence[str]) -> None:
+        if lacking := unset(self.office.settings, names):
+            raise UserError(f"{self.title} needs these settings: {', '.join(lacking)}.")
+
+
+class Collector(Gateway):
+    """A gateway that can also ask a borrower for money."""
+
+    needs_to_collect: ClassVar[Sequence[str]]
+
+    @classmethod
+    def can_collect(cls, borrower: Person, amount: Money) -> bool:
+        return cls.reach is None or (amount.currency == cls.reach.currency and 1 <= amount.major <= cls.reach.most)
+
+    @abstractmethod
+    def collect(self, prompt: Prompt, borrower: Person) -> Word:
+        """Called at most once for a prompt."""
+
+    def ask_prompt(self, prompt: Prompt) -> Word:
+        """Only its state. Money is booked from a callback or a statement, which carry a receipt."""
+        return Word("unknown")
+
+
+def unset(settings: Settings, names: Sequence[str]) -> list[str]:
+    return [name for name in names if not reduce(getattr, name.split("."), settings)]

@@ -1,15 +1,18 @@
 """A gateway that pays nobody, for demos and training."""
 
-from bot.gateways.base import Word
-from bot.office import Office
+from bot.gateways.base import Gateway, Word
 from ledger.payments import Payment
 
 
-class Sandbox:
-    def __init__(self, office: Office) -> None:
-        pass
+class Sandbox(Gateway):
+    name = "sandbox"
+    title = "Sandbox"
 
     def pay(self, payment: Payment) -> Word:
         return Word("paid", receipt=f"SANDBOX{payment.id}")
 
-    ask = pay
+    def ask(self, payment: Payment, trace: str | None) -> Word:
+        return self.pay(payment)
+
+    def check(self) -> str:
+        return "no real money moves"

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import asdict, replace
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, insert, select, update
 
 from ledger.money import Money
 from ledger.payments import SPENT, Payment, PaymentState
@@ -30,14 +30,19 @@ def get(db: Reader, number: int) -> Payment:
     return where(db, payments.c.id == number)[0]
 
 
+def with_key(db: Reader, gateway: str, key: str) -> Payment | None:
+    return next(iter(where(db, payments.c.gateway == gateway, payments.c.key == key)), None)
+
+
+def unknown(db: Reader) -> list[Payment]:
+    return where(db, payments.c.state == "unknown")
+
+
 def spent_since(db: Reader, sender: str, since: datetime, currency: str) -> Money:
-    total = select(func.sum(payments.c.amount)).where(
-        payments.c.sender == sender,
-        payments.c.ordered_at > since,
-        payments.c.state.in_(SPENT),
-        payments.c.currency == currency,
-    )
-    return Money(int(db.execute(total).scalar() or 0), currency)
+    """Disbursements are left out: each was approved as a loan."""
+    own = (payments.c.sender == sender, payments.c.state.in_(SPENT), payments.c.currency == currency)
+    recent = where(db, *own, payments.c.ordered_at > since)
+    return Money.total((payment.amount for payment in recent if not payment.disburses), currency)
 
 
 def sent_since(db: Reader, payee: str, amount: Money, since: datetime) -> bool:
@@ -45,10 +50,11 @@ def sent_since(db: Reader, payee: str, amount: Money, since: datetime) -> bool:
     return bool(where(db, *same, payments.c.ordered_at > since, limit=1))
 
 
-def was_paid_before(db: Reader, payee: str, gateway: str) -> bool:
-    """A trial in the sandbox makes nobody a known payee of a real gateway."""
+def was_paid_before(db: Reader, payee: str, gateway: str, account: str | None = None) -> bool:
+    """A trial in the sandbox makes nobody a known payee of a real gateway, and one paybill serves many accounts."""
     is_real = payments.c.gateway != "sandbox" if gateway != "sandbox" else payments.c.gateway == gateway
-    return bool(where(db, payments.c.payee == payee, payments.c.state == "paid", is_real, limit=1))
+    paid = where(db, payments.c.payee == payee, payments.c.state == "paid", is_real)
+    return any(payment.details.get("account") == account for payment in paid)
 
 
 def move(

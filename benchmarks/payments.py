@@ -1,0 +1,44 @@
+"""Payments through each stand-in gateway, with its faults, until the journal and the gateway's record must agree.
+
+python -m benchmarks.payments [--payouts 1000] [--seed 1] [--gateway daraja]
+"""
+
+import argparse
+import logging
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from bot.logs import set_up_logs
+from tests.conftest import fill_demo_book
+from tests.lender import Lender
+from tests.servers.daraja import Daraja
+from tests.servers.own_system import OwnSystem
+from tests.servers.razorpay import Razorpay
+from tests.simulation import Simulation
+from tests.till import till_with
+
+STAND_INS = {stand_in.name: stand_in for stand_in in (Daraja, Razorpay, OwnSystem)}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--payouts", type=int, default=1000)
+    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--gateway", choices=STAND_INS, action="append")
+    options = parser.parse_args()
+    for name in options.gateway or STAND_INS:
+        with tempfile.TemporaryDirectory() as folder:
+            fill_demo_book(home=Path(folder))
+            with closing(Lender(Path(folder))) as lender, till_with(lender, STAND_INS[name]) as till:
+                set_up_logs(lender.app.settings, logging.CRITICAL)
+                simulation = Simulation(till, options.seed)
+                met = simulation.run(options.payouts)
+                in_journal = till.with_gateway(simulation.place["currency"])
+                print(f"{name}, seed {options.seed}: journal {in_journal}, gateway {till.gateway.balance:.2f}")
+                for what, count in sorted(met.items()):
+                    print(f"  {count:6,}  {what}", flush=True)
+
+
+if __name__ == "__main__":
+    main()

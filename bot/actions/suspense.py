@@ -1,0 +1,136 @@
+"""Saying whose money it is: a supervisor assigns what is in suspense, and an officer answers "the same money?"."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bot import booking, claims
+from bot.actions.base import Action
+from bot.clerk import Clerk
+from bot.money import inflow, suspense
+from config.commands import heard
+from config.replies import Phrase, say
+from graphs import checks
+from graphs.desk import Desk
+from graphs.findings import Caution, Filled, Finding, Refused
+from graphs.reading.note import Note
+from ledger.confirmations import Confirmation
+from ledger.drafts import Doubt, Draft
+from ledger.loan import Repayment
+from ledger.people import STAFF, SUPERVISORS
+from ledger.store import confirmations, loans
+from ledger.store.database import Conflict
+
+MOST_LISTED = 20
+
+
+def money_is_waiting(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """Another branch's money is answered like a code that does not exist."""
+    held = confirmations.find(desk.db, draft.reference or "")
+    if held is None or not held.in_suspense or not suspense.is_in_reach(held, desk.sender):
+        yield Refused(say("suspense.not_held", code=draft.reference))
+    else:
+        yield Filled({"amount": held.unassigned.major, "currency": held.amount.currency, "date": held.day})
+
+
+def loan_is_in_that_currency(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if desk.loan(draft).currency != draft.currency:
+        yield Refused(say("suspense.other_currency", amount=draft.money, borrower=desk.borrower(draft)))
+
+
+def name_is_shown_first(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    yield Caution("assignment")
+
+
+def note_is_still_unmatched(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    noted, held = _noted(draft, desk), confirmations.find(desk.db, str(draft.reference))
+    if noted and held and not held.may_be(noted):
+        yield Refused(say("suspense.note_is_taken", number=noted.id))
+
+
+def _noted(draft: Draft, desk: Desk) -> Repayment | None:
+    return next((paid for paid in desk.loan(draft).repayments if str(paid.id) == draft.details.get("receipt")), None)
+
+
+def _held(draft: Draft, clerk: Clerk) -> Confirmation:
+    held = confirmations.lock(clerk.conn, str(draft.reference))
+    if held is None or held.unassigned != draft.money:
+        raise Conflict(f"{draft.reference} was assigned meanwhile")
+    return held
+
+
+def _book(held: Confirmation, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+    borrower, loan = desk.borrower(draft), desk.loan(draft)
+    part = max((paid.part + 1 for paid in loans.repayments_with_reference(desk.db, held.code)), default=0)
+    loan = booking.book(clerk, borrower, loan, held.repayment(loan, draft.money, desk.sender.id, clerk.now, part))
+    clerk.tell(desk.sender, booking.arrival(borrower, loan))
+    booking.tell_officer(clerk, borrower, loan)
+
+
+class ListSuspense(Action):
+    type = "list_suspense"
+    roles = SUPERVISORS
+    before_answers = True
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        return [Draft(type=self.type)] if heard("suspense.list", note.text) is not None else []
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        held = [one for one in confirmations.in_suspense(desk.db) if suspense.is_in_reach(one, desk.sender)]
+        if not held:
+            clerk.tell(desk.sender, say("suspense.empty"))
+            return
+        lines = map(suspense.described, held[:MOST_LISTED])
+        clerk.tell(desk.sender, say("suspense.count", count=len(held)), *lines, say("suspense.how", code=held[0].code))
+
+
+class AssignMoney(Action):
+    type = suspense.ASSIGN
+    roles = SUPERVISORS
+    moves_money = True
+    before_answers = True
+    checks = (money_is_waiting, checks.borrower_is_theirs, checks.loan_is_chosen, checks.needs("borrower"))
+    rules = (loan_is_in_that_currency, name_is_shown_first)
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        slots = heard("suspense.assign", note.text)
+        if slots is None or not any(letter.isdigit() for letter in slots["code"]) or " " in slots["code"]:
+            return []
+        draft, who = Draft(type=self.type, reference=slots["code"].upper()), slots["borrower"]
+        fitting = next((span.value for span in note.of("borrower") if span.text == who and span.value), (who,))
+        if len(fitting) == 1:
+            return [draft.settled(borrower=fitting[0])]
+        return [draft.settled(doubts=(Doubt(field="borrower", kind="ambiguous", said=who, choices=fitting),))]
+
+    def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
+        return [say("suspense.assign_card", amount=draft.money, code=draft.reference, borrower=desk.borrower(draft))]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        held = _held(draft, clerk)
+        _book(held, draft, desk, clerk)
+        suspense.announce_assignment(clerk, held, desk.borrower(draft), draft.money)
+
+
+class MatchMoney(Action):
+    """With a receipt number the confirmed money is that note's; with none it is other money."""
+
+    type = inflow.MATCH
+    roles = STAFF
+    moves_money = True
+    checks = (checks.borrower_is_theirs, money_is_waiting)
+    rules = (note_is_still_unmatched,)
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        held, noted = _held(draft, clerk), _noted(draft, desk)
+        if noted is None:
+            _book(held, draft, desk, clerk)
+            return
+        inflow.vouch(clerk, held, desk.loan(draft), noted)
+        suspense.square(clerk, held)
+        borrower, values = desk.borrower(draft), {"amount": held.amount, "code": held.code, "number": noted.id}
+        clerk.tell(desk.sender, say("suspense.matched", **values))
+        buttons = claims.receipt_buttons(clerk, borrower, noted)
+        clerk.tell(borrower, say("suspense.matched", **values), buttons=buttons, purpose="receipt")
+        claims.settle(clerk, borrower, replace(noted, reference=held.code, held_in=held.held_in))
+
+
+ACTIONS = (ListSuspense, AssignMoney, MatchMoney)

@@ -1,0 +1,178 @@
+"""M-Pesa: B2C to a phone, B2B to a till or paybill, and a PIN prompt (STK push) to collect."""
+
+import base64
+import re
+from collections.abc import Mapping
+from datetime import datetime
+from typing import Any
+
+import httpx
+
+from bot.gateways.base import Collector, News, Reach, Trouble, Word, unset
+from bot.gateways.daraja import callbacks
+from bot.gateways.daraja.session import Session
+from bot.gateways.wire import as_user_error, plain, revealed, without
+from bot.office import Office
+from config.countries import COUNTRIES
+from config.errors import UserError
+from ledger.confirmations import Prompt
+from ledger.money import Money
+from ledger.payments import Payment
+from ledger.people import Person
+
+DIALLING_CODE = "+254"
+LONGEST_REMARKS = 100
+LONGEST_PAYBILL_ACCOUNT = 13
+SHORTEST_SECRET = 24
+SHORTCODE = "4"  # the kind of identifier
+STILL_OPEN = "4999"
+
+_BANNED_IN_ADDRESSES = re.compile("m-?pesa|safaricom|exe|cmd|sql|query", re.IGNORECASE)
+_TO_CALL = (
+    "daraja.consumer_key",
+    "daraja.consumer_secret",
+    "daraja.shortcode",
+    "daraja.callback_secret",
+    "web.public_url",
+)
+
+
+class Daraja(Collector):
+    name = callbacks.GATEWAY
+    title = "M-Pesa"
+    reach = Reach(
+        callbacks.CURRENCY, ("mobile", "till", "paybill"), DIALLING_CODE, least=10, most=250_000, whole_units=True
+    )
+    needs_to_pay = (*_TO_CALL, "daraja.initiator", "daraja.security_credential")
+    needs_to_collect = (*_TO_CALL, "daraja.passkey")
+
+    def __init__(self, office: Office) -> None:
+        super().__init__(office)
+        self._settings, self._session = office.settings.daraja, Session(office)
+
+    def pay(self, payment: Payment) -> Word:
+        settings = self._settings
+        order = self._as_initiator("result", payment) | {
+            "Amount": int(payment.amount.major),
+            "PartyB": payment.target.removeprefix("+"),
+            "Remarks": plain(f"Payment {payment.id} {payment.purpose}")[:LONGEST_REMARKS],
+        }
+        if payment.method == "mobile":
+            path = "/mpesa/b2c/v3/paymentrequest"
+            order |= {"OriginatorConversationID": payment.key, "InitiatorName": settings.initiator}
+            order |= {"CommandID": "BusinessPayment"}
+        else:
+            path = "/mpesa/b2b/v1/paymentrequest"
+            order |= {
+                "Initiator": settings.initiator,
+                "CommandID": "BusinessPayBill" if payment.method == "paybill" else "BusinessBuyGoods",
+                "SenderIdentifierType": SHORTCODE,
+                "RecieverIdentifierType": SHORTCODE,  # so spelt
+                "AccountReference": payment.details.get("account", str(payment.id)),
+            }
+        return self._request(path, order, "OriginatorConversationID")
+
+    def ask(self, payment: Payment, trace: str | None) -> Word:
+        """The answer comes as a callback."""
+        query = self._as_initiator("status", payment) | {
+            "Initiator": self._settings.initiator,
+            "CommandID": "TransactionStatusQuery",
+            "IdentifierType": SHORTCODE,
+            "OriginalConversationID": trace or payment.key,
+            "Remarks": f"Payment {payment.id}",
+        }
+        self._session.post("/mpesa/transactionstatus/v1/query", query)
+        return Word("unknown")
+
+    @classmethod
+    def can_collect(cls, borrower: Person, amount: Money) -> bool:
+        return (borrower.phone or "").startswith(DIALLING_CODE) and super().can_collect(borrower, amount)
+
+    def collect(self, prompt: Prompt, borrower: Person) -> Word:
+        settings, phone = self._settings, int(str(borrower.phone))
+        push = self._password() | {
+            "TransactionType": "CustomerBuyGoodsOnline" if settings.till else "CustomerPayBillOnline",
+            "Amount": int(prompt.amount.major),
+            "PartyA": phone,
+            "PartyB": settings.till or settings.shortcode,
+            "PhoneNumber": phone,
+            "CallBackURL": self._address(f"prompt/{prompt.key}"),
+            "AccountReference": prompt.account,
+            "TransactionDesc": "Loan",
+        }
+        return self._request("/mpesa/stkpush/v1/processrequest", push, "CheckoutRequestID")
+
+    def ask_prompt(self, prompt: Prompt) -> Word:
+        query = self._password() | {"CheckoutRequestID": prompt.trace}
+        _, reply = self._session.post("/mpesa/stkpushquery/v1/query", query)
+        code = str(reply.get("ResultCode", STILL_OPEN))
+        if code == STILL_OPEN:
+            return Word("sending")
+        return Word("paid") if code == callbacks.DONE else Word("failed", reason=self._reason(reply.get("ResultDesc")))
+
+    def register_paybill(self) -> None:
+        """Tell M-Pesa where confirmations go. If we cannot be reached, it takes the borrower's money all the same."""
+        self._check_addresses()
+        addresses = {"ConfirmationURL": self._address("confirmation"), "ValidationURL": self._address("validation")}
+        order = addresses | {"ShortCode": self._settings.shortcode, "ResponseType": "Completed"}
+        with as_user_error(self.title):
+            word = self._request("/mpesa/c2b/v2/registerurl", order, "OriginatorCoversationID")
+        if word.state == "failed":
+            raise UserError(f"M-Pesa refused the addresses: {word.reason}")
+
+    def check(self) -> str:
+        self._check_addresses()
+        with as_user_error(self.title):
+            self._session.token()
+        uses = {"payouts": self.needs_to_pay, "prompts": self.needs_to_collect}
+        lacking = {use: ", ".join(unset(self.office.settings, needs)) for use, needs in uses.items()}
+        states = (f"{use} need {names}" if names else f"{use} are set up" for use, names in lacking.items())
+        return "; ".join(("it gives a token", *states))
+
+    @classmethod
+    def read(cls, event: Mapping[str, Any], now: datetime) -> News | None:
+        return callbacks.read(event, now)
+
+    def _check_addresses(self) -> None:
+        self.require(_TO_CALL)
+        if not re.fullmatch(rf"[\w-]{{{SHORTEST_SECRET},}}", revealed(self._settings.callback_secret), re.ASCII):
+            raise UserError(
+                f"daraja.callback_secret must be {SHORTEST_SECRET} or more letters and digits: "
+                "it is all that guards the book. Make one with `openssl rand -hex 24`."
+            )
+        if _BANNED_IN_ADDRESSES.search(self._address("")):
+            raise UserError(
+                "M-Pesa refuses an address that holds mpesa, safaricom, exe, cmd, sql or query. "
+                "Change web.public_url or daraja.callback_secret."
+            )
+
+    def _request(self, path: str, body: dict[str, Any], their_id: str) -> Word:
+        """Accepted is not paid. Only a refusal in Daraja's own words is a failure; a 5xx may have gone through."""
+        status, reply = self._session.post(path, body)
+        if status == httpx.codes.OK and "ResponseCode" in reply:
+            if set(str(reply["ResponseCode"])) == {callbacks.DONE}:
+                return Word("sending", trace=plain(reply.get(their_id)) or None)
+            return Word("failed", reason=self._reason(reply.get("ResponseDescription")))
+        if httpx.codes.is_client_error(status) and "errorCode" in reply:
+            return Word("failed", reason=self._reason(reply.get("errorMessage")))
+        raise Trouble(f"HTTP {status} {self._reason(reply.get('errorMessage'))}".strip())
+
+    def _as_initiator(self, callback: str, payment: Payment) -> dict[str, Any]:
+        return {
+            "SecurityCredential": revealed(self._settings.security_credential),
+            "PartyA": self._settings.payout_shortcode or self._settings.shortcode,
+            "ResultURL": self._address(f"{callback}/{payment.key}"),
+            "QueueTimeOutURL": self._address(f"timeout/{payment.key}"),
+        }
+
+    def _password(self) -> dict[str, Any]:
+        shortcode = self._settings.shortcode
+        stamp = self.office.clock().astimezone(COUNTRIES["KE"].zone).strftime("%Y%m%d%H%M%S")
+        password = base64.b64encode(f"{shortcode}{revealed(self._settings.passkey)}{stamp}".encode()).decode()
+        return {"BusinessShortCode": shortcode, "Password": password, "Timestamp": stamp}
+
+    def _address(self, path: str) -> str:
+        return f"{self.office.settings.web.public_url}/hooks/daraja/{revealed(self._settings.callback_secret)}/{path}"
+
+    def _reason(self, text: object) -> str:
+        return without(str(text or ""), self._settings.callback_secret, self._settings.security_credential)

@@ -1,0 +1,75 @@
+"""Authorised calls to Daraja. A new token cancels the last, so all processes share one through the database."""
+
+import hashlib
+import threading
+import time
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+import httpx
+
+from bot.gateways.base import Trouble, Unreached
+from bot.gateways.wire import call, revealed
+from bot.office import Office
+from ledger.store import access_tokens
+
+BAD_TOKEN = ("404.001.03", "400.003.01")
+RENEW_EARLY = timedelta(minutes=1)
+POLL_S = 0.05  # while another process renews the token
+
+
+class Session:
+    def __init__(self, office: Office) -> None:
+        self._office, self._settings = office, office.settings.daraja
+        self._credentials = revealed(self._settings.consumer_key), revealed(self._settings.consumer_secret)
+        self._name = hashlib.sha256(f"{self._settings.api_url} {self._credentials}".encode()).hexdigest()
+        self._one_renewer = threading.Lock()
+
+    @cached_property
+    def _client(self) -> httpx.Client:
+        return httpx.Client(base_url=self._settings.api_url, timeout=self._settings.timeout_s)
+
+    def post(self, path: str, body: dict[str, Any]) -> tuple[int, dict[str, Any]]:
+        """A call that was refused for its token did nothing, and is made once more."""
+        token = None
+        for _ in range(2):
+            token = self.token(refused=token)
+            status, reply = call(self._client, "POST", path, json=body, headers={"Authorization": f"Bearer {token}"})
+            if status != httpx.codes.UNAUTHORIZED and reply.get("errorCode") not in BAD_TOKEN:
+                return status, reply
+        raise Unreached("a fresh token was refused; the app may lack this product")
+
+    def token(self, refused: str | None = None) -> str:
+        deadline = time.monotonic() + self._settings.timeout_s
+        with self._one_renewer:
+            while time.monotonic() < deadline:
+                stored = access_tokens.current(self._office.db, self._name, self._office.clock())
+                if stored not in (None, refused):
+                    return str(stored)
+                if self._may_renew(refused):
+                    return self._renew()
+                time.sleep(POLL_S)
+        raise Unreached("no token came in time")
+
+    def _may_renew(self, refused: str | None) -> bool:
+        now = self._office.clock()
+        until = now + timedelta(seconds=2 * self._settings.timeout_s)
+        with self._office.db.transaction() as conn:
+            return access_tokens.begin_renewal(conn, self._name, refused, now, until)
+
+    def _renew(self) -> str:
+        token, expires_at = None, None
+        try:
+            grant = {"grant_type": "client_credentials"}
+            status, reply = call(self._client, "GET", "/oauth/v1/generate", params=grant, auth=self._credentials)
+            if not reply.get("access_token") or not str(reply.get("expires_in")).isdecimal():
+                raise Unreached(f"no token was given (HTTP {status}); check daraja.consumer_key and consumer_secret")
+            token = str(reply["access_token"])
+            expires_at = self._office.clock() + timedelta(seconds=int(reply["expires_in"])) - RENEW_EARLY
+            return token
+        except Trouble as error:
+            raise Unreached(f"no token was given: {error}") from None
+        finally:
+            with self._office.db.transaction() as conn:
+                access_tokens.end_renewal(conn, self._name, token, expires_at)

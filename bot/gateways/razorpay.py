@@ -1,0 +1,186 @@
+"""Razorpay: RazorpayX payouts to a UPI address or mobile number, and payment links to collect."""
+
+import hashlib
+import hmac
+import re
+import threading
+import time
+from collections.abc import Mapping
+from datetime import UTC, datetime, timedelta
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import httpx
+from pydantic import AliasPath, Field
+
+from bot.gateways.base import Collector, MoneyIn, NeverHeardOfIt, News, PayoutNews, Reach, Trouble, Word
+from bot.gateways.wire import Body, Code, Given, Text, as_user_error, call, day_in, matches, plain, revealed
+from bot.office import Office
+from config.errors import UserError
+from config.settings.razorpay import RazorpaySettings
+from ledger.confirmations import Confirmation, Prompt
+from ledger.money import LARGEST_SUM, Money
+from ledger.payments import Payment, PaymentState
+from ledger.people import Person
+
+CURRENCY = "INR"
+DIALLING_CODE = "+91"
+LINK_LIFETIME = timedelta(days=1)
+LONGEST_NARRATION = 30
+LONGEST_CONTACT_NAME = 50
+REFUSALS = (httpx.codes.BAD_REQUEST, httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
+ENDINGS: Mapping[str, PaymentState] = {
+    "processed": "paid",
+    "reversed": "reversed",
+    "failed": "failed",
+    "cancelled": "failed",
+    "rejected": "failed",
+}
+
+Paise = Annotated[int, Field(gt=0, le=int(LARGEST_SUM) * 100)]
+_TO_CALL = ("razorpay.key_id", "razorpay.key_secret", "razorpay.webhook_secret")
+
+
+class Payout(Body):
+    id: Given
+    status: Given
+    amount: Paise
+    reference_id: Text = ""
+    utr: Text = ""
+    reason: Text = Field("", validation_alias=AliasPath("status_details", "description"))
+
+    def word(self) -> Word:
+        state = ENDINGS.get(self.status, "sending")
+        return Word(state, self.utr or self.id, self.reason, Money(self.amount, CURRENCY), self.id)
+
+
+class Received(Body):
+    id: Code
+    amount: Paise
+    currency: Literal["INR"] = "INR"
+    utr: Text = Field("", validation_alias=AliasPath("acquirer_data", "rrn"))
+    vpa: Text = ""
+    created_at: datetime | None = None
+
+
+class Event(Body):
+    event: Given
+    payout: Payout | None = Field(None, validation_alias=AliasPath("payload", "payout", "entity"))
+    payment: dict[str, Any] = Field({}, validation_alias=AliasPath("payload", "payment", "entity"))
+    link: Text = Field("", validation_alias=AliasPath("payload", "payment_link", "entity", "reference_id"))
+
+
+class Razorpay(Collector):
+    name = "razorpay"
+    title = "Razorpay"
+    reach = Reach(CURRENCY, ("mobile", "qr_code"), DIALLING_CODE, least=1, most=100_000)
+    needs_to_pay = (*_TO_CALL, "razorpay.account_number")
+    needs_to_collect = _TO_CALL
+    repeats_safely = True
+    reverses_within = timedelta(days=7)
+
+    def __init__(self, office: Office) -> None:
+        super().__init__(office)
+        self._settings = office.settings.razorpay
+        self._pace, self._next_call_at = threading.Lock(), 0.0
+
+    @cached_property
+    def _client(self) -> httpx.Client:
+        keys = self._settings.key_id, revealed(self._settings.key_secret)
+        return httpx.Client(base_url=self._settings.api_url, auth=keys, timeout=self._settings.timeout_s)
+
+    def pay(self, payment: Payment) -> Word:
+        """The body depends on the payment alone, since a repeat with another body is refused."""
+        order = {
+            "account_number": self._settings.account_number,
+            "amount": payment.amount.minor,
+            "currency": CURRENCY,
+            "mode": "UPI",
+            "purpose": "payout",
+            "reference_id": payment.key,
+            "narration": _latin(f"Payment {payment.id} {payment.purpose}", LONGEST_NARRATION),
+            "queue_if_low_balance": False,
+            "fund_account": _fund_account(payment),
+        }
+        status, reply = self._call("POST", "/v1/payouts", json=order, headers={"X-Payout-Idempotency": payment.key})
+        return _refusal(status, reply) or Payout.model_validate(reply).word()
+
+    def ask(self, payment: Payment, trace: str | None) -> Word:
+        if found := self._payouts(reference_id=payment.key):
+            return Payout.model_validate(found[0]).word()
+        raise NeverHeardOfIt
+
+    def collect(self, prompt: Prompt, borrower: Person) -> Word:
+        link = {
+            "amount": prompt.amount.minor,
+            "currency": CURRENCY,
+            "reference_id": prompt.key,
+            "description": f"Loan repayment {borrower.id}",
+            "notify": {"sms": False, "email": False},
+            "expire_by": int((self.office.clock() + LINK_LIFETIME).timestamp()),
+        }
+        status, reply = self._call("POST", "/v1/payment_links", json=link)
+        return _refusal(status, reply) or Word("sending", trace=plain(reply["id"]), link=plain(reply["short_url"]))
+
+    def check(self) -> str:
+        self.require(self.needs_to_collect)
+        with as_user_error(self.title):
+            if self._settings.account_number:
+                self._payouts(count=1)
+                return "it takes the keys, and lists the account's payouts"
+            if refusal := _refusal(*self._call("GET", "/v1/payment_links", params={"count": 1})):
+                raise UserError(f"Razorpay refused the keys: {refusal.reason}")
+        return "it takes the keys; payouts need razorpay.account_number"
+
+    @classmethod
+    def read(cls, event: Mapping[str, Any], now: datetime) -> News | None:
+        told = Event.model_validate(event["body"])
+        if told.payout and told.event.startswith("payout."):
+            return PayoutNews(told.payout.reference_id, told.payout.word())
+        if told.event not in ("payment_link.paid", "payment_link.partially_paid"):
+            return None
+        paid = Received.model_validate(told.payment)
+        day = day_in(CURRENCY, min(paid.created_at.astimezone(UTC), now) if paid.created_at else now)
+        # The UTR is what the borrower's app shows, and so what a claim or a note will quote.
+        code, amount = paid.utr.upper() or paid.id, Money(paid.amount, CURRENCY)
+        return MoneyIn(Confirmation(code, cls.name, amount, day, payer=paid.vpa, trace=paid.id), told.link)
+
+    def _payouts(self, **which: object) -> list[Any]:
+        status, reply = self._call(
+            "GET", "/v1/payouts", params=which | {"account_number": self._settings.account_number}
+        )
+        if refusal := _refusal(status, reply):
+            raise Trouble(refusal.reason)
+        return list(reply["items"])
+
+    def _call(self, method: str, path: str, **options: Any) -> tuple[int, dict[str, Any]]:
+        with self._pace:
+            time.sleep(max(0.0, self._next_call_at - time.monotonic()))
+            self._next_call_at = time.monotonic() + 1 / self._settings.calls_a_second
+        return call(self._client, method, path, **options)
+
+
+def is_signed(settings: RazorpaySettings, body: bytes, signature: str) -> bool:
+    keys = (revealed(secret).encode() for secret in (settings.webhook_secret, settings.old_webhook_secret) if secret)
+    return any(matches(signature, hmac.new(key, body, hashlib.sha256).hexdigest()) for key in keys)
+
+
+def _refusal(status: int, reply: dict[str, Any]) -> Word | None:
+    if status in REFUSALS and isinstance(reply.get("error"), dict):
+        return Word("failed", reason=plain(reply["error"].get("description")))
+    if not httpx.codes.is_success(status):
+        raise Trouble(f"HTTP {status}")
+    return None
+
+
+def _fund_account(payment: Payment) -> dict[str, Any]:
+    """No holder's name is sent: the bank would check it, and we know only what the sender typed."""
+    contact = {"name": _latin(f"Payee {payment.payee}", LONGEST_CONTACT_NAME), "type": "customer"}
+    if payment.method == "mobile":
+        number = payment.payee.removeprefix(DIALLING_CODE)
+        return {"account_type": "mobile", "mobile": {"number": number}, "contact": contact}
+    return {"account_type": "vpa", "vpa": {"address": payment.payee}, "contact": contact}
+
+
+def _latin(text: str, most: int) -> str:
+    return " ".join(re.findall("[A-Za-z0-9]+", text))[:most].strip()

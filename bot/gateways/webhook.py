@@ -1,0 +1,119 @@
+"""The lender's own system as the gateway. docs/webhooks.md is its contract."""
+
+import datetime as dt
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
+
+import httpx
+from pydantic import Field, TypeAdapter
+
+from bot.gateways import signing
+from bot.gateways.base import Gateway, MoneyIn, NeverHeardOfIt, News, PayoutNews, Trouble, Word
+from bot.gateways.wire import Body, Code, Given, Sum, Text, as_user_error, day_in, plain
+from ledger.confirmations import Confirmation
+from ledger.money import Money
+from ledger.payments import Payment
+
+REFUSALS = (400, 401, 403, 404, 422)
+NOT_THERE = (404, 405)  # a system that cannot be asked is sent the same order again
+NO_PAYMENT = "0" * 32
+
+
+class Outcome(Body):
+    state: Literal["sending", "paid", "failed", "reversed"] = "sending"
+    receipt: Text = ""
+    reason: Text = ""
+
+    def word(self) -> Word:
+        return Word(self.state, self.receipt or None, self.reason)
+
+
+class PaymentResult(Outcome):
+    type: Literal["payment.result"]
+    key: Given
+    state: Literal["paid", "failed", "reversed"]
+
+
+class MoneyReceived(Body):
+    type: Literal["money.received"]
+    receipt: Code
+    amount: Sum
+    currency: Literal["KES", "INR"]
+    borrower: Text = ""
+    payer: Text = ""
+    date: dt.date | None = None
+
+
+class CardDecision(Body):
+    type: Literal["card.decided"]
+    person: Given
+    button: Given
+
+
+Callback = PaymentResult | MoneyReceived | CardDecision
+CALLBACK: TypeAdapter[Callback] = TypeAdapter(Annotated[Callback, Field(discriminator="type")])
+
+
+class Webhook(Gateway):
+    name = "webhook"
+    title = "The lender's system"
+    needs_to_pay = ("webhook.payments_url", "webhook.secret")
+    repeats_safely = True
+    reverses_within = dt.timedelta(days=7)
+
+    def pay(self, payment: Payment) -> Word:
+        order = {
+            "type": "payment.ordered",
+            "key": payment.key,
+            "id": payment.id,
+            "method": payment.method,
+            "target": payment.target,
+            "account": payment.details.get("account"),
+            "amount": str(payment.amount.major),
+            "currency": payment.amount.currency,
+            "purpose": payment.purpose,
+            "borrower": payment.details.get("borrower"),
+            "sender": payment.sender,
+            "branch": payment.branch,
+        }
+        status, reply = signing.send(self.office, self._url, payment.key, order)
+        if status in REFUSALS:
+            return Word("failed", reason=plain(reply.get("reason")) or f"HTTP {status}")
+        return _word(status, reply)
+
+    def ask(self, payment: Payment, trace: str | None) -> Word:
+        status, reply = signing.send(self.office, f"{self._url}/{payment.key}", payment.key, None)
+        if status in NOT_THERE:
+            raise NeverHeardOfIt
+        if "state" not in reply:
+            raise Trouble(f"HTTP {status}, with no state")
+        return _word(status, reply)
+
+    def check(self) -> str:
+        self.require(self.needs_to_pay)
+        with as_user_error(self.title):
+            status, _ = signing.send(self.office, f"{self._url}/{NO_PAYMENT}", NO_PAYMENT, None)
+            if status not in NOT_THERE:
+                raise Trouble(f"asked about a payment that does not exist, it answered HTTP {status} and not 404")
+        return "it answers a signed question"
+
+    @classmethod
+    def read(cls, event: Mapping[str, Any], now: dt.datetime) -> News | None:
+        told = CALLBACK.validate_python(event["body"])
+        if isinstance(told, PaymentResult):
+            return PayoutNews(told.key, told.word())
+        if isinstance(told, MoneyReceived):
+            today, amount = day_in(told.currency, now), Money.of(told.amount, told.currency)
+            day = min(told.date or today, today)
+            return MoneyIn(Confirmation(told.receipt, cls.name, amount, day, told.borrower, told.payer))
+        return None
+
+    @property
+    def _url(self) -> str:
+        return str(self.office.settings.webhook.payments_url)
+
+
+def _word(status: int, reply: dict[str, Any]) -> Word:
+    if not httpx.codes.is_success(status):
+        raise Trouble(f"HTTP {status}")
+    return Outcome.model_validate(reply).word()

@@ -1,0 +1,1 @@
+"""What the gateways' word does to the book: payouts settled, money booked, suspense, and statements."""

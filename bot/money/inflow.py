@@ -1,0 +1,186 @@
+"""Money that a gateway or a statement confirms. One receipt code is one repayment, in whatever order its news comes."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import date, timedelta
+
+from bot import booking
+from bot.clerk import Clerk
+from bot.money import suspense
+from config.errors import UserError
+from config.replies import Phrase, say
+from ledger.confirmations import Confirmation, Prompt, is_confirmed
+from ledger.drafts import Draft
+from ledger.journal import Entry
+from ledger.loan import Loan, Repayment
+from ledger.money import Money
+from ledger.people import Person
+from ledger.proposals import Option
+from ledger.store import confirmations, journal, loans, people, prompts
+from ledger.store.database import Conflict, Reader
+
+MATCH = "match_money"
+PROMPT_ANSWERED_WITHIN = timedelta(days=1)
+
+
+def receive(clerk: Clerk, confirmation: Confirmation, prompt: Prompt | None = None) -> None:
+    conn = clerk.conn
+    prompt = prompt or prompts.with_account(conn, confirmation.account)
+    named = people.get(conn, prompt.borrower) if prompt else borrower_named(conn, confirmation)
+    if named and not prompt:
+        prompt = prompts.awaiting(conn, named.id, confirmation.amount, clerk.now - PROMPT_ANSWERED_WITHIN)
+    confirmation, known, noted = _locked(clerk, confirmation, named)
+    if prompt:
+        prompts.move(conn, prompt, "paid", only_from=("new", "sent", "closed"))
+    if known:
+        _heard_again(clerk, known, confirmation, named if prompt else None, prompt)
+        return
+
+    holder = people.get(conn, loans.get(conn, noted[0].loan).borrower) if noted else named
+    confirmation = replace(confirmation, branch=_branch(clerk, confirmation, holder), borrower=holder and holder.id)
+    confirmations.add(conn, confirmation)
+    detail = {"reference": confirmation.code, "amount": confirmation.amount.major, "gateway": confirmation.gateway}
+    clerk.trail.record("confirmation", borrower=confirmation.borrower, text=None, **detail)
+    if noted:
+        _meet_notes(clerk, confirmation, noted, named)
+    else:
+        _place(clerk, confirmation, named, prompt)
+
+
+def vouch(clerk: Clerk, confirmation: Confirmation, loan: Loan, repayment: Repayment) -> None:
+    """What was booked as an officer's cash is with the gateway."""
+    confirmations.vouch_for(clerk.conn, confirmation, repayment)
+    if repayment.held_in == confirmation.held_in:
+        return
+    lines = {confirmation.held_in: repayment.amount.minor, repayment.held_in: -repayment.amount.minor}
+    today = people.get(clerk.conn, loan.borrower).day_of(clerk.now)
+    entry = Entry("confirmation", str(repayment.id), today, loan.branch, loan.currency, lines, loan.id)
+    journal.post(clerk.conn, [entry], clerk.now)
+    clerk.record_posting(
+        entry, loan.borrower, amount=repayment.amount.major, currency=loan.currency, reference=confirmation.code
+    )
+
+
+def borrower_named(db: Reader, confirmation: Confirmation) -> Person | None:
+    """Only spaces, case and the marks around it are forgiven: a near miss is somebody else's id."""
+    typed = confirmation.account
+    for spelling in filter(None, dict.fromkeys((typed, "".join(typed.split()).strip("#.,:;-'\"")))):
+        person = people.find(db, spelling)
+        if person and not person.is_staff and person.country.currency == confirmation.amount.currency:
+            return person
+    return None
+
+
+def _locked(
+    clerk: Clerk, confirmation: Confirmation, named: Person | None
+) -> tuple[Confirmation, Confirmation | None, list[Repayment]]:
+    """The confirmation, what was known under its code, and the repayments that carry the code."""
+    conn = clerk.conn
+    if confirmation.trace:
+        confirmation = replace(confirmation, code=_code_for(conn, confirmation.code, confirmation.trace))
+    noted = loans.repayments_with_reference(conn, confirmation.code)
+    people.lock(conn, {loans.get(conn, paid.loan).borrower for paid in noted} | ({named.id} if named else set()))
+    known = confirmations.lock(conn, confirmation.code)
+    if known:
+        return confirmation, known, []
+    if loans.repayments_with_reference(conn, confirmation.code) != noted:
+        raise Conflict(f"{confirmation.code} was booked meanwhile")
+    return confirmation, None, noted
+
+
+def _code_for(db: Reader, code: str, trace: str) -> str:
+    """The gateway's own id decides what is one payment: two banks can give the same UTR."""
+    if same := confirmations.with_trace(db, trace):
+        return same.code
+    other = confirmations.find(db, code)
+    return trace if other and other.trace else code
+
+
+def _heard_again(
+    clerk: Clerk, known: Confirmation, again: Confirmation, asked: Person | None, prompt: Prompt | None
+) -> None:
+    if known.amount != again.amount:
+        _alert(clerk, known, say("suspense.told_twice", code=known.code, first=known.amount, second=again.amount))
+    elif asked and known.borrower is None and known.unassigned == known.amount:
+        # A till's confirmation names no account, but the prompt that it answered does.
+        _place(clerk, replace(known, borrower=asked.id), asked, prompt)
+
+
+def _place(clerk: Clerk, confirmation: Confirmation, borrower: Person | None, prompt: Prompt | None) -> None:
+    loan = loans.get(clerk.conn, prompt.loan) if prompt else borrower and _most_overdue(clerk.conn, borrower)
+    if borrower is None or loan is None:
+        suspense.put_to_supervisors(clerk, suspense.square(clerk, confirmation))
+    elif twins := [paid for paid in loan.repayments if confirmation.may_be(paid) and not is_confirmed(paid)]:
+        _ask_if_same(clerk, suspense.square(clerk, confirmation), borrower, twins[0])
+    else:
+        _book(clerk, confirmation, borrower, loan)
+
+
+def _most_overdue(db: Reader, borrower: Person) -> Loan | None:
+    def oldest_due(loan: Loan) -> date:
+        unpaid = loan.latest().oldest_unpaid
+        return unpaid.due_on if unpaid else date.max
+
+    return min(loans.current(db, borrower.id), key=oldest_due, default=None)
+
+
+def _book(clerk: Clerk, confirmation: Confirmation, borrower: Person, loan: Loan) -> None:
+    repayment = confirmation.repayment(loan, confirmation.amount, confirmation.gateway, clerk.now)
+    booking.tell_officer(clerk, borrower, booking.book(clerk, borrower, loan, repayment))
+
+
+def _meet_notes(clerk: Clerk, confirmation: Confirmation, noted: Sequence[Repayment], named: Person | None) -> None:
+    """The notes say whose money it is, and the gateway says how much."""
+    conn, currency = clerk.conn, confirmation.amount.currency
+    holders = [people.get(conn, loans.get(conn, paid.loan).borrower) for paid in noted]
+    said = Money.total((paid.amount for paid in noted), noted[0].amount.currency)
+    values = {"code": confirmation.code, "who": noted[0].booked_by, "borrower": holders[0]}
+    if said != confirmation.amount:
+        _alert(clerk, confirmation, say("suspense.sums_differ", **values, said=said, amount=confirmation.amount))
+    if named and named not in holders:
+        _alert(clerk, confirmation, say("suspense.accounts_differ", **values, named=named))
+
+    shares_fit = len(noted) > 1 and said.currency == currency and said < confirmation.amount
+    if said == confirmation.amount or shares_fit:
+        for paid in noted:
+            vouch(clerk, confirmation, loans.get(conn, paid.loan), paid)
+    else:
+        for paid, holder in zip(noted, holders, strict=True):
+            booking.take_back(clerk, holder, loans.get(conn, paid.loan), paid, confirmation.gateway)
+        if said.currency != currency:
+            _place(clerk, replace(confirmation, borrower=named and named.id), named, None)
+            return
+        if len(noted) == 1:
+            _book(clerk, confirmation, holders[0], loans.get(conn, noted[0].loan))
+            return
+    if (squared := suspense.square(clerk, confirmation)).in_suspense:
+        suspense.put_to_supervisors(clerk, squared)
+
+
+def _ask_if_same(clerk: Clerk, confirmation: Confirmation, borrower: Person, noted: Repayment) -> None:
+    """It waits in suspense meanwhile, so that the loan never counts it twice."""
+    candidates = (people.find(clerk.conn, who) for who in (noted.booked_by, borrower.officer) if who)
+    officer = next((one.id for one in candidates if one and one.is_active and one.works_in(borrower.branch)), None)
+    about = Draft(type=MATCH, reference=confirmation.code, borrower=borrower.id, loan=noted.loan)
+    options = [
+        Option(label=say("suspense.same"), drafts=(about.with_details(receipt=str(noted.id)),)),
+        Option(label=say("suspense.other"), drafts=(about,)),
+    ]
+    values = {"amount": confirmation.amount, "code": confirmation.code, "number": noted.id, "day": noted.on}
+    text = [say("suspense.same_money", **values, borrower=borrower, source=suspense.source_of(confirmation.gateway))]
+    clerk.request(suspense.SAME_MONEY, borrower, text, options, subject=confirmation.code, decider=officer)
+    clerk.tell(borrower, say("suspense.being_checked", **values), purpose="receipt")
+
+
+def _branch(clerk: Clerk, confirmation: Confirmation, holder: Person | None) -> str:
+    if holder and holder.country.currency == confirmation.amount.currency:
+        return holder.branch
+    taking = suspense.branches_taking(clerk.conn, confirmation.amount.currency)
+    for branch in taking or sorted(people.countries_of_branches(clerk.conn)):
+        return branch
+    raise UserError("The book has no branch to hold this money yet. Load the loans with `hesabu import`.")
+
+
+def _alert(clerk: Clerk, confirmation: Confirmation, warning: Phrase) -> None:
+    clerk.trail.record("discrepancy", borrower=confirmation.borrower, reference=confirmation.code, about=warning.key)
+    clerk.tell_supervisors(confirmation.branch, warning)

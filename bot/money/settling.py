@@ -1,0 +1,112 @@
+"""Moving a payment from state to state, on a gateway's word or a supervisor's, and telling those concerned."""
+
+from bot.clerk import Clerk
+from bot.gateways.base import Word
+from config.replies import Phrase, say
+from ledger.drafts import Draft
+from ledger.payments import UNSETTLED, Payment, next_state
+from ledger.proposals import Option
+from ledger.store import dispatches, journal, payments, people, proposals
+from ledger.store.schema.conversation import proposals as proposal_rows
+
+TOPIC = "unknown_payment"
+SETTLE = "settle_payment"
+
+
+def hold(clerk: Clerk, number: int) -> Payment:
+    """A payment changes only under its sender's lock."""
+    people.lock(clerk.conn, [payments.get(clerk.conn, number).sender])
+    return payments.get(clerk.conn, number)
+
+
+def settle(clerk: Clerk, payment: Payment, word: Word, by: str | None = None) -> Payment:
+    """The payment is held. `by` is the supervisor, where the word is not the gateway's."""
+    if word.amount not in (None, payment.amount) and word.state == "paid":
+        _alert(clerk, payment, say("payment.other_sum", **values_of(payment), told=word.amount))
+        word = Word("unknown")
+    rests_on_a_person = dispatches.get(clerk.conn, payment.id).settled_by is not None
+    state = next_state(payment.state, word.state, by_hand=rests_on_a_person)
+    is_contradicted = {payment.state, word.state} == {"paid", "failed"}
+    if is_contradicted:
+        key = "payment.overruled" if rests_on_a_person else "payment.contradicted"
+        _alert(clerk, payment, say(key, **values_of(payment), state=say(f"payment.state_{word.state}")))
+    if word.state not in UNSETTLED:
+        dispatches.change(clerk.conn, payment.id, settled_by=by)
+    if state == payment.state:
+        return payment
+
+    receipt = word.receipt if state == "paid" else None
+    payments.move(clerk.conn, payment, state, only_from=[payment.state], receipt=receipt)
+    if "paid" in (state, payment.state):
+        _post(clerk, payment, came_back=state != "paid")
+    payment = payments.get(clerk.conn, payment.id)
+    report(clerk, payment, word.reason)
+    if state not in UNSETTLED:
+        _close_requests(clerk, payment)
+    if state == "reversed" or (state == "failed" and payment.disburses):
+        key = "payment.disbursement_failed" if payment.disburses else "payment.came_back"
+        _alert(clerk, payment, say(key, **values_of(payment), borrower=payment.details.get("borrower")))
+    return payment
+
+
+def escalate(clerk: Clerk, payment: Payment) -> None:
+    options = [
+        Option(
+            label=say(f"payment.it_was_{state}"),
+            drafts=(Draft(type=SETTLE, details={"payment": str(payment.id), "state": state}),),
+        )
+        for state in ("paid", "failed")
+    ]
+    sender = people.get(clerk.conn, payment.sender)
+    text = [say("payment.escalated", **values_of(payment), day=sender.day_of(payment.ordered_at))]
+    clerk.request(TOPIC, sender, text, options, subject=payment.id)
+    clerk.tell(sender, say("payment.with_a_supervisor", **values_of(payment)))
+    dispatches.change(clerk.conn, payment.id, is_escalated=True)
+
+
+def report(clerk: Clerk, payment: Payment, reason: str = "") -> None:
+    sent = {"method": payment.method, "target": payment.target, "amount": payment.amount.major}
+    clerk.trail.record(
+        "payment", borrower=None, text=None, payment=payment.id, state=payment.state, gateway=payment.gateway, **sent
+    )
+    news = [say(f"payment.{payment.state}", **values_of(payment))]
+    if payment.state == "paid" and payment.receipt:
+        news.append(say("repayment.reference", reference=payment.receipt))
+    elif payment.state in ("failed", "reversed") and reason:
+        news.append(say("payment.reason", reason=reason))
+    clerk.tell(people.get(clerk.conn, payment.sender), *news, *sandbox_notice(payment.gateway))
+
+
+def sandbox_notice(gateway: str) -> list[Phrase]:
+    return [say("payment.sandbox")] if gateway == "sandbox" else []
+
+
+def payee_of(target: str, method: str | None, account: str | None) -> Phrase:
+    key = f"payment.to_{method}" if method == "till" or (method == "paybill" and account) else "common.verbatim"
+    return say(key, text=target, account=account)
+
+
+def values_of(payment: Payment) -> dict[str, object]:
+    payee = payee_of(payment.payee, payment.method, payment.details.get("account"))
+    return {"number": payment.id, "amount": payment.amount, "payee": payee, "sender": payment.sender}
+
+
+def _post(clerk: Clerk, payment: Payment, *, came_back: bool) -> None:
+    entry = payment.entry(people.get(clerk.conn, payment.sender).day_of(clerk.now), came_back=came_back)
+    journal.post(clerk.conn, [entry], clerk.now)
+    clerk.record_posting(entry, amount=payment.amount.major, currency=entry.currency, purpose=payment.purpose)
+
+
+def _close_requests(clerk: Clerk, payment: Payment) -> None:
+    about_it = (proposal_rows.c.topic == TOPIC, proposal_rows.c.subject == str(payment.id))
+    for request in proposals.open_where(clerk.conn, *about_it):
+        clerk.decide(request, "voided")
+        for supervisor in clerk.deciders_of(request):
+            if supervisor.id != clerk.actor:
+                state = say(f"payment.state_{payment.state}")
+                clerk.tell(supervisor, say("payment.settled", **values_of(payment), state=state))
+
+
+def _alert(clerk: Clerk, payment: Payment, warning: Phrase) -> None:
+    clerk.trail.record("payment_alert", payment=payment.id, about=warning.key)
+    clerk.tell_supervisors(payment.branch, warning)

@@ -1,0 +1,110 @@
+"""Suspense holds whatever was confirmed and is on no loan, until a person says whose it is."""
+
+import re
+from dataclasses import replace
+
+from bot.clerk import Clerk
+from bot.gateways import GATEWAYS
+from config.countries import COUNTRIES
+from config.replies import Phrase, say
+from graphs.reading.payees import mobile_number
+from ledger.confirmations import SUSPENSE, Confirmation
+from ledger.drafts import Draft
+from ledger.journal import Entry
+from ledger.money import Money
+from ledger.people import Person
+from ledger.proposals import Option, Proposal
+from ledger.store import confirmations, journal, loans, people, proposals
+from ledger.store.database import Reader
+from ledger.store.schema.conversation import proposals as proposal_rows
+
+TOPIC = "suspense"
+SAME_MONEY = "same_money"
+ASSIGN = "assign_money"
+MOST_GUESSES = 3
+
+
+def square(clerk: Clerk, confirmation: Confirmation) -> Confirmation:
+    """After any change under its code, make suspense hold exactly what the loans do not. The code is locked."""
+    on_loans = sum(paid.amount.minor for paid in loans.repayments_with_reference(clerk.conn, confirmation.code))
+    squared = replace(confirmation, in_suspense=confirmation.amount.minor - on_loans)
+    confirmations.save(clerk.conn, squared)
+    if change := squared.in_suspense - confirmation.in_suspense:
+        lines = {confirmation.held_in: change, SUSPENSE: -change}
+        country = COUNTRIES[people.countries_of_branches(clerk.conn)[confirmation.branch]]
+        today = clerk.now.astimezone(country.zone).date()
+        entry = Entry("suspense", confirmation.code, today, confirmation.branch, confirmation.amount.currency, lines)
+        journal.post(clerk.conn, [entry], clerk.now)
+        clerk.record_posting(entry, currency=entry.currency, reference=confirmation.code)
+        for request in requests_about(clerk.conn, confirmation.code):
+            clerk.decide(request, "voided")
+    return squared
+
+
+def put_to_supervisors(clerk: Clerk, confirmation: Confirmation) -> None:
+    """Money that was never anybody's belongs to no branch, so every branch that takes its currency is asked."""
+    is_placed = confirmation.borrower is not None
+    branches = [confirmation.branch] if is_placed else branches_taking(clerk.conn, confirmation.amount.currency)
+    supervisors = {one.id: one for branch in branches for one in people.supervisors(clerk.conn, branch)}
+    text = [say("suspense.held"), described(confirmation), say("suspense.how", code=confirmation.code)]
+    guesses = _guesses(clerk.conn, confirmation)
+    for supervisor in supervisors.values():
+        options = [
+            Option(label=say("suspense.to", borrower=borrower), drafts=(assignment(confirmation, borrower),))
+            for borrower in guesses
+            if supervisor.may_see(borrower)
+        ]
+        options.append(Option(label=say("suspense.choose"), drafts=(assignment(confirmation),)))
+        options.append(Option(label=say("suspense.leave")))
+        clerk.request(TOPIC, supervisor, text, options, subject=confirmation.code, decider=supervisor.id)
+
+
+def announce_assignment(clerk: Clerk, confirmation: Confirmation, borrower: Person, amount: Money) -> None:
+    news = say("suspense.assigned", who=clerk.actor, amount=amount, code=confirmation.code, borrower=borrower)
+    for supervisor in people.supervisors(clerk.conn, borrower.branch):
+        if supervisor.id != clerk.actor:
+            clerk.tell(supervisor, news)
+
+
+def assignment(confirmation: Confirmation, borrower: Person | None = None) -> Draft:
+    return Draft(type=ASSIGN, reference=confirmation.code, borrower=borrower.id if borrower else None)
+
+
+def requests_about(db: Reader, code: str) -> list[Proposal]:
+    return proposals.open_where(db, proposal_rows.c.topic.in_((TOPIC, SAME_MONEY)), proposal_rows.c.subject == code)
+
+
+def branches_taking(db: Reader, currency: str) -> list[str]:
+    countries = people.countries_of_branches(db)
+    return sorted(branch for branch, country in countries.items() if COUNTRIES[country].currency == currency)
+
+
+def is_in_reach(confirmation: Confirmation, person: Person) -> bool:
+    is_unplaced = confirmation.borrower is None and confirmation.amount.currency == person.country.currency
+    return is_unplaced or person.works_in(confirmation.branch)
+
+
+def described(confirmation: Confirmation) -> Phrase:
+    return say(
+        "suspense.line",
+        amount=confirmation.unassigned,
+        code=confirmation.code,
+        day=confirmation.day,
+        account=confirmation.account or "-",
+        payer=confirmation.payer or "-",
+    )
+
+
+def source_of(gateway: str) -> Phrase:
+    return say(f"suspense.source_{gateway if gateway in GATEWAYS else 'bank'}")
+
+
+def _guesses(db: Reader, confirmation: Confirmation) -> list[Person]:
+    """Payers type "loan 8832" or their phone number. That is good enough for a button, and not for a booking."""
+    words = re.findall(r"[^\W_]+", confirmation.account) + re.findall(r"\d+", confirmation.account)
+    found = [people.find(db, word) for word in dict.fromkeys(words)]
+    for country in COUNTRIES:
+        if phone := mobile_number(confirmation.account.replace(" ", ""), country):
+            found += people.borrowers_with_phone(db, phone)
+    borrowers = (one for one in found if one and not one.is_staff)
+    return [one for one in borrowers if one.country.currency == confirmation.amount.currency][:MOST_GUESSES]

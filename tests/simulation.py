@@ -1,0 +1,148 @@
+"""A seeded run of payments out and in, through a stand-in gateway that misbehaves. It replays from its seed."""
+
+import csv
+import random
+from collections import Counter
+from decimal import Decimal
+
+from bot.money.reconciling import Reconciler, book_from
+from bot.money.statement import read_statement
+from bot.sheets import Habits
+from ledger.store import confirmations, loans, proposals
+from tests.servers.gateway import BUSY, CRASH, SILENCE
+from tests.servers.mishaps import HANG_UP
+
+KENYA = {"currency": "KES", "officer": "amina", "supervisor": "wekesa", "borrowers": ("8832", "2774", "9305")}
+INDIA = {"currency": "INR", "officer": "ravi", "supervisor": "deepa", "borrowers": ("3236", "7490", "4390")}
+ROOMY = {"payments": {"most_a_day": 10**8}, "cards": {"payment_from": 10**8}}
+MISHAPS = {None: 72, SILENCE: 2, HANG_UP: 10, CRASH: 8, BUSY: 8}
+NAMES = {SILENCE: "time-outs after acceptance", HANG_UP: "connections dropped after acceptance"}
+NAMES |= {CRASH: "5xx after acceptance", BUSY: "5xx before acceptance"}
+
+
+class Simulation:
+    def __init__(self, till, seed, timeout_s=1):
+        self.till, self.gateway, self.dice = till, till.gateway, random.Random(seed)
+        self.place = INDIA if self.gateway.name == "razorpay" else KENYA
+        self.met, self.in_flight = Counter(), []
+        till.restart(**ROOMY, **{self.gateway.name: {"timeout_s": timeout_s}})
+
+    def run(self, payouts):
+        """One collection for every two payouts. Gives what was met, once the books are shown to agree."""
+        for number in range(payouts):
+            self._pay_out(number)
+            if number % 2:
+                self._collect(number)
+            self._disturb()
+            self._deliver_some()
+            self.till.wait(seconds=self.dice.randrange(20, 200))
+        self._let_it_settle()
+        self._settle_by_hand()
+        self._reconcile()
+        self._check(payouts)
+        return self.met + Counter(self.till.states())
+
+    def _plan(self, call):
+        (mishap,) = self.dice.choices(list(MISHAPS), list(MISHAPS.values()))
+        self.gateway.mishaps.plan(call, mishap)
+        self.met.update([NAMES[mishap]] if mishap else [])
+
+    def _sum(self, number):
+        cents = 0 if self.gateway.name == "daraja" else self.dice.randrange(100)
+        return Decimal(100 + number) + Decimal(cents).scaleb(-2)
+
+    def _pay_out(self, number):
+        self._plan("pay")
+        if self.dice.random() < 0.2:
+            self.gateway.mishaps.plan("ask", BUSY)
+        self.gateway.declines = self.dice.random() < 0.08
+        payee = f"07000{number:05}" if self.place is KENYA else f"shop{number}@examplebank"
+        order = f"send {self.place['currency']} {self._sum(number)} to {payee}"
+        assert self.till.say(self.place["officer"], order).outcome == "done"
+
+    def _collect(self, number):
+        borrower, amount = self.dice.choice(self.place["borrowers"]), self._sum(number)
+        can_prompt, can_walk_in = hasattr(self.gateway, "collect"), hasattr(self.gateway, "money_in")
+        if can_prompt and (not can_walk_in or self.dice.random() < 0.5):
+            self._plan("collect")
+            self.till.say(borrower, f"I want to pay {self.place['currency']} {amount} on my loan")
+            self.gateway.answer_prompts(pays=self.dice.random() < 0.85)
+            return
+        code = self.gateway.money_in(amount, borrower if self.dice.random() < 0.9 else "rent")
+        if self.dice.random() < 0.3:
+            self.till.say(self.place["officer"], f"{borrower} paid KES {amount} ref {code}")
+            self.met["notes of the same code"] += 1
+
+    def _disturb(self):
+        if hasattr(self.gateway, "live_token") and self.dice.random() < 0.05:
+            self.gateway.live_token = None
+            self.met["expired tokens"] += 1
+        recent = [payout for payout in self.gateway.payouts[-10:] if payout.state == "paid"]
+        if hasattr(self.gateway, "reverse") and recent and self.dice.random() < 0.05:
+            self.gateway.reverse(self.dice.choice(recent))
+
+    def _deliver_some(self, share=0.6):
+        self.in_flight += self.till.withhold()
+        self.dice.shuffle(self.in_flight)
+        waiting, self.in_flight = self.in_flight, []
+        for callback in waiting:
+            if self.dice.random() > share:
+                self.in_flight.append(callback)
+                self.met["callbacks held back"] += 1
+            elif self.dice.random() < 0.12:
+                self.met["callbacks lost"] += 1
+            else:
+                self.till.hear(callback)
+                if self.dice.random() < 0.15:
+                    self.in_flight.append(callback)
+                    self.met["callbacks repeated"] += 1
+
+    def _let_it_settle(self):
+        for hours in (0.1, 0.2, 1, 6, *[12] * 16):
+            self._deliver_some(share=1)
+            self.till.wait(hours=hours)
+        while self.in_flight or self.gateway.callbacks:
+            self._deliver_some(share=1)
+
+    def _settle_by_hand(self):
+        """The supervisor does what the bot asks: looks in the gateway's record, and taps."""
+        lender = self.till.lender
+        supervisor = lender.app.person(self.place["supervisor"])
+        paid = {payout.key for payout in self.gateway.payouts if payout.state == "paid"}
+        keys = {str(payment.id): payment.key for payment in lender.payments()}
+        for request in proposals.waiting_for(lender.app.db, supervisor, lender.clock()):
+            if request.topic == "unknown_payment":
+                (_, was_paid), (_, failed) = request.buttons()
+                lender.wait(seconds=1)
+                lender.say(supervisor.id, button=was_paid if keys[request.subject] in paid else failed)
+                self.met["settled by hand"] += 1
+
+    def _reconcile(self):
+        """Money whose every callback was lost is found in the statement."""
+        app = self.till.lender.app
+        path = app.settings.home / "statement.csv"
+        with path.open("w", newline="") as file:
+            rows = [(one.code, one.day, one.amount, one.party) for one in self.gateway.record if one.amount > 0]
+            csv.writer(file).writerows([("Receipt No.", "Completion Time", "Paid In", "A/C No."), *rows])
+        reconciler = Reconciler(app.db, self.gateway.name, self.place["currency"], app.clock().date())
+        found = reconciler.compare(read_statement(path, Habits()))
+        assert [one for one in found.mismatches if one.kind == "different"] == []
+        book_from(app, found, "cli")
+        self.met["taken from the statement"] += len(found.missing) + len(found.unconfirmed)
+
+    def _check(self, payouts):
+        till, currency, db = self.till, self.place["currency"], self.till.lender.app.db
+        ordered, theirs = till.lender.payments(), self.gateway.payouts
+        assert len(ordered) == payouts
+        assert len({payout.party for payout in theirs}) == len(theirs), "somebody was paid twice"
+        assert {one.key for one in ordered if one.state == "paid"} == {one.key for one in theirs if one.state == "paid"}
+        assert not {"sending", "unknown"} & set(till.states())
+        assert till.with_gateway(currency) == self.gateway.balance
+
+        received = [transfer for transfer in self.gateway.record if transfer.amount > 0]
+        for transfer in received:
+            booked = [paid.amount.major for paid in loans.repayments_with_reference(db, transfer.code)]
+            assert booked == ([] if confirmations.find(db, transfer.code).in_suspense else [transfer.amount])
+        on_loans = sum(till.lender.booked(borrower) for borrower in self.place["borrowers"])
+        assert on_loans + till.in_suspense(currency) == sum(transfer.amount for transfer in received)
+        self.met["collections"] = len(received)
