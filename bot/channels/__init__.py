@@ -1,13 +1,46 @@
-"""The chat apps. A new one is one module, and one line here."""
+"""The chat apps. A new one is one package, and one line here."""
 
-from collections.abc import Callable, Sequence
+from __future__ import annotations
 
-from bot.app import App
-from bot.channels.base import Channel
+import asyncio
+import pkgutil
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-# Each gives `None` where its channel is not set up.
-CHANNELS: Sequence[Callable[[App], Channel | None]] = ()
+if TYPE_CHECKING:
+    from bot.channels.base import Channel
+    from bot.office import Office
+
+# The setting that turns each on, and its class. Only those in use are imported.
+CHANNELS = {
+    "telegram": ("token", "bot.channels.telegram.channel:Telegram"),
+    "whatsapp": ("token", "bot.channels.whatsapp.channel:WhatsApp"),
+    "sms": ("api_key", "bot.channels.sms.channel:Sms"),
+}
 
 
-def configured_channels(app: App) -> dict[str, Channel]:
-    return {channel.name: channel for make in CHANNELS if (channel := make(app))}
+def configured_channels(office: Office) -> dict[str, Channel]:
+    return {name: open_channel(office, name) for name in CHANNELS if is_configured(office, name)}
+
+
+def is_configured(office: Office, name: str) -> bool:
+    return bool(getattr(getattr(office.settings, name), CHANNELS[name][0]))
+
+
+def open_channel(office: Office, name: str) -> Channel:
+    """Raises `UserError` where it is only half set up."""
+    channel: Channel = pkgutil.resolve_name(CHANNELS[name][1])(office)
+    return channel
+
+
+def invite_links(office: Office, name: str, codes: Sequence[str]) -> list[str | None]:
+    """For commands. Raises `UserError` if the service cannot be asked for the bot's name."""
+
+    async def ask() -> list[str | None]:
+        channel = open_channel(office, name)
+        try:
+            return [await channel.invite_link(code) for code in codes]
+        finally:
+            await channel.stop()
+
+    return asyncio.run(ask()) if is_configured(office, name) else [None] * len(codes)

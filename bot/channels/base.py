@@ -1,24 +1,55 @@
 """What a channel must do. It knows its service's wire format and limits, and nothing of lending."""
 
+from __future__ import annotations
+
+import asyncio
+import hmac
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
-from typing import ClassVar
+from collections.abc import Awaitable, Callable, Sequence
+from typing import TYPE_CHECKING, ClassVar
 
-from fastapi import APIRouter
+import structlog
+from pydantic import SecretStr
 
-from bot.messages import Letter, Media
+from bot.media.refusal import Unreadable
+from bot.messages import Letter, Media, Purpose
+from config.errors import UserError
+from config.replies import DEFAULT_LANGUAGE
+from config.settings import PREFIX
+from config.settings.section import Section
 from ledger.people import Person
+from ledger.store import people
+
+if TYPE_CHECKING:
+    from fastapi import APIRouter
+
+    from bot.office import Office
+
+MOST_COURTESIES = 200  # under way at once
+COURTESY_GRACE_S = 1
+
+log = structlog.get_logger()
 
 
-class TryLater(Exception):
+class Undelivered(Exception):
+    def __init__(self, reason: str, *, code: int | None = None) -> None:
+        super().__init__(reason)
+        self.code = code  # the service's own
+
+
+class TryLater(Undelivered):
     """The service is down or busy. The letter keeps its place."""
 
-    def __init__(self, reason: str, after_s: float | None = None) -> None:
-        super().__init__(reason)
+    def __init__(self, reason: str, after_s: float | None = None, *, code: int | None = None) -> None:
+        super().__init__(reason, code=code)
         self.after_s = after_s
 
 
-class TryElsewhere(Exception):
+class TooFast(TryLater):
+    """This reader is getting too many messages, and each refusal calls for a much longer wait."""
+
+
+class TryElsewhere(Undelivered):
     """This letter cannot go this way, though others may."""
 
 
@@ -28,9 +59,14 @@ class Unreachable(TryElsewhere):
 
 class Channel(ABC):
     name: ClassVar[str]
+    is_last_resort: ClassVar[bool] = False  # for anything but a reply, every other channel is tried first
+
+    def __init__(self, office: Office) -> None:
+        self.office = office
+        self._courtesies: set[asyncio.Task[None]] = set()
 
     def routes(self) -> APIRouter | None:
-        """Its webhooks. Each stores what arrives, through `bot.turns.reception.receive`, before it answers."""
+        """Its webhooks. Each stores what arrives before it answers."""
         return None
 
     async def start(self) -> None:  # noqa: B027
@@ -39,35 +75,68 @@ class Channel(ABC):
     async def listen(self) -> None:  # noqa: B027
         """Poll until cancelled. It runs in one process only."""
 
-    async def stop(self) -> None:  # noqa: B027
+    async def stop(self) -> None:
         """Close connections."""
+        if self._courtesies:
+            await asyncio.wait(self._courtesies, timeout=COURTESY_GRACE_S)
+        for task in self._courtesies:
+            task.cancel()
 
-    def fallback_address(self, person: Person) -> str | None:
+    def fallback_address(self, person: Person, purpose: Purpose) -> str | None:
         """Where somebody who has never written on this channel can be reached."""
         return None
 
-    @abstractmethod
-    def parts(self, letter: Letter) -> Sequence[Letter]:
-        """The letter, cut to the service's limits. The same letter must always give the same parts."""
+    async def invite_link(self, code: str) -> str | None:
+        """A link that opens the chat with this invite. Raises `UserError` if the service cannot be asked."""
+        return None
 
     @abstractmethod
-    async def send(self, address: str, part: Letter, letter_id: int) -> None:
-        """Raises `TryLater`, `TryElsewhere` or `Unreachable`."""
+    async def parts(self, address: str, letter: Letter) -> Sequence[Letter]:
+        """The letter, cut to the service's limits. May raise `TryElsewhere`."""
+
+    @abstractmethod
+    async def send(self, address: str, part: Letter) -> str:
+        """The service's id for the message. Raises `TryLater`, `TryElsewhere` or `Unreachable`."""
+
+    def remove_buttons(self, message_id: str) -> None:  # noqa: B027
+        """Where the service allows it. It is only for looks, since a dead button does nothing."""
 
     async def download(self, media: Media, most_bytes: int) -> bytes:
-        raise TryElsewhere(f"{self.name} carries no files")
+        """Raises `Unreadable` for a file that is too big or cannot be had."""
+        raise Unreadable("unsupported")
 
     @abstractmethod
     async def check(self) -> str:
         """For `hesabu doctor`: a line on what works, or a `UserError` that says what to fix."""
 
+    def language_of(self, letter: Letter) -> str:
+        return people.get(self.office.db, letter.to).language if letter.to else DEFAULT_LANGUAGE
 
-def split_text(text: str, most: int) -> Iterator[str]:
-    """At line ends where it can. Length is counted in UTF-16 units, the strictest that any service uses."""
-    while len(text.encode("utf-16-le")) > 2 * most:
-        fitting = text.encode("utf-16-le")[: 2 * most].decode("utf-16-le", errors="ignore")
-        cut = next((found for mark in "\n " if (found := fitting.rfind(mark)) > 0), len(fitting))
-        yield text[:cut]
-        text = text[cut:].lstrip()
-    if text:
-        yield text
+    def as_a_courtesy(self, what: str, call: Callable[[], Awaitable[object]]) -> None:
+        """Make a call that nothing depends on, without waiting for it."""
+
+        async def attempt() -> None:
+            try:
+                await call()
+            except Exception as error:
+                log.info("an optional call failed", channel=self.name, call=what, why=str(error))
+
+        if len(self._courtesies) < MOST_COURTESIES:
+            task = asyncio.create_task(attempt())
+            self._courtesies.add(task)
+            task.add_done_callback(self._courtesies.discard)
+
+
+def require(settings: Section, section: str, *names: str) -> None:
+    if missing := [name for name in names if not getattr(settings, name)]:
+        listed = ", ".join(f"{section}.{name} ({PREFIX}{section.upper()}__{name.upper()})" for name in missing)
+        raise UserError(f"The {section} channel also needs {listed}.")
+
+
+def revealed(secret: SecretStr | None) -> str:
+    return secret.get_secret_value() if secret else ""
+
+
+def is_the_secret(given: str | None, secret: str) -> bool:
+    """In constant time. Nothing matches a secret that is not set."""
+    return bool(secret) and hmac.compare_digest((given or "").encode(errors="replace"), secret.encode())

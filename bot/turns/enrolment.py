@@ -7,18 +7,20 @@ from bot.clerk import Clerk
 from bot.messages import Incoming, Letter
 from config.replies import DEFAULT_LANGUAGE, render, say
 from ledger.people import Person
-from ledger.store import accounts, inbox, outbox, people
+from ledger.store import accounts, identities, inbox, outbox, people
 
 _INVITE = re.compile(r"\s*(?:/?start\s+)?([a-z2-9]{12})\s*", re.IGNORECASE)
 
 
 def has_invite(incoming: Incoming) -> bool:
     """From somebody who is enrolled, a twelve-letter word is an invite only after /start."""
-    return incoming.account is not None and incoming.text.startswith("/start ") and not asks_something(incoming)
+    is_a_start = incoming.text.lstrip().lower().startswith("/start")
+    return incoming.account is not None and is_a_start and not asks_something(incoming)
 
 
 def asks_something(incoming: Incoming) -> bool:
-    return bool(incoming.media or incoming.button or (incoming.text and not _INVITE.fullmatch(incoming.text)))
+    has_words = incoming.text and not _INVITE.fullmatch(incoming.text)
+    return bool(incoming.media or incoming.button or has_words)
 
 
 def enrol(clerk: Clerk, incoming: Incoming, lane: str) -> Person | None:
@@ -56,6 +58,8 @@ def _invited(clerk: Clerk, incoming: Incoming) -> Person | None:
 
 
 def _known_by_phone(clerk: Clerk, incoming: Incoming) -> Person | None:
-    """A phone that two borrowers share says neither, so they need invites."""
-    found = people.borrowers_with_phone(clerk.conn, incoming.own_phone) if incoming.own_phone else []
+    """A phone that two borrowers share, or that may have changed hands, says nothing. That takes an invite."""
+    if not incoming.own_phone or not incoming.account or identities.of(clerk.conn, incoming.account).changed_at:
+        return None
+    found = people.borrowers_with_phone(clerk.conn, incoming.own_phone)
     return found[0] if len(found) == 1 else None

@@ -1,0 +1,50 @@
+"""Buttons become "reply YES 4821", and such a reply becomes a tap."""
+
+import unicodedata
+from datetime import datetime
+
+from sqlalchemy import Connection
+
+from bot import registry
+from bot.messages import Letter
+from config.commands import heard_all
+from config.replies import Phrase, say
+from ledger.proposals import Option, Proposal, token_of
+from ledger.store import proposals, reply_codes
+
+NO_SUCH_BUTTON = "wrong code"
+CODE_DIGITS = range(reply_codes.FEWEST_DIGITS, 9)
+
+
+def instructions(conn: Connection, address: str, letter: Letter, now: datetime) -> list[Phrase]:
+    """What to say in place of a letter's buttons. One that SMS may not press gets no code."""
+    proposal = proposals.find(conn, token_of(letter.buttons[0].data))
+    if proposal is None or proposal.state != "open":
+        return []
+    options = {button: proposal.option_of(button.data) for button in letter.buttons}
+    agreeing = [button for button, option in options.items() if option and _may_choose(proposal, option)]
+    declining = next((button.data for button, option in options.items() if option and not option.drafts), None)
+    if not agreeing:
+        return [] if proposal.kind == "offer" else [say("channel.needs_a_chat_app")]
+    codes = {
+        button: reply_codes.issue(conn, address, proposal.token, button.data, declining, now) for button in agreeing
+    }
+    if proposal.kind == "card":
+        return [say("channel.yes_or_no", code=codes[agreeing[0]])]
+    return [say("channel.choice", code=code, label=button.label) for button, code in codes.items()]
+
+
+def as_tap(conn: Connection, address: str, text: str, now: datetime) -> str | None:
+    """`None` for a message that gives no code."""
+    for answer in ("yes", "no"):
+        for slots in heard_all(f"channel.{answer}", text):
+            if (typed := slots["code"]).isdecimal() and len(typed) in CODE_DIGITS:
+                code = "".join(str(unicodedata.decimal(digit)) for digit in typed)
+                return reply_codes.button_for(conn, address, code, answer == "yes", now) or NO_SUCH_BUTTON
+    return None
+
+
+def _may_choose(proposal: Proposal, option: Option) -> bool:
+    safe = {action.type for action in registry.ACTIONS if action.safe_if_forged}
+    is_own = proposal.kind not in ("approval", "request")
+    return is_own and bool(option.drafts) and all(draft.type in safe for draft in option.drafts)

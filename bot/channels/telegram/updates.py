@@ -1,0 +1,120 @@
+"""Reading updates and storing them. One that cannot be read is passed over, so that it holds up no other."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Any
+
+import structlog
+from sqlalchemy import Connection
+from telegram import CallbackQuery, Chat, ChatMember, Message
+
+from bot.messages import Incoming, Media
+from bot.turns.reception import store
+from ledger.store import accounts, outbox
+from ledger.store.accounts import ChatAccount
+
+CHANNEL = "telegram"
+WANTED = ("message", "edited_message", "callback_query", "my_chat_member")
+
+Update = dict[str, Any]
+
+# Only these are parsed, so that a new or odd field elsewhere in a message cannot cost us its words.
+_READ = ("message_id", "date", "edit_date", "chat", "from", "text", "caption", "contact")
+_FILES = ("voice", "audio", "photo", "document")
+_UNREAD = ("sticker", "video", "video_note", "animation", "location", "venue", "poll", "dice", "story", "contact")
+_ADDRESSED_COMMAND = re.compile(r"^(/\w+)@\w+bot\b", re.IGNORECASE)
+
+log = structlog.get_logger()
+
+
+def store_all(conn: Connection, updates: Sequence[Update], bot_id: str, now: datetime) -> list[Incoming]:
+    """Gives the messages that are new."""
+    new = []
+    for update in updates:
+        try:
+            arrival = _read(update, bot_id, now)
+        except (ValueError, TypeError, KeyError, AttributeError, OverflowError, OSError) as error:
+            log.warning("an update cannot be read", update=update.get("update_id"), why=type(error).__name__)
+            continue
+        if isinstance(arrival, Incoming):
+            new += [arrival] if store(conn, arrival, now) else []
+        elif arrival:
+            _note_blocking(conn, *arrival, now)
+    return new
+
+
+def tap_ids(updates: Sequence[Update]) -> list[str]:
+    taps = [update.get("callback_query") for update in updates]
+    return [str(tap["id"]) for tap in taps if isinstance(tap, dict) and "id" in tap]
+
+
+def _read(update: Update, bot_id: str, now: datetime) -> Incoming | tuple[ChatAccount, bool] | None:
+    if "message" in update:
+        return _message(update["message"], bot_id)
+    if "edited_message" in update:
+        return _edit(update["edited_message"], bot_id, update["update_id"])
+    if "callback_query" in update:
+        return _tap(update["callback_query"], f"{bot_id}:tap:{update['update_id']}", now)
+    if (member := update.get("my_chat_member")) and member["chat"]["type"] == Chat.PRIVATE:
+        return ChatAccount(CHANNEL, str(member["chat"]["id"])), member["new_chat_member"]["status"] == ChatMember.BANNED
+    return None
+
+
+def _message(raw: dict[str, Any], bot_id: str) -> Incoming | None:
+    message = Message.de_json({name: raw[name] for name in (*_READ, *_FILES) if name in raw})
+    sender = message.from_user
+    if message.chat.type != Chat.PRIVATE or sender is None or sender.is_bot:
+        return None
+    forwarded, contact = "forward_origin" in raw, message.contact
+    is_own = contact and contact.user_id == sender.id and not forwarded
+    own_phone = "+" + re.sub(r"\D", "", contact.phone_number) if contact and is_own else None
+    media = None if own_phone else _media(message, raw)
+    text = _ADDRESSED_COMMAND.sub(r"\1", message.text or message.caption or "")
+    if not (text or media or own_phone):
+        return None
+    return Incoming(
+        channel=CHANNEL,
+        # Not the update's id, which starts afresh after a quiet week and which an edit does not name.
+        key=f"{bot_id}:{sender.id}:{message.message_id}",
+        sent_at=message.edit_date or message.date,
+        address=str(sender.id),
+        text=text,
+        media=media,
+        own_phone=own_phone,
+        forwarded=forwarded,
+    )
+
+
+def _edit(raw: dict[str, Any], bot_id: str, update_id: int) -> Incoming | None:
+    edited = _message(raw, bot_id)
+    if edited is None or not edited.text:  # a live location "edits" itself as it moves
+        return None
+    return edited.model_copy(update={"key": f"{edited.key}:edit:{update_id}", "edit_of": edited.key, "media": None})
+
+
+def _tap(raw: dict[str, Any], key: str, now: datetime) -> Incoming | None:
+    """A tap carries no time, and Telegram keeps one for only 150 seconds, so it counts as made now."""
+    tap = CallbackQuery.de_json({name: value for name, value in raw.items() if name != "message"})
+    if not tap.data or ("message" in raw and raw["message"]["chat"]["type"] != Chat.PRIVATE):
+        return None
+    return Incoming(channel=CHANNEL, key=f"{key}:{tap.id}", sent_at=now, address=str(tap.from_user.id), button=tap.data)
+
+
+def _media(message: Message, raw: dict[str, Any]) -> Media | None:
+    if sound := message.voice or message.audio:
+        seconds = raw["voice" if message.voice else "audio"]["duration"]
+        mime_type = sound.mime_type or ""
+        return Media(kind="voice", ref=sound.file_id, mime_type=mime_type, size=sound.file_size, duration_s=seconds)
+    if message.photo:
+        largest = max(message.photo, key=lambda photo: photo.width * photo.height)
+        return Media(kind="photo", ref=largest.file_id, mime_type="image/jpeg", size=largest.file_size)
+    if file := message.document:
+        return Media(kind="document", ref=file.file_id, mime_type=file.mime_type or "", size=file.file_size)
+    return Media(kind="other", ref="") if any(name in raw for name in _UNREAD) else None
+
+
+def _note_blocking(conn: Connection, account: ChatAccount, is_blocked: bool, now: datetime) -> None:
+    accounts.set_reachable(conn, account, not is_blocked)
+    if not is_blocked and (owner := accounts.owner(conn, account)):
+        outbox.unpark(conn, owner.id, now)

@@ -1,0 +1,195 @@
+"""The webhook, and the four calls that the Cloud API takes: send, upload, look a file up, and fetch it."""
+
+import asyncio
+import hmac
+import json
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import partial
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import httpx
+from fastapi import APIRouter, HTTPException, Request
+from fastapi.responses import PlainTextResponse
+
+from bot.channels.base import Channel, TryElsewhere, TryLater, Undelivered, is_the_secret, require, revealed
+from bot.channels.downloading import read_at_most, with_retries
+from bot.channels.whatsapp import arrivals, composing, errors, events
+from bot.channels.whatsapp.events import CHANNEL, Arrival, Json
+from bot.media.refusal import Unreadable
+from bot.messages import Attachment, Incoming, Letter, Media
+from bot.office import Office
+from config.errors import UserError
+from ledger.store import identities
+from ledger.store.accounts import ChatAccount
+from ledger.store.identities import Identity
+
+HOOK = "/hooks/whatsapp"
+WINDOW = timedelta(hours=24) - timedelta(minutes=2)  # so that it does not close while a message is on its way
+TIMEOUT_S = 20
+
+
+class WhatsApp(Channel):
+    name = CHANNEL
+
+    def __init__(self, office: Office) -> None:
+        super().__init__(office)
+        self._settings = settings = office.settings.whatsapp
+        require(settings, CHANNEL, "token", "app_secret", "verify_token", "phone_number_id")
+        self._number = f"/{quote(settings.phone_number_id, safe='')}"
+        self._display_number: str | None = None
+        bearer = {"Authorization": f"Bearer {revealed(settings.token).strip()}"}
+        self._client = httpx.AsyncClient(base_url=settings.api_url, headers=bearer, timeout=TIMEOUT_S)
+
+    async def stop(self) -> None:
+        await super().stop()
+        await self._client.aclose()
+
+    async def check(self) -> str:
+        return f"+{await self._own_number()}, with its webhook at {self.office.settings.web.public_url or ''}{HOOK}"
+
+    async def invite_link(self, code: str) -> str:
+        return f"https://wa.me/{await self._own_number()}?text={quote(f'/start {code}', safe='')}"
+
+    def routes(self) -> APIRouter:
+        router = APIRouter(include_in_schema=False)
+
+        @router.get(HOOK)
+        async def handshake(request: Request) -> PlainTextResponse:
+            asked, token = request.query_params, revealed(self._settings.verify_token)
+            if asked.get("hub.mode") != "subscribe" or not is_the_secret(asked.get("hub.verify_token"), token):
+                raise HTTPException(403, "Wrong verify token")
+            return PlainTextResponse(asked.get("hub.challenge", ""))
+
+        @router.post(HOOK)
+        async def hook(request: Request) -> dict[str, bool]:
+            raw = await request.body()
+            signature = hmac.new(revealed(self._settings.app_secret).encode(), raw, "sha256").hexdigest()
+            if not is_the_secret(request.headers.get("X-Hub-Signature-256"), f"sha256={signature}"):
+                raise HTTPException(403, "Wrong signature")
+            if (body := _as_object(raw)) is None:
+                raise HTTPException(400, "The body is not a JSON object")
+            for incoming in await asyncio.to_thread(self._store, body):
+                if incoming.media and incoming.media.ref:
+                    self.as_a_courtesy("typing", partial(self._show_typing, incoming.key))
+            return {"ok": True}
+
+        return router
+
+    async def parts(self, address: str, letter: Letter) -> Sequence[Letter]:
+        if letter.purpose == "overdue" and not self._settings.overdue_reminders:
+            raise TryElsewhere("overdue reminders are off on WhatsApp")
+        reader, language = await asyncio.to_thread(self._reader, address, letter)
+        if self._window_is_open(reader):
+            return composing.free_parts(letter, language)
+        if letter.to is None:
+            raise TryElsewhere("a stranger is not worth a template")
+        return composing.template_parts(letter)
+
+    async def send(self, address: str, part: Letter) -> str:
+        reader, language = await asyncio.to_thread(self._reader, address, part)
+        message = await self._composed(part, reader, language)
+        message |= {"to": reader.phone} if reader.phone else {"recipient": reader.address}
+        if reader.key_hash:
+            message["recipient_identity_key_hash"] = reader.key_hash
+        try:
+            answer = await self._call("POST", f"{self._number}/messages", json={"messaging_product": CHANNEL} | message)
+        except Undelivered as refusal:
+            if refusal.code in (errors.WINDOW_CLOSED, errors.IDENTITY_CHANGED):
+                await asyncio.to_thread(self._learn, reader, refusal.code)
+            if refusal.code == errors.WINDOW_CLOSED and "template" not in message:
+                raise TryLater(str(refusal), after_s=0) from None
+            raise
+        return str(answer["messages"][0]["id"])
+
+    async def download(self, media: Media, most_bytes: int) -> bytes:
+        async def fetch() -> bytes:
+            found = await self._call("GET", f"/{quote(media.ref, safe='')}")
+            if int(found.get("file_size") or 0) > most_bytes:
+                raise Unreadable("too_big")
+            if not self._may_see_the_token(url := found.get("url", "")):
+                raise TryElsewhere(f"{urlsplit(url).hostname} is not among whatsapp.media_hosts")
+            return await read_at_most(self._client, url, most_bytes)
+
+        return await with_retries(fetch)
+
+    def _store(self, body: Json) -> list[Incoming]:
+        messages, statuses = events.read(body, self._settings.phone_number_id)
+        new = []
+        with self.office.clerk(CHANNEL) as clerk:
+            # Statuses go first: one may say that a window had closed, which a message here opens again.
+            for status in statuses:
+                arrivals.take_status(clerk, status)
+            for message in messages:
+                if not isinstance(message, Arrival):
+                    arrivals.take_change(clerk, message)
+                elif incoming := arrivals.take_message(clerk, message):
+                    new.append(incoming)
+        return new
+
+    def _learn(self, reader: Identity, code: int | None) -> None:
+        with self.office.clerk(CHANNEL) as clerk:
+            arrivals.learn_from(clerk, identities.of(clerk.conn, reader.account), code)
+
+    def _reader(self, address: str, letter: Letter) -> tuple[Identity, str]:
+        return identities.of(self.office.db, ChatAccount(CHANNEL, address)), self.language_of(letter)
+
+    def _window_is_open(self, reader: Identity) -> bool:
+        return reader.last_wrote_at is not None and self.office.clock() - reader.last_wrote_at < WINDOW
+
+    async def _composed(self, part: Letter, reader: Identity, language: str) -> Json:
+        if part.file:
+            return composing.file_message(part.file, await self._upload(part.file), part.text)
+        if self._window_is_open(reader):
+            return composing.text_message(part, language)
+        approved = self._settings.template_languages
+        language = language if language in approved else approved[0]
+        return composing.template_message(part, self._settings.template_prefix, language)
+
+    async def _upload(self, file: Attachment) -> str:
+        mime_type = "text/plain" if file.mime_type.startswith("text/") else file.mime_type  # CSV is not on Meta's list
+        form, files = {"messaging_product": CHANNEL, "type": mime_type}, {"file": (file.name, file.content, mime_type)}
+        return str((await self._call("POST", f"{self._number}/media", data=form, files=files))["id"])
+
+    async def _show_typing(self, message_id: str) -> None:
+        read = {"status": "read", "message_id": message_id, "typing_indicator": {"type": "text"}}
+        await self._call("POST", f"{self._number}/messages", json={"messaging_product": CHANNEL} | read)
+
+    async def _own_number(self) -> str:
+        if self._display_number is None:
+            try:
+                found = await self._call("GET", self._number, params={"fields": "display_phone_number"})
+            except Undelivered as failure:
+                raise UserError(f"{failure}. Check whatsapp.token, phone_number_id and api_url.") from None
+            self._display_number = "".join(filter(str.isdigit, found.get("display_phone_number", "")))
+        return self._display_number
+
+    def _may_see_the_token(self, url: str) -> bool:
+        address, api = urlsplit(url), urlsplit(self._settings.api_url)
+        if address.hostname == api.hostname:
+            return address.scheme in (api.scheme, "https")
+        is_listed = any(f".{address.hostname}".endswith(f".{host}") for host in self._settings.media_hosts)
+        return is_listed and address.scheme == "https"
+
+    async def _call(self, method: str, path: str, **options: Any) -> Json:
+        try:
+            response = await self._client.request(method, path, **options)
+        except httpx.HTTPError as outage:
+            raise TryLater(f"WhatsApp does not answer ({type(outage).__name__})") from None
+        answer = _as_object(response.content)
+        if answer is None:
+            raise TryLater(f"WhatsApp answered {response.status_code} with no JSON")
+        if response.is_success and "error" not in answer:
+            return answer
+        error = answer["error"] if isinstance(answer.get("error"), dict) else {}
+        words = str(error.get("message", "")).replace(revealed(self._settings.token), "[secret]")
+        raise errors.sorted_out(error.get("code"), words, response.status_code)
+
+
+def _as_object(raw: bytes) -> Json | None:
+    try:
+        found = json.loads(raw)
+    except (ValueError, RecursionError):
+        return None
+    return found if isinstance(found, dict) else None

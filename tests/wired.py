@@ -1,0 +1,141 @@
+"""A `Lender` whose people write through a real channel, to the real worker, on a clock that the test holds."""
+
+from contextlib import ExitStack
+
+from sqlalchemy import func, select
+
+from bot.messages import Answer
+from ledger.store import accounts, people
+from ledger.store.accounts import ChatAccount
+from ledger.store.schema.conversation import inbox, outbox
+from tests.lender import Lender
+from tests.servers.loopback import eventually
+from tests.serving import served_here
+
+
+class Wired(Lender):
+    """Everybody has a phone on the first wire. `move` gives somebody one on another."""
+
+    def __init__(self, home, *wires, enrolled=True, **sections):
+        self.wires, self.using, self._phones, self._seen = wires, {}, [], {}
+        self._serving = ExitStack()
+        for wire in wires:
+            wire.service.reset(clock=lambda: self.clock().timestamp())
+            sections[wire.name] = wire.settings | sections.get(wire.name, {})
+        super().__init__(home, **sections)
+        self._serve()
+        with self.app.db.transaction() as conn:
+            for person in people.where(conn) if enrolled else []:
+                self._link(conn, person, wires[0])
+
+    def restart(self, **sections):
+        self._serving.close()
+        super().restart(**sections)
+        self._serve()
+
+    def close(self):
+        self._serving.close()
+        super().close()
+
+    def move(self, who, wire):
+        with self.app.db.transaction() as conn:
+            self._link(conn, people.get(conn, who), wire)
+
+    def phone(self, who):
+        return self.using[who][1]
+
+    def invite(self, who):
+        with self.app.db.transaction() as conn:
+            return accounts.invite(conn, who, self.clock())
+
+    def say(self, who, text=None, button=None):
+        wire, phone = self.using[who]
+        return self.hear(lambda: phone.say(text) if button is None else wire.tap(phone, button))
+
+    def tap(self, who, label, nth=-1):
+        labels = [button["label"] for reply in self.replies if reply["to"] == who for button in reply["buttons"]]
+        if labels[-1:] == ["Show"]:  # a template stood in for the card
+            super().tap(who, "Show")
+        return super().tap(who, label, nth)
+
+    def hear(self, act):
+        """Do something on a phone that makes a turn. The replies are those that then reach the phones."""
+        before = self.turns()
+        act()
+        eventually(lambda: self.turns() > before)
+        replies = self.settle()
+        result = self.app.db.execute(select(inbox.c.result).order_by(inbox.c.id.desc()).limit(1)).scalar()
+        return Answer.model_validate(result | {"replies": replies})
+
+    def do_chores(self):
+        letters = super().do_chores()
+        del self.replies[len(self.replies) - len(letters) :]
+        return self.settle()
+
+    def settle(self):
+        """Wait until nothing is in hand or due, and give what the phones have newly got."""
+        self.app.announce_work()
+        eventually(self._is_idle)
+        replies = []
+        for who, wire, phone in self._phones:
+            seen, self._seen[phone] = self._seen.get(phone, 0), len(phone.shown)
+            replies += [wire.as_reply(shown) | {"to": who} for shown in phone.shown[seen:]]
+        self.replies += replies
+        return replies
+
+    def turns(self):
+        return self.app.db.execute(select(func.count()).select_from(inbox)).scalar()
+
+    def letters(self, state):
+        return self.app.db.execute(select(outbox).where(outbox.c.state == state)).all()
+
+    def _is_idle(self):
+        with self.app.db.snapshot() as conn:
+            if conn.execute(select(inbox.c.id).where(inbox.c.state == "pending")).first():
+                return False
+            rows = conn.execute(select(outbox).where(outbox.c.state == "pending").order_by(outbox.c.id.desc()))
+            firsts = {row.lane: row for row in rows}
+        return all(row.lease is None and row.due_at > self.clock() for row in firsts.values())
+
+    def _serve(self):
+        self.origin = self._serving.enter_context(served_here(self.app))
+        for wire in self.wires:
+            wire.connect(self.origin)
+
+    def _link(self, conn, person, wire):
+        phone, address = wire.new_phone(conn, person, self.clock())
+        accounts.link(conn, ChatAccount(wire.name, address), person.id, self.clock())
+        self._phones.append((person.id, wire, phone))
+        self.using[person.id] = wire, phone
+
+
+class Wire:
+    """How `Wired` works one stand-in service."""
+
+    def __init__(self, service):
+        self.service = service
+
+    @property
+    def settings(self):
+        return {name.partition("__")[2].lower(): value for name, value in self.service.variables.items()}
+
+    def connect(self, origin):
+        self.service.bot_url = origin
+
+    def tap(self, phone, data):
+        phone.tap(data)
+
+    def as_reply(self, shown):
+        return {"text": shown.text, "buttons": [{"label": k, "data": v} for k, v in shown.first_buttons.items()]}
+
+
+class TelegramWire(Wire):
+    name = "telegram"
+
+    def connect(self, origin):
+        pass
+
+    def new_phone(self, conn, person, now):
+        user = self.service.user()
+        user.has_started = True
+        return user, str(user.id)
