@@ -23,7 +23,10 @@ from bot.sheets.writing import save
 HESABU = Path(sys.executable).with_name("hesabu")
 TODAY = datetime.now(UTC).date()
 LAST_WEEK = TODAY - timedelta(days=7)
-HEADINGS = ["borrower_id", "name", "phone", "branch", "country", "officer", "principal", "annual_rate_percent", "interest_method", "instalments", "frequency", "disbursed_on", "grace_days"]
+HEADINGS = (
+    *("borrower_id", "name", "phone", "branch", "country", "officer", "principal", "annual_rate_percent"),
+    *("interest_method", "instalments", "frequency", "disbursed_on", "grace_days"),
+)
 PLANS = (("monthly", 12, 30), ("fortnightly", 26, 14), ("weekly", 26, 7), ("weekly", 52, 7))
 
 
@@ -81,6 +84,9 @@ def measure(folder: Path, count: int) -> None:
         run(home, f"journal as {kind}", "bar: 10 s", "report", "journal", "-o", folder / f"journal.{kind}")
     earlier = LAST_WEEK - timedelta(days=1)
     run(home, "par30 of a day since which all loans moved", "bar: 10 s", "report", "par30", "--as-of", earlier)
+    (home / "hesabu.toml").write_text("[products.default]\nlate_fee_percent = 5\n")
+    run(home, "go-live", "", "go-live")
+    run(home, "arrears with late fees", "bar: 10 s", "report", "arrears", "--as-of", TODAY + timedelta(days=1))
     run(home, "close", "", "close", earlier)
     run(home, "par30 of the closed day", "bar: 10 s", "report", "par30", "--as-of", earlier)
 

@@ -1,15 +1,13 @@
 """Moving a lender's spreadsheet in, and going live."""
 
-import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from bot.cli.bulk import fewer_sweeps, progress_bar
 from bot.cli.screen import show
 from bot.cli.staff import CLI
 from config.errors import UserError
@@ -71,7 +69,7 @@ def import_sheets(
         raise UserError(f"--country must be {' or '.join(COUNTRIES)}.")
     choices = Choices(country and country.upper(), rates, iso_date(as_of) if as_of else None, paid_so_far)
     habits = Habits(dates, decimal, encoding, sheet, files.stated_headings(column or []))
-    with open_office() as office, _progress_bar() as progress:
+    with open_office() as office, fewer_sweeps(), progress_bar() as progress:
         tables = files.read(file, repayments, habits, progress)
         with suppress(_DryRunOver), office.clerk(CLI) as clerk:
             outcome = MovingIn(clerk, choices, progress).load(*tables)
@@ -117,12 +115,3 @@ def iso_date(text: str) -> date:
         if (day := date.fromisoformat(text)).year in YEARS:
             return day
     raise UserError(f"{text!r} is not a date. Write it like 2026-03-31.")
-
-
-@contextmanager
-def _progress_bar() -> Iterator[Callable[[str, int | None], Callable[[], None]]]:
-    from rich.console import Console
-    from rich.progress import Progress
-
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
-        yield lambda stage, steps: partial(bar.advance, bar.add_task(stage, total=steps))

@@ -1,22 +1,57 @@
-"""Invites."""
+"""Invites, one at a time or in bulk."""
+
+from datetime import timedelta
+from pathlib import Path
+from typing import Annotated
 
 import typer
 
 from bot.cli.screen import show
 from bot.cli.staff import CLI
+from config.errors import UserError
 
 commands = typer.Typer()
 
 
 @commands.command()
-def invite(who: str) -> None:
-    """Make a single-use code, which its owner sends to the bot as /start CODE."""
+def invite(
+    who: Annotated[str | None, typer.Argument(help="A staff member's name, or a borrower's id.")] = None,
+    everyone: Annotated[bool, typer.Option("--all", help="Every borrower who has not joined.")] = False,
+    branch: Annotated[str | None, typer.Option(help="Those of this branch.")] = None,
+    officer: Annotated[str | None, typer.Option(help="Those of this officer.")] = None,
+    group: Annotated[str | None, typer.Option(help="Those of this group.")] = None,
+    staff: Annotated[bool, typer.Option("--staff", help="Staff, in place of borrowers.")] = False,
+    again: Annotated[bool, typer.Option("--again", help="Also those who have joined.")] = False,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A .csv or .xlsx of links, or an .html of QR codes to print.")
+    ] = None,
+) -> None:
+    """Make single-use codes, which their owners send to the bot as /start CODE."""
     from bot import staffing
+    from bot.invites import batch
+    from bot.invites.links import Chats
     from bot.office import open_office
+    from bot.reports.periods import scope_of
+    from ledger.store.accounts import INVITE_LIFETIME
 
+    if bool(who) == any((everyone, branch, officer, group, staff)):
+        raise UserError("Name one person, or else choose many with --all, --branch, --officer, --group or --staff.")
     with open_office() as office:
-        person = office.person(who)
+        if who:
+            chosen = [office.person(who)]
+        else:
+            chosen = batch.choose(office.db, scope_of(office.db, branch, officer), group, staff=staff, again=again)
+        chats = Chats.of(office.settings, may_ask_telegram=bool(output or not who))
+        if output:
+            batch.check_output(output, chats, len(chosen))
         with office.clerk(CLI) as clerk:
-            code = staffing.invite(clerk, person)
-    show(f"For {person}, to send to the bot within a week as /start CODE:")
-    show(code)
+            invites = [batch.Invite(person, staffing.invite(clerk, person)) for person in chosen]
+    good_until = chosen[0].day_of(clerk.now + INVITE_LIFETIME - timedelta(days=1))  # the last whole day
+    if output:
+        batch.save(output, invites, chats, good_until, office.settings.lender.name)
+        show(f"Invites written to {output}: {len(invites):,}. Keep the file private: each opens an account.")
+    elif who:
+        show(f"For {chosen[0]}, to send to the bot within a week as /start CODE:")
+        show("\n".join([*chats.links(invites[0].code).values(), invites[0].code]))
+    else:
+        show(batch.in_words(invites, chats, good_until))

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from bot.cli.bulk import fewer_sweeps
 from bot.cli.importing import iso_date
 from bot.cli.screen import harmless, show
 from bot.cli.staff import CLI
@@ -42,7 +43,7 @@ def report(
 
     if kind == "xlsx" and output is None:
         output = Path(f"{name}.xlsx")
-    with open_office() as office, office.db.snapshot() as book:
+    with open_office() as office, fewer_sweeps(), office.db.snapshot() as book:
         scope = periods.scope_of(book, branch, officer)
         day = iso_date(as_of) if as_of else periods.todays(book, office.clock(), scope.branch)[-1]
         request = Request(scope, day, iso_date(since) if since else None)
@@ -51,14 +52,15 @@ def report(
         made = REPORTS[name](book, request)
         made = made._replace(title=", ".join(filter(None, (made.title, scope.branch, scope.officer))))
         if output and kind == "table":
-            with writing.replacing(output) as draft:
-                draft.write_text(harmless(in_columns(made)) + "\n", encoding="utf-8")
+            with writing.replacing(output) as draft, draft.open("w", encoding="utf-8") as file:
+                file.writelines(f"{harmless(lines)}\n" for lines in in_columns(made))
         elif output:
             writing.save(output, made.headings, made.rows, kind)
         elif kind == "csv":
             writing.write_csv(sys.stdout, made.headings, made.rows)
         else:
-            show(in_columns(made))
+            for lines in in_columns(made):
+                show(lines)
     if output:
         show(f"{made.title}: written to {output}")
 
@@ -75,7 +77,7 @@ def close(
     day = iso_date(last_day)
     if sys.stdin.isatty() and sys.stdout.isatty() and not yes:
         typer.confirm(f"Close the book through {day:%A %d %B %Y}? It cannot be reopened.", abort=True)
-    with open_office() as office, office.clerk(CLI) as clerk:
+    with open_office() as office, fewer_sweeps(), office.clerk(CLI) as clerk:
         is_new = periods.close(clerk, day)
     show(f"The book {'is' if is_new else 'was already'} closed through {day}.")
     show(f"Whatever is dated earlier is now posted on {day + timedelta(days=1)}.")

@@ -39,6 +39,10 @@ class LoanRow:
     loan: int = 0  # its number in the book, once it is there
 
     @property
+    def states_a_balance(self) -> bool:
+        return any(figure is not None for figure in (self.paid, self.outstanding, self.principal_outstanding))
+
+    @property
     def number(self) -> str | None:
         """The lender's own."""
         return str(self.row["loan_id"]).upper() if self.row["loan_id"] else None

@@ -51,12 +51,19 @@ class MovingIn:
         self._outcome = Outcome()
 
     def load(self, loan_table: Table | None, repayment_table: Table | None) -> Outcome:
-        rows = self._open_loans(loan_table) if loan_table else []
-        with_sum_paid = {one.loan: one for one in rows if one.paid}
+        rows = self._weigh_loans(loan_table) if loan_table else []
+        # A page is finished while its schedules are still cached, unless it must wait for the repayments.
+        for page in self._pages("Opening loans", rows):
+            self._open([one for one in page if not one.loan])
+            if not repayment_table:
+                self._bring_forward([one for one in page if one.paid])
+                self._compare(page)
         if repayment_table:
+            with_sum_paid = {one.loan: one for one in rows if one.paid}
             self._book_repayments(repayment_table, with_sum_paid)
-        self._bring_forward(list(with_sum_paid.values()))
-        self._compare([one for one in rows if (one.paid, one.outstanding, one.principal_outstanding) != (None,) * 3])
+            for page in self._pages("Comparing balances", rows):
+                self._bring_forward([one for one in page if one.loan in with_sum_paid])
+                self._compare(page)
         self._clerk.trail.record(
             "import",
             files=[table.name for table in (loan_table, repayment_table) if table],
@@ -68,19 +75,12 @@ class MovingIn:
         )
         return self._outcome
 
-    def _open_loans(self, table: Table) -> list[LoanRow]:
+    def _weigh_loans(self, table: Table) -> list[LoanRow]:
         register, outcome = self._register, self._outcome
         sheet = LoanSheet(self._clerk, register, self._choices.rates)
         rows = sheet.weigh(table, self._progress("Checking loans", len(table.rows)))
         register.store(self._conn)
         new = [one for one in rows if not one.loan]
-        for page in self._pages("Opening loans", new):
-            wanted = [books.NewLoan(one.borrower, one.terms, _product(one)) for one in page]
-            for one, loan in zip(page, books.disburse(self._conn, wanted, self._clerk.now), strict=True):
-                one.loan = loan.id
-                outcome.sums["lent", loan.currency] += one.terms.principal.minor
-            marks = [(one.loan, one.number, one.row["grace_days"] is not None) for one in page]
-            imports.mark_imported(self._conn, marks)
         outcome.added.update(
             loan=len(new),
             borrower=len(register.new_borrowers),
@@ -93,6 +93,13 @@ class MovingIn:
             outcome.remarks.append(f"Borrowers given a phone or a group that they lacked: {len(register.completed):,}.")
         outcome.differences += register.differences
         return rows
+
+    def _open(self, new: list[LoanRow]) -> None:
+        wanted = [books.NewLoan(one.borrower, one.terms, _product(one)) for one in new]
+        for one, loan in zip(new, books.disburse(self._conn, wanted, self._clerk.now), strict=True):
+            one.loan = loan.id
+            self._outcome.sums["lent", loan.currency] += one.terms.principal.minor
+        imports.mark_imported(self._conn, [(one.loan, one.number, one.row["grace_days"] is not None) for one in new])
 
     def _book_repayments(self, table: Table, with_sum_paid: dict[int, LoanRow]) -> None:
         """Takes the loans that it settles out of `with_sum_paid`."""
@@ -132,10 +139,9 @@ class MovingIn:
         return loan, [*past.added, *rest]
 
     def _bring_forward(self, rows: list[LoanRow]) -> None:
-        for page in self._pages("Booking what was paid", rows):
-            by_loan = {one.loan: one for one in page}
-            lumps = [(loan, self._lump(loan, by_loan[loan.id])) for loan in self._loans(list(by_loan))]
-            self._repay([(loan, [lump]) for loan, lump in lumps if lump])
+        by_loan = {one.loan: one for one in rows}
+        lumps = [(loan, self._lump(loan, by_loan[loan.id])) for loan in self._loans(list(by_loan))]
+        self._repay([(loan, [lump]) for loan, lump in lumps if lump])
 
     def _lump(self, loan: Loan, one: LoanRow | None) -> Repayment | None:
         """Only for a loan with no repayment yet. After that the book keeps the count, and the sheet is compared."""
@@ -149,10 +155,9 @@ class MovingIn:
             self._outcome.sums["repaid", loan.currency] += sum(paid.amount.minor for paid in past)
 
     def _compare(self, rows: list[LoanRow]) -> None:
-        for page in self._pages("Comparing balances", rows):
-            by_id = {loan.id: loan for loan in self._loans([one.loan for one in page])}
-            for one in page:
-                self._outcome.differences += _differences(one, by_id[one.loan], self._day(one))
+        stated = {one.loan: one for one in rows if one.states_a_balance}
+        for loan in self._loans(list(stated)):
+            self._outcome.differences += _differences(stated[loan.id], loan, self._day(stated[loan.id]))
 
     def _day(self, one: LoanRow) -> date:
         today = one.borrower.day_of(self._clerk.now)

@@ -1,6 +1,8 @@
 """The branches, officers and borrowers that a sheet names: those in the book, and those to add."""
 
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 
 import phonenumbers
@@ -133,16 +135,20 @@ def _disagreements(one: Person, other: Person) -> list[str]:
 
 def _phone(written: str, country: str) -> str:
     """In E.164, whether it kept its plus, its zero or neither."""
-    digits = re.sub(r"\D", "", written.replace("(0)", ""))
-    abroad = f"+{digits.removeprefix('00')}"
-    tries = [abroad] if "+" in written or digits.startswith("00") else [digits, abroad]
-    for attempt in tries if _PHONE.fullmatch(written) else ():
-        try:
-            number = phonenumbers.parse(attempt, country)
-        except phonenumbers.NumberParseException:
-            continue
-        # Without its plus, a number with a digit too few or too many could pass for another country's.
-        is_expected = "+" in written or number.country_code == phonenumbers.country_code_for_region(country)
-        if is_expected and phonenumbers.is_valid_number(number):
-            return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+    if _PHONE.fullmatch(written):
+        for number in _numbers(written.replace("(0)", ""), phonenumbers.country_code_for_region(country)):
+            if phonenumbers.is_valid_number(number):
+                return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
     raise BadRow("phone", f'"{written}" is not one whole phone number in {country}. Mend it, or leave it blank')
+
+
+def _numbers(written: str, calling_code: int) -> Iterator[phonenumbers.PhoneNumber]:
+    """Only a plus makes a number foreign: with a digit too few or too many, any could pass for one."""
+    digits = re.sub(r"\D", "", written).lstrip("0")
+    if digits.startswith(str(calling_code)):
+        yield phonenumbers.PhoneNumber(calling_code, int("0" + digits.removeprefix(str(calling_code))))
+    if "+" not in written:
+        yield phonenumbers.PhoneNumber(calling_code, int("0" + digits))
+        return
+    with suppress(phonenumbers.NumberParseException):
+        yield phonenumbers.parse(f"+{digits}")

@@ -19,7 +19,7 @@ from ledger.store.schema.people import people as everybody
 from ledger.store.standings import Scope
 
 MOST_SLIPS = 2000
-QR_BORDER_MODULES = 4  # the standard's quiet zone
+QR_MODULE_PX = 8
 
 
 class Invite(NamedTuple):
@@ -63,11 +63,10 @@ def save(path: Path, invites: Sequence[Invite], chats: Chats, good_until: date, 
             draft.write_text(_as_slips(invites, chats, good_until, lender), encoding="utf-8")
         return
     headings = ("id", "name", "phone", "branch", "officer", "group", "good_until", "code")
-    rows = (
-        (one.id, one.name, one.phone, one.branch, one.officer, one.group_name, good_until, code)
-        + tuple(chats.links(code).values())
-        for one, code in invites
-    )
+    rows = []
+    for one, code in invites:
+        whose = (one.id, one.name, one.phone, one.branch, one.officer, one.group_name)
+        rows.append((*whose, good_until, code, *chats.links(code).values()))
     writing.save(path, (*headings, *(app.lower() for app in chats.links(""))), rows)
 
 
@@ -86,7 +85,7 @@ def _as_slips(invites: Sequence[Invite], chats: Chats, good_until: date, lender:
             "person": person,
             "words": say("invites.slip", code=code, day=good_until).render(person.language),
             "codes": {
-                app: segno.make_qr(link, error="m").svg_data_uri(border=QR_BORDER_MODULES, light="#fff", omitsize=True)
+                app: segno.make_qr(link, error="m").png_data_uri(scale=QR_MODULE_PX)
                 for app, link in chats.links(code).items()
             },
         }

@@ -1,39 +1,53 @@
 """A report in columns, for a terminal. Rich takes minutes over a journal, and cuts figures short to fit."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from decimal import Decimal
+from itertools import islice
 from typing import Any
 
 from bot.reports.tables import Report
 
+PAGE = 2000  # rows in memory at once; a column widens from the page that needs it
 
-def in_columns(report: Report) -> str:
-    rows = list(report.rows)
-    if not rows:
-        return f"{report.title}\nThere is nothing to report."
-    rows += _totals(report, rows)
-    columns = [_padded(heading, cells) for heading, cells in zip(report.headings, zip(*rows, strict=True), strict=True)]
-    return "\n".join([report.title, "", *("  ".join(line).rstrip() for line in zip(*columns, strict=True))])
+Row = Sequence[Any]
 
 
-def _totals(report: Report, rows: Sequence[Sequence[Any]]) -> list[list[Any]]:
-    if not report.totalled:
-        return []
-    place = report.headings.index("currency")
-    totals = []
-    for currency in sorted({row[place] for row in rows}):
-        same = [row for row in rows if row[place] == currency]
-        total: list[Any] = [
-            sum(row[column] for row in same if row[column] is not None) if heading in report.totalled else None
-            for column, heading in enumerate(report.headings)
-        ]
-        total[0], total[place] = "total", currency
-        totals.append(total)
-    return totals
+def in_columns(report: Report) -> Iterator[str]:
+    """Some lines at a time."""
+    yield f"{report.title}\n"
+    pages = _pages(report)
+    first = next(pages)
+    if not first:
+        yield "There is nothing to report."
+        return
+    sides = [
+        ">" if any(isinstance(cell, Decimal | int) for cell in cells) else "<" for cells in zip(*first, strict=True)
+    ]
+    widths = [0] * len(sides)
+    page: list[Row] | None = [report.headings, *first]
+    while page:
+        columns = [["" if cell is None else str(cell) for cell in cells] for cells in zip(*page, strict=True)]
+        widths = [max(width, *map(len, texts)) for width, texts in zip(widths, columns, strict=True)]
+        line = "  ".join(f"{{:{side}{width}}}" for side, width in zip(sides, widths, strict=True))
+        yield "\n".join(map(str.rstrip, map(line.format, *columns)))
+        page = next(pages, None)
 
 
-def _padded(heading: str, cells: Sequence[Any]) -> list[str]:
-    texts = [heading, *("" if cell is None else str(cell) for cell in cells)]
-    width = max(map(len, texts))
-    is_figure = any(isinstance(cell, Decimal | int) for cell in cells)
-    return [text.rjust(width) for text in texts] if is_figure else [text.ljust(width) for text in texts]
+def _pages(report: Report) -> Iterator[list[Row]]:
+    """The last ends with a total for each currency."""
+    currency = report.headings.index("currency")
+    added = [report.headings.index(heading) for heading in report.totalled]
+    totals: dict[str, list[Any]] = {}
+    rows = iter(report.rows)
+    while True:
+        page = list(islice(rows, PAGE))
+        for row in page if added else ():
+            total = totals.setdefault(row[currency], ["total", *[None] * (len(row) - 1)])
+            total[currency] = row[currency]
+            for place in added:
+                if row[place] is not None:
+                    total[place] = row[place] + (total[place] or 0)
+        if len(page) < PAGE:
+            yield [*page, *(total for _, total in sorted(totals.items()))]
+            return
+        yield page

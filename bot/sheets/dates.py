@@ -15,7 +15,7 @@ YEARS = range(1990, 2100)
 SERIALS = range(32874, 73051)  # those years as a spreadsheet counts days
 YEARS_PUT_FIRST = range(20, 32)  # 26/02/11 may be in 2026, but 11/02/26 is not in 2011
 
-_DAY_ZERO = date(1899, 12, 30)
+DAY_ZERO = date(1899, 12, 30)
 _TIME = re.compile(
     r"(?:t|,? (?:at )?)(\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?) ?(?:(z|utc|gmt|[+-]\d\d(?::?\d\d)?)|eat|ist)?$"
 )
@@ -29,7 +29,7 @@ _NOT_A_DATE = "is not a date. Write it like 2026-02-11"
 def read(text: str) -> date | Readings:
     text = text.casefold()
     if (serial := _SERIAL.fullmatch(text)) and int(serial[1]) in SERIALS:
-        return _DAY_ZERO + timedelta(days=int(serial[1]))
+        return DAY_ZERO + timedelta(days=int(serial[1]))
     time = _TIME.search(text)
     days = _days(text[: time.start()] if time else text)
     if not days:

@@ -12,7 +12,9 @@ from typing import NamedTuple
 Cell = str | Decimal | date
 Line = tuple[int, list[Cell]]  # with the row's number as a spreadsheet shows it
 
-_UNSEEN = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]")
+_UNSEEN = re.compile(
+    "\x1b\\[[0-9;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u00ad\u200b\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069\ufeff]"
+)
 _KEPT_AS_TEXT = re.compile(r"""="([^"]*)"|'([-+=@\d].*)""")
 
 

@@ -124,7 +124,7 @@ def _body(grid: Grid, top: int, titles: list[Cell], needed: int, remarks: list[s
 
 def _is_aside(filled: list[Cell], starts_at_the_edge: bool) -> bool:
     first = str(filled[0])
-    if _TOTAL.fullmatch(first) or all(re.fullmatch(r"[-=_*]+", str(cell)) for cell in filled):
+    if _TOTAL.fullmatch(first) or all(re.fullmatch(r"[-=_*`]+", str(cell)) for cell in filled):
         return True
     is_a_row_in_one_cell = any(first.count(separator) > 1 for separator in text_files.SEPARATORS)
     return len(filled) == 1 and starts_at_the_edge and " " in first and not is_a_row_in_one_cell

@@ -3,17 +3,13 @@
 import csv
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from datetime import date
-from decimal import Decimal
 from pathlib import Path
 from typing import TextIO
 
+from bot.sheets import xlsx
 from config.errors import UserError
 
 Rows = Iterable[Sequence[object]]
-
-MOST_XLSX_ROWS = 1_048_575  # a sheet's own limit, less the headings
-COLUMN_WIDTH = 16
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
@@ -24,7 +20,7 @@ def save(path: Path, headings: Sequence[str], rows: Rows, kind: str | None = Non
         raise UserError(f"{path.name} must end in .csv or .xlsx.")
     with replacing(path) as draft:
         if kind == "xlsx":
-            _write_xlsx(draft, headings, rows)
+            xlsx.write(draft, headings, rows)
             return
         # Excel takes a file for UTF-8 only if it has the byte-order mark.
         with draft.open("w", encoding="utf-8-sig", newline="") as file:
@@ -52,24 +48,3 @@ def replacing(path: Path) -> Iterator[Path]:
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
-
-
-def _write_xlsx(path: Path, headings: Sequence[str], rows: Rows) -> None:
-    import xlsxwriter
-
-    with xlsxwriter.Workbook(path, {"constant_memory": True}) as book:
-        sheet = book.add_worksheet()
-        as_sum, as_day = book.add_format({"num_format": "#,##0.00"}), book.add_format({"num_format": "yyyy-mm-dd"})
-        sheet.set_column(0, len(headings) - 1, COLUMN_WIDTH)
-        sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, headings, book.add_format({"bold": True}))
-        for number, row in enumerate(rows, start=1):
-            if number > MOST_XLSX_ROWS:
-                raise UserError(f"A sheet holds {MOST_XLSX_ROWS:,} rows. Choose a shorter period, or CSV.")
-            for place, cell in enumerate(row):
-                if isinstance(cell, Decimal | int):
-                    sheet.write_number(number, place, cell, as_sum if isinstance(cell, Decimal) else None)
-                elif isinstance(cell, date):
-                    sheet.write_datetime(number, place, cell, as_day)
-                elif cell:
-                    sheet.write_string(number, place, str(cell))

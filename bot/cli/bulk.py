@@ -1,0 +1,29 @@
+"""For commands that go through the whole book."""
+
+import gc
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+OBJECTS_BETWEEN_SWEEPS = 200_000
+
+
+@contextmanager
+def fewer_sweeps() -> Iterator[None]:
+    """Python's collector would otherwise walk every row held in memory again and again, and find nothing."""
+    usual = gc.get_threshold()
+    gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Callable[[str, int | None], Callable[[], None]]]:
+    from rich.console import Console
+    from rich.progress import Progress
+
+    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+        yield lambda stage, steps: partial(bar.advance, bar.add_task(stage, total=steps))
