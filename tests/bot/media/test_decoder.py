@@ -1,11 +1,8 @@
 """Limits, missing extras and outside services. None of this needs an extra."""
 
 import io
-import json
 import sys
-import threading
 import wave
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
@@ -20,6 +17,7 @@ from config.countries import COUNTRIES
 from config.settings.core import ModelSettings
 from config.settings.media import MediaSettings
 from tests.bot.media.samples import saved
+from tests.servers.media_models import media_models
 
 NOTE = (Path(__file__).with_name("notes") / "paid.ogg").read_bytes()
 BLANK = saved(Image.new("RGB", (64, 64), "white"))
@@ -51,25 +49,10 @@ def no_extras(monkeypatch):
         monkeypatch.setitem(sys.modules, module, None)
 
 
-class Service(BaseHTTPRequestHandler):
-    def do_POST(self):
-        body = self.rfile.read(int(self.headers["Content-Length"]))
-        self.server.calls.append((self.path, self.headers["Authorization"], body))
-        self.send_response(self.server.status)
-        self.end_headers()
-        self.wfile.write(json.dumps(self.server.answer).encode())
-
-    def log_message(self, *_):
-        pass
-
-
 @pytest.fixture
 def service():
-    with HTTPServer(("127.0.0.1", 0), Service) as server:
-        server.calls, server.status, server.url = [], 200, f"http://127.0.0.1:{server.server_port}/v1"
-        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+    with media_models() as server:
         yield server
-        server.shutdown()
 
 
 @pytest.mark.parametrize(

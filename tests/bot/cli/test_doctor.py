@@ -1,0 +1,56 @@
+import pytest
+
+from bot import checkup
+from tests.lender import hesabu
+from tests.servers.media_models import media_models
+
+
+@pytest.fixture
+def findings(lender, monkeypatch):
+    """With no extra installed, so that no model is fetched."""
+    monkeypatch.setattr(checkup, "find_spec", lambda module: None)
+    return lambda: {found.part: f"{found.verdict} {found.text}" for found in checkup.examine(lender.app)}
+
+
+def test_what_is_not_set_up_is_no_fault_and_says_how_to_get_it(findings):
+    found = findings()
+    assert not [line for line in found.values() if line.startswith("FIX")]
+    assert found["book"].startswith("ok")
+    assert ".[voice]" in found["voice"]
+    assert ".[ocr]" in found["ocr"]
+
+
+def test_each_refused_key_is_named_and_never_shown(lender, findings):
+    with media_models() as service:
+        service.status, service.answer = 401, {"error": {"message": "wrong key s3cret"}}
+        lender.restart(
+            model={"name": "reader", "base_url": service.url, "api_key": "s3cret"},
+            media={"speech_url": service.url, "speech_key": "s3cret", "vision_model": "eye"},
+            telegram={"token": "1:s3cret", "api_url": service.url},
+        )
+        found = findings()
+    for part, setting in {
+        "model": "api_key",
+        "voice": "speech_key",
+        "vision": "vision_key",
+        "telegram": "token",
+    }.items():
+        assert found[part].startswith("FIX")
+        assert setting in found[part].lower()
+    assert "s3cret" not in str(found)
+
+
+def test_a_policy_that_cannot_be_read_is_a_fault(lender, findings):
+    (lender.home / "policies").mkdir(exist_ok=True)
+    (lender.home / "policies" / "rules.pdf").write_bytes(b"not a PDF")
+    assert findings()["policies"].startswith("FIX rules.pdf")
+
+
+def test_the_command_goes_on_past_a_fault_and_then_fails(home):
+    with media_models() as service:
+        service.status = 500
+        run = hesabu(home, "doctor", HESABU_MEDIA__SPEECH_URL=service.url)
+    assert run.returncode == 1
+    assert "FIX   voice" in run.stdout
+    assert "vision" in run.stdout
+    assert run.stderr == "1 to fix: see the lines marked FIX.\n"
