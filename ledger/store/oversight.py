@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, RowMapping, and_, false, or_, select, true
+from sqlalchemy import ColumnElement, RowMapping, and_, case, false, or_, select, true
 
 from ledger.people import Person
 from ledger.store import audit
@@ -60,7 +60,8 @@ def visible_to(reader: Person) -> Condition:
         return false()
     borrowers = select(people.c.id).where(people.c.branch == reader.branch)
     own = and_(LOG.branch == reader.branch, true() if reader.supervises else LOG.actor == reader.id)
-    return or_(own, and_(LOG.event == "posting", LOG.borrower.in_(borrowers)))
+    # Given a plain OR, SQLite gathers and sorts every row of the reader's to find the newest few.
+    return case((own, true()), else_=and_(LOG.event == "posting", LOG.borrower.in_(borrowers)))
 
 
 def mentioning(words: str) -> Condition:

@@ -75,7 +75,8 @@ class Chapter:
     @property
     def headline(self) -> str:
         if self.first.event == "message":
-            return self.first.text or f"A {self.first.detail.get('media') or 'blank message'}"
+            words = (step.text for step in self.steps if step.event in ("message", "media") and step.text)
+            return next(words, f"({self.first.detail.get('media') or 'blank'})")
         if self.first.event == "tap":
             return next((_beat(step).title for step in self.steps if step.event == "choice"), "Tapped a button")
         beat = _beat(self.first)
@@ -135,6 +136,8 @@ def _heading(event: str, detail: dict[str, Any]) -> tuple[str, Tone]:
             for shown_above in ("channel", "sent_at"):
                 detail.pop(shown_above, None)
             return "Message", "plain"
+        case "media" if "origin" in detail:
+            return "Heard in the voice note" if detail.pop("origin") == "voice" else "Found in the file", "thinking"
         case "reading":
             by, is_sure = detail.pop("by"), detail.pop("sure")
             found = "" if detail.get("actions") else ": no action"

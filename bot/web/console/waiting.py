@@ -8,9 +8,10 @@ from sqlalchemy import true
 from bot import handovers
 from bot.messages import LONGEST_MESSAGE
 from bot.web.console.pages import ROOT, go_to, page
-from bot.web.console.talking import LastTurn, exchange_of
+from bot.web.console.talking import Exchange, LastTurn, exchange_of
 from bot.web.console.visitors import Submitter, Supervisor, Visit, Visitor
 from bot.web.reach import LARGEST_NUMBER
+from config.replies import render
 from ledger.proposals import Proposal, token_of
 from ledger.store import proposals, undelivered
 from ledger.store.schema import conversation as tables
@@ -37,9 +38,6 @@ router = APIRouter(prefix=ROOT)
 def waiting(visit: Visitor, turn: LastTurn = None) -> Response:
     db, person, now = visit.app.db, visit.person, visit.app.clock()
     exchange = exchange_of(visit, turn)
-    shown_above = {
-        token_of(one["data"]) for reply in (exchange.replies if exchange else ()) for one in reply["buttons"]
-    }
     theirs = proposals.waiting_for(db, person, now, MOST_SHOWN)
     own = [item for item in proposals.open_of(db, person.id, now) if item.kind != "approval"]
     return page(
@@ -47,7 +45,7 @@ def waiting(visit: Visitor, turn: LastTurn = None) -> Response:
         visit,
         exchange=exchange,
         longest=LONGEST_MESSAGE,
-        groups=_grouped([item for item in (*theirs, *own) if item.token not in shown_above]),
+        groups=_grouped([item for item in (*theirs, *own) if not _is_in(exchange, item, person.language)]),
         answerable=handovers.TOPICS,
         with_others=_with_others(visit, theirs),
         has_more=len(theirs) == MOST_SHOWN,
@@ -71,6 +69,14 @@ def deal_with_letter(
         if is_changed:
             clerk.trail.record("undelivered_letter", letter=number, choice=choice)
     return go_to("waiting")
+
+
+def _is_in(exchange: Exchange | None, item: Proposal, language: str) -> bool:
+    """The bot's latest reply stands at the top of the page, so what it shows is not listed again."""
+    replies = exchange.replies if exchange else []
+    if not item.options:
+        return any(render(item.text, language) in reply["text"] for reply in replies)
+    return any(token_of(button["data"]) == item.token for reply in replies for button in reply["buttons"])
 
 
 def _with_others(visit: Visit, theirs: list[Proposal]) -> list[Proposal]:

@@ -1,0 +1,64 @@
+import re
+
+import pytest
+from fastapi.testclient import TestClient
+
+from bot import access
+from bot.web.server import build_site
+from tests.servers.loopback import on_loopback
+from tests.servers.model import ScriptedModel
+
+
+class Console(TestClient):
+    """A signed-in browser without JavaScript."""
+
+    def submit(self, path, headers=None, **fields):
+        form = self.get("/console/note").text
+        hidden = dict(re.findall(r'name="(token|once)" value="(\w+)"', form))
+        return self.post(f"/console/{path}", data=hidden | fields, headers=headers)
+
+
+class Web:
+    def __init__(self, lender):
+        self.app = lender.app
+        self.site = build_site(lender.app, {})
+
+    def key(self, who):
+        with self.app.clerk("cli") as clerk:
+            return access.add_key(clerk, self.app.person(who))
+
+    def link(self, who, origin=""):
+        with self.app.clerk("cli") as clerk:
+            return access.sign_in_link(clerk, self.app.person(who), origin)
+
+    def stranger(self):
+        return Console(self.site)
+
+    def api(self, who):
+        return TestClient(self.site, headers={"Authorization": f"Bearer {self.key(who).secret}"})
+
+    def console(self, who):
+        browser = self.stranger()
+        browser.post(self.link(who)).raise_for_status()
+        return browser
+
+
+@pytest.fixture
+def web(lender):
+    return Web(lender)
+
+
+@pytest.fixture
+def origin(web):
+    with on_loopback(web.site) as origin:
+        yield origin
+
+
+@pytest.fixture
+def model(lender):
+    """Ask for it before `web`, since it restarts the bot."""
+    model = ScriptedModel()
+    with on_loopback(model.site) as origin:
+        lender.restart(model={"name": "scripted", "base_url": f"{origin}/v1", "when": "always"})
+        yield model
+        model.released.set()
