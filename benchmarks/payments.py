@@ -25,14 +25,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--payouts", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--timeout", type=float, default=1, help="Seconds. Raise it on a busy machine.")
     parser.add_argument("--gateway", choices=STAND_INS, action="append")
     options = parser.parse_args()
+    logging.disable(logging.ERROR)  # every fault here is meant
     for name in options.gateway or STAND_INS:
         with tempfile.TemporaryDirectory() as folder:
             fill_demo_book(home=Path(folder))
             with closing(Lender(Path(folder))) as lender, till_with(lender, STAND_INS[name]) as till:
-                set_up_logs(lender.app.settings, logging.CRITICAL)
-                simulation = Simulation(till, options.seed)
+                set_up_logs(lender.app.settings)
+                simulation = Simulation(till, options.seed, options.timeout)
                 met = simulation.run(options.payouts)
                 in_journal = till.with_gateway(simulation.place["currency"])
                 print(f"{name}, seed {options.seed}: journal {in_journal}, gateway {till.gateway.balance:.2f}")

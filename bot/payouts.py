@@ -160,7 +160,7 @@ def _take_word(clerk: Clerk, payment: Payment, word: Word) -> Payment:
         dispatches.change(clerk.conn, payment.id, trace=word.trace)
     payment = settling.settle(clerk, payment, word)
     if payment.state not in UNSETTLED:
-        next_look = clerk.now + PAID_ASK_GAP
+        next_look = clerk.now + (LONGEST_ASK_GAP if word.state == "unknown" else PAID_ASK_GAP)
         dispatches.change(clerk.conn, payment.id, ask_at=next_look if _is_watched(payment, next_look) else None)
     return payment
 

@@ -18,7 +18,7 @@ PromptState = Literal["new", "sent", "paid", "closed"]
 
 @dataclass(frozen=True, slots=True)
 class Confirmation:
-    """Every cent of it is either on a loan, under its code, or in suspense."""
+    """Every cent of it is either booked under its code or in suspense."""
 
     code: str
     gateway: str

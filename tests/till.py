@@ -12,7 +12,7 @@ from bot.turns.direct import no_files
 from bot.turns.turn import take_turn
 from ledger import journal as accounts
 from ledger.confirmations import SUSPENSE
-from ledger.store import journal
+from ledger.store import dispatches, journal
 from ledger.store.queues import INBOX, OUTBOX
 from tests.servers.loopback import on_loopback
 
@@ -40,14 +40,12 @@ class Till:
     def work(self):
         """What the worker would do, one row at a time, until nothing is ready."""
         app = self.lender.app
-        while True:
+        while INBOX.has_work(app.db, app.clock()) or OUTBOX.has_work(app.db, app.clock()):
             with app.db.transaction() as conn:
                 turns, errands = INBOX.claim(conn, 100, app.clock()), OUTBOX.claim(conn, 100, app.clock())
                 for letter in (job for job in errands if job.kind == LETTER):
                     OUTBOX.finish(conn, letter, app.clock())
                     self.lender.replies.append({"buttons": []} | letter.payload)
-            if not turns and not errands:
-                return
             for job in turns:
                 take_turn(app, job, no_files)
             for job in (job for job in errands if job.kind != LETTER):
@@ -65,7 +63,8 @@ class Till:
 
     def wait(self, **time):
         self.lender.wait(**time)
-        payouts.follow_up(self.lender.app)
+        while dispatches.due(self.lender.app.db, self.lender.clock(), most=1):
+            payouts.follow_up(self.lender.app)
         self.work()
 
     def told(self, who):

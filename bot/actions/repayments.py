@@ -17,7 +17,7 @@ from ledger.journal import cash_of
 from ledger.loan import Repayment
 from ledger.money import Money
 from ledger.people import STAFF
-from ledger.store import confirmations, loans, people
+from ledger.store import confirmations, loans
 from ledger.store.database import Conflict
 from ledger.store.imports import IMPORTER
 
@@ -104,8 +104,7 @@ def more_than_is_owed(draft: Draft, desk: Desk) -> Iterator[Finding]:
 
 def dated_far_back(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if draft.date and desk.today - draft.date > BACKDATED_BEYOND and not desk.sender.supervises:
-        has_supervisor = people.supervisors(desk.db, desk.sender.branch)
-        yield NeedsApproval(say("repayment.backdated")) if has_supervisor else Caution("backdated")
+        yield NeedsApproval(say("repayment.backdated"))
 
 
 def _confirmation(draft: Draft, desk: Desk) -> Confirmation | None:
@@ -119,7 +118,9 @@ def _under_its_code(draft: Draft, desk: Desk) -> list[Draft]:
 def _other_sum_than_confirmed(draft: Draft, desk: Desk) -> Phrase | None:
     confirmed = _confirmation(draft, desk)
     said = Money(sum(share.money.minor for share in _under_its_code(draft, desk)), draft.money.currency)
-    return _sums_differ(confirmed, said, draft, desk) if confirmed and said != confirmed.amount else None
+    if confirmed is None or said == suspense.for_loans(desk.db, confirmed):
+        return None
+    return _sums_differ(confirmed, said, draft, desk)
 
 
 def _sums_differ(confirmed: Confirmation, said: object, draft: Draft, desk: Desk) -> Phrase:

@@ -27,6 +27,9 @@ def handle(event: dict[str, Any], clerk: Clerk) -> None:
             prompting.end_unpaid(clerk, prompt, reason)
         case PayoutNews(key, word):
             clerk.trail.record("stray_callback", gateway=gateway.name, key=key, state=word.state, receipt=word.receipt)
+            # Ordered after the backup that this book was restored from, or made in the gateway's own dashboard.
+            if word.state == "paid":
+                clerk.tell_admins(say("payment.stray_payout", gateway=gateway.title, code=word.receipt or key))
 
 
 CALLBACKS = dict.fromkeys(GATEWAYS, handle)

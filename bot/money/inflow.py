@@ -4,23 +4,26 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
-from bot import booking
+from bot import booking, savings
 from bot.clerk import Clerk
 from bot.money import suspense
 from config.errors import UserError
 from config.replies import Phrase, say
 from ledger.confirmations import Confirmation, Prompt, is_confirmed
+from ledger.deposits import Deposit
 from ledger.drafts import Draft
 from ledger.journal import Entry
 from ledger.loan import Loan, Repayment
 from ledger.money import Money
 from ledger.people import Person
 from ledger.proposals import Option
-from ledger.store import confirmations, journal, loans, people, prompts
+from ledger.store import confirmations, deposits, journal, loans, people, prompts
 from ledger.store.database import Conflict, Reader
 
 MATCH = "match_money"
 PROMPT_ANSWERED_WITHIN = timedelta(days=1)
+
+Noted = Repayment | Deposit
 
 
 def receive(clerk: Clerk, confirmation: Confirmation, prompt: Prompt | None = None) -> None:
@@ -36,8 +39,10 @@ def receive(clerk: Clerk, confirmation: Confirmation, prompt: Prompt | None = No
         _heard_again(clerk, known, confirmation, named if prompt else None, prompt)
         return
 
-    holder = people.get(conn, loans.get(conn, noted[0].loan).borrower) if noted else named
-    confirmation = replace(confirmation, branch=_branch(clerk, confirmation, holder), borrower=holder and holder.id)
+    holder = people.get(conn, holder_of(conn, noted[0])) if noted else named
+    confirmation = replace(
+        confirmation, branch=_branch(clerk, confirmation, holder), borrower=holder.id if holder else None
+    )
     confirmations.add(conn, confirmation)
     detail = {"reference": confirmation.code, "amount": confirmation.amount.major, "gateway": confirmation.gateway}
     clerk.trail.record("confirmation", borrower=confirmation.borrower, text=None, **detail)
@@ -61,6 +66,19 @@ def vouch(clerk: Clerk, confirmation: Confirmation, loan: Loan, repayment: Repay
     )
 
 
+def noted_under(db: Reader, code: str) -> list[Noted]:
+    """One repayment, or the shares, savings and fees that one payment was split into."""
+    return [*loans.repayments_with_reference(db, code), *deposits.under_code(db, code)]
+
+
+def holder_of(db: Reader, noted: Noted) -> str:
+    return loans.get(db, noted.loan).borrower if isinstance(noted, Repayment) else noted.borrower
+
+
+def total_of(noted: Sequence[Noted]) -> Money:
+    return Money(sum(one.amount.minor for one in noted), noted[0].amount.currency)
+
+
 def borrower_named(db: Reader, confirmation: Confirmation) -> Person | None:
     """Only spaces, case and the marks around it are forgiven: a near miss is somebody else's id."""
     typed = confirmation.account
@@ -73,17 +91,17 @@ def borrower_named(db: Reader, confirmation: Confirmation) -> Person | None:
 
 def _locked(
     clerk: Clerk, confirmation: Confirmation, named: Person | None
-) -> tuple[Confirmation, Confirmation | None, list[Repayment]]:
-    """The confirmation, what was known under its code, and the repayments that carry the code."""
+) -> tuple[Confirmation, Confirmation | None, list[Noted]]:
+    """The confirmation, what was known under its code, and the entries that carry the code."""
     conn = clerk.conn
     if confirmation.trace:
         confirmation = replace(confirmation, code=_code_for(conn, confirmation.code, confirmation.trace))
-    noted = loans.repayments_with_reference(conn, confirmation.code)
-    people.lock(conn, {loans.get(conn, paid.loan).borrower for paid in noted} | ({named.id} if named else set()))
+    noted = noted_under(conn, confirmation.code)
+    people.lock(conn, {holder_of(conn, one) for one in noted} | ({named.id} if named else set()))
     known = confirmations.lock(conn, confirmation.code)
     if known:
         return confirmation, known, []
-    if loans.repayments_with_reference(conn, confirmation.code) != noted:
+    if noted_under(conn, confirmation.code) != noted:
         raise Conflict(f"{confirmation.code} was booked meanwhile")
     return confirmation, None, noted
 
@@ -107,7 +125,7 @@ def _heard_again(
 
 
 def _place(clerk: Clerk, confirmation: Confirmation, borrower: Person | None, prompt: Prompt | None) -> None:
-    loan = loans.get(clerk.conn, prompt.loan) if prompt else borrower and _most_overdue(clerk.conn, borrower)
+    loan = loans.get(clerk.conn, prompt.loan) if prompt else _most_overdue(clerk.conn, borrower)
     if borrower is None or loan is None:
         suspense.put_to_supervisors(clerk, suspense.square(clerk, confirmation))
     elif twins := [paid for paid in loan.repayments if confirmation.may_be(paid) and not is_confirmed(paid)]:
@@ -116,12 +134,12 @@ def _place(clerk: Clerk, confirmation: Confirmation, borrower: Person | None, pr
         _book(clerk, confirmation, borrower, loan)
 
 
-def _most_overdue(db: Reader, borrower: Person) -> Loan | None:
+def _most_overdue(db: Reader, borrower: Person | None) -> Loan | None:
     def oldest_due(loan: Loan) -> date:
         unpaid = loan.latest().oldest_unpaid
         return unpaid.due_on if unpaid else date.max
 
-    return min(loans.current(db, borrower.id), key=oldest_due, default=None)
+    return min(loans.current(db, borrower.id) if borrower else (), key=oldest_due, default=None)
 
 
 def _book(clerk: Clerk, confirmation: Confirmation, borrower: Person, loan: Loan) -> None:
@@ -129,31 +147,31 @@ def _book(clerk: Clerk, confirmation: Confirmation, borrower: Person, loan: Loan
     booking.tell_officer(clerk, borrower, booking.book(clerk, borrower, loan, repayment))
 
 
-def _meet_notes(clerk: Clerk, confirmation: Confirmation, noted: Sequence[Repayment], named: Person | None) -> None:
+def _meet_notes(clerk: Clerk, confirmation: Confirmation, noted: Sequence[Noted], named: Person | None) -> None:
     """The notes say whose money it is, and the gateway says how much."""
     conn, currency = clerk.conn, confirmation.amount.currency
-    holders = [people.get(conn, loans.get(conn, paid.loan).borrower) for paid in noted]
-    said = Money.total((paid.amount for paid in noted), noted[0].amount.currency)
+    holders = [people.get(conn, holder_of(conn, one)) for one in noted]
+    said = total_of(noted)
     values = {"code": confirmation.code, "who": noted[0].booked_by, "borrower": holders[0]}
     if said != confirmation.amount:
         _alert(clerk, confirmation, say("suspense.sums_differ", **values, said=said, amount=confirmation.amount))
     if named and named not in holders:
         _alert(clerk, confirmation, say("suspense.accounts_differ", **values, named=named))
 
-    shares_fit = len(noted) > 1 and said.currency == currency and said < confirmation.amount
-    if said == confirmation.amount or shares_fit:
-        for paid in noted:
+    savings.vouch(clerk, confirmation)
+    # Of a payment that was split, nobody can say which share was wrong.
+    lone = noted[0] if len(noted) == 1 and isinstance(noted[0], Repayment) else None
+    is_covered = said == confirmation.amount or (not lone and said.currency == currency and said < confirmation.amount)
+    for paid, holder in zip(noted, holders, strict=True):
+        if isinstance(paid, Repayment) and is_covered:
             vouch(clerk, confirmation, loans.get(conn, paid.loan), paid)
-    else:
-        for paid, holder in zip(noted, holders, strict=True):
+        elif isinstance(paid, Repayment):
             booking.take_back(clerk, holder, loans.get(conn, paid.loan), paid, confirmation.gateway)
-        if said.currency != currency:
-            _place(clerk, replace(confirmation, borrower=named and named.id), named, None)
-            return
-        if len(noted) == 1:
-            _book(clerk, confirmation, holders[0], loans.get(conn, noted[0].loan))
-            return
-    if (squared := suspense.square(clerk, confirmation)).in_suspense:
+    if said.currency != currency:
+        _place(clerk, replace(confirmation, borrower=named.id if named else None), named, None)
+    elif lone and not is_covered:
+        _book(clerk, confirmation, holders[0], loans.get(conn, lone.loan))
+    elif (squared := suspense.square(clerk, confirmation)).in_suspense:
         suspense.put_to_supervisors(clerk, squared)
 
 

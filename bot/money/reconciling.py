@@ -70,16 +70,16 @@ class Reconciler:
         stated = Confirmation(
             code, self.gateway, amount, movement.day, movement.account, movement.payer or movement.details
         )
-        known, noted = confirmations.find(self.db, code), loans.repayments_with_reference(self.db, code)
+        known, noted = confirmations.find(self.db, code), inflow.noted_under(self.db, code)
         named = inflow.borrower_named(self.db, stated)
         if known:
             in_book, day = known.amount, known.day
         elif noted:
-            in_book, day = Money.total((paid.amount for paid in noted), noted[0].amount.currency), noted[0].on
+            in_book, day = inflow.total_of(noted), noted[0].on
         else:
             self._missing(movement, stated, named)
             return
-        holders = [loans.get(self.db, paid.loan).borrower for paid in noted]
+        holders = [inflow.holder_of(self.db, one) for one in noted]
         if in_book != amount:
             self._list("different", movement, "the sums differ", in_book)
         elif abs(day - movement.day) > SAME_MONEY_WITHIN:

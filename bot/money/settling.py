@@ -1,5 +1,6 @@
 """Moving a payment from state to state, on a gateway's word or a supervisor's, and telling those concerned."""
 
+from bot import lending
 from bot.clerk import Clerk
 from bot.gateways.base import Word
 from config.replies import Phrase, say
@@ -43,6 +44,8 @@ def settle(clerk: Clerk, payment: Payment, word: Word, by: str | None = None) ->
     report(clerk, payment, word.reason)
     if state not in UNSETTLED:
         _close_requests(clerk, payment)
+    if payment.disburses:
+        lending.payout_settled(clerk, payment, state)
     if state == "reversed" or (state == "failed" and payment.disburses):
         key = "payment.disbursement_failed" if payment.disburses else "payment.came_back"
         _alert(clerk, payment, say(key, **values_of(payment), borrower=payment.details.get("borrower")))

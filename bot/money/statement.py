@@ -43,7 +43,7 @@ _MPESA_CODE = re.compile(r"[A-Z][A-Z0-9]{9}")
 _UTR = re.compile(r"\b(?:UPI|IMPS)\b.*?(?<!\d)(\d{12})(?![\d@])", re.IGNORECASE)
 _PADDED_UTR = re.compile(r"0+(\d{12})")
 _ACCOUNT_IN_DETAILS = re.compile(r"\bAcc(?:ount)?\b[.:]? ?(?:no\.? ?)?(\S.*)$", re.IGNORECASE)
-_CHARGE = re.compile(r"\b(?:charges?|fees?)\b", re.IGNORECASE)
+_CHARGE = re.compile(r"\b(?:charges?|(?:transaction|bank|ledger|service) fees?)\b", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from ledger.journal import Entry
 from ledger.money import Money
 from ledger.people import Person
 from ledger.proposals import Option, Proposal
-from ledger.store import confirmations, journal, loans, people, proposals
+from ledger.store import confirmations, deposits, journal, loans, people, proposals
 from ledger.store.database import Reader
 from ledger.store.schema.conversation import proposals as proposal_rows
 
@@ -27,7 +27,7 @@ MOST_GUESSES = 3
 def square(clerk: Clerk, confirmation: Confirmation) -> Confirmation:
     """After any change under its code, make suspense hold exactly what the loans do not. The code is locked."""
     on_loans = sum(paid.amount.minor for paid in loans.repayments_with_reference(clerk.conn, confirmation.code))
-    squared = replace(confirmation, in_suspense=confirmation.amount.minor - on_loans)
+    squared = replace(confirmation, in_suspense=for_loans(clerk.conn, confirmation).minor - on_loans)
     confirmations.save(clerk.conn, squared)
     if change := squared.in_suspense - confirmation.in_suspense:
         lines = {confirmation.held_in: change, SUSPENSE: -change}
@@ -39,6 +39,11 @@ def square(clerk: Clerk, confirmation: Confirmation) -> Confirmation:
         for request in requests_about(clerk.conn, confirmation.code):
             clerk.decide(request, "voided")
     return squared
+
+
+def for_loans(db: Reader, confirmation: Confirmation) -> Money:
+    """All of it, but for any savings or fee under the same code."""
+    return confirmation.amount - Money(deposits.confirmed_under(db, confirmation.code), confirmation.amount.currency)
 
 
 def put_to_supervisors(clerk: Clerk, confirmation: Confirmation) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import asdict, replace
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 
 from ledger.money import Money
 from ledger.payments import SPENT, Payment, PaymentState
@@ -40,9 +40,14 @@ def unknown(db: Reader) -> list[Payment]:
 
 def spent_since(db: Reader, sender: str, since: datetime, currency: str) -> Money:
     """Disbursements are left out: each was approved as a loan."""
-    own = (payments.c.sender == sender, payments.c.state.in_(SPENT), payments.c.currency == currency)
-    recent = where(db, *own, payments.c.ordered_at > since)
-    return Money.total((payment.amount for payment in recent if not payment.disburses), currency)
+    total = select(func.sum(payments.c.amount)).where(
+        payments.c.sender == sender,
+        payments.c.ordered_at > since,
+        payments.c.state.in_(SPENT),
+        payments.c.currency == currency,
+        payments.c.details["borrower"].as_string().is_(None),
+    )
+    return Money(int(db.execute(total).scalar() or 0), currency)
 
 
 def sent_since(db: Reader, payee: str, amount: Money, since: datetime) -> bool:
