@@ -136,14 +136,15 @@ def test_a_file_name_that_is_not_utf8_is_still_cited(play, policies):
     """)
 
 
-def test_the_documents_claim_a_statement_on_their_subject_and_no_other(play, policies):
+def test_the_documents_claim_a_statement_on_their_subject_and_no_other(play, policies, lender):
     (policies / "more.md").write_text("# Lost tokens\nA lost token is replaced at the counter.")
     play("""
         8832: lost token
         bot: replaced at the counter
-        8832: lovely weather here
+        8832: nice day at the market
         = none
     """)
+    assert [row["detail"]["by"] for row in lender.audit("reading")] == ["documents", "rules"]
 
 
 def test_a_wrong_figure_is_corrected_and_the_scores_are_audited(lender, model):
