@@ -1,6 +1,8 @@
 import html
 import json
 import re
+import shutil
+from importlib.resources import files
 
 import pytest
 from sqlalchemy import select, update
@@ -216,3 +218,13 @@ def test_quality_counts_the_models_calls_and_tokens(lender, model, web):
 
     assert in_order(words(browser.get("/console/quality")), "Model calls 2 200 tokens", "by the bot 1 100.0%")
     assert json.loads(browser.get("/console/quality/cases.jsonl").text)["tags"] == ["misread", "unreviewed"]
+
+
+def test_a_story_gives_the_judges_score_for_each_attempt(lender, model, web):
+    shutil.copytree(files("config") / "demo" / "policies", lender.home / "policies", dirs_exist_ok=True)
+    model.will_say(pointing("policy"), "The grace period is 99 days.")
+    lender.say("amina", "what is the grace period?")
+
+    story = words(web.console("amina").get("/console/turns/1"))
+
+    assert in_order(story, "Policy search", "99 days", "The judge sent it back", "attempt 1", "score 0")
