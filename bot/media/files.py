@@ -47,7 +47,8 @@ def open_file(data: bytes, *, claims_media: bool) -> Recording | Image.Image:
     for name, signature in _SOUNDS.items():
         if re.match(signature, data, re.DOTALL):
             return _open_recording(data, name)
-    raise Unreadable("damaged" if claims_media or not data else "unsupported")
+    is_heif = data[4:8] == b"ftyp"  # whole, but Pillow cannot read it
+    raise Unreadable("damaged" if (claims_media and not is_heif) or not data else "unsupported")
 
 
 def load_picture(opened: Image.Image) -> Image.Image:

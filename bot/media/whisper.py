@@ -1,6 +1,7 @@
 """Speech to text on this machine. Importing this needs the `voice` extra."""
 
 import io
+import logging
 from statistics import fmean
 
 import av
@@ -16,6 +17,8 @@ from bot.media.whisper_weights import model_folder
 SAMPLE_RATE = 16_000
 MIN_LOG_PROBABILITY = -1.0  # Whisper's own line between a transcript and a guess
 MAX_LOST_SECONDS = 0.5
+
+logging.getLogger("faster_whisper").setLevel(logging.WARNING)
 
 
 class Whisper:

@@ -1,5 +1,6 @@
 """A voice note or photo on its way into a turn: fetched, decoded, and shown back to its sender."""
 
+import mimetypes
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import timedelta
@@ -36,7 +37,9 @@ def conclude(
     sender = desk.sender
     names = [name for _, name in people.borrowers_names(desk.db, sender.branch)] if sender.is_staff else []
     try:
-        decoded = app.decoder.decode(_fetched(media, fetch), media.kind, desk.message.text, sender.country, names)
+        decoded = app.decoder.decode(
+            _fetched(media, fetch), _claimed_kind(media), desk.message.text, sender.country, names
+        )
     except Unreadable as refusal:
         return _refused(refusal, desk)
     if isinstance(decoded, SeveralCodes):
@@ -52,6 +55,14 @@ def conclude(
         else say("media.seen", text=decoded.shown)
     )
     return replace(conclusion, commands=(Tell(sender.id, (shown,)), *conclusion.commands))
+
+
+def _claimed_kind(media: Media) -> str:
+    """A voice note or photo may be sent as a document."""
+    family = (media.mime_type or mimetypes.guess_type(media.ref)[0] or "").partition("/")[0]
+    if media.ref.endswith((".ogg", ".oga")):  # which not every system's table has
+        return "voice"
+    return {"audio": "voice", "image": "photo"}.get(family, media.kind)
 
 
 def _fetched(media: Media, fetch: Callable[[Media, int], bytes]) -> bytes:

@@ -31,6 +31,10 @@ def poster(*payloads):
     return picture
 
 
+def qr_photo(payload):
+    return photographed(poster(payload), tilt=8, blur=1)
+
+
 def font(size):
     return ImageFont.truetype("DejaVuSans.ttf", size)
 

@@ -47,9 +47,9 @@ def test_a_voice_note_books_only_after_a_tap_on_what_was_heard(lender, speak):
 
 
 def test_what_was_heard_is_shown_when_it_leads_nowhere(speak):
-    answer = speak("It is raining here.")
+    answer = speak("Good morning.")
     assert answer.outcome == "none"
-    assert answer.replies[0]["text"].startswith('I heard: "It is raining here."')
+    assert answer.replies[0]["text"].startswith('I heard: "Good morning."')
 
 
 def test_silence_leaves_an_open_card_as_it_was(lender, speak):
@@ -100,6 +100,12 @@ def test_an_admin_is_told_once_an_hour_what_to_install(lender, monkeypatch):
     assert len(lender.say("amina", file=NOTE).replies) == 1
     lender.wait(hours=2)
     assert len(lender.say("amina", file=NOTE).replies) == 2
+
+
+@pytest.mark.parametrize(("name", "words"), [("a.ogg", "damaged"), ("a.jpg", "damaged"), ("a.xls", "kind of file")])
+def test_a_files_name_tells_damage_from_another_kind(lender, tmp_path, name, words):
+    (tmp_path / name).write_bytes(b"nothing that can be read")
+    assert words in lender.say("amina", file=tmp_path / name).replies[0]["text"]
 
 
 def arrival(**claims):
