@@ -1,6 +1,7 @@
 """Reports, and closing the period that they cover."""
 
 import sys
+from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
 from typing import Annotated, Literal
@@ -57,7 +58,8 @@ def report(
         elif output:
             writing.save(output, made.headings, made.rows, kind)
         elif kind == "csv":
-            writing.write_csv(sys.stdout, made.headings, made.rows)
+            rows = map(_for_a_terminal, made.rows) if sys.stdout.isatty() else made.rows
+            writing.write_csv(sys.stdout, made.headings, rows)
         else:
             for lines in in_columns(made):
                 show(lines)
@@ -81,3 +83,7 @@ def close(
         is_new = periods.close(clerk, day)
     show(f"The book {'is' if is_new else 'was already'} closed through {day}.")
     show(f"Whatever is dated earlier is now posted on {day + timedelta(days=1)}.")
+
+
+def _for_a_terminal(row: Sequence[object]) -> list[object]:
+    return [harmless(cell) if isinstance(cell, str) else cell for cell in row]

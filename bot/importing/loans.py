@@ -157,6 +157,8 @@ class LoanSheet:
             return
         if one.row["name"].casefold() != one.borrower.name.casefold():
             raise BadRow("name", f"that id belongs to {one.borrower}. Give a new borrower an id of their own")
+        if one.row["branch"].casefold() != one.borrower.branch.casefold():
+            raise BadRow("branch", f"{one.borrower} is in {one.borrower.branch}, and so are their loans")
         for known in self._unmatched.get(one.borrower.id, ()):
             if known.number and one.number:
                 continue

@@ -92,4 +92,4 @@ def _as_slips(invites: Sequence[Invite], chats: Chats, good_until: date, lender:
         for person, code in invites
     ]
     page = jinja2.Template(Path(__file__).with_name("slips.html").read_text("utf-8"), autoescape=True)
-    return page.render(slips=slips, lender=lender)
+    return str(page.render(slips=slips, lender=lender))

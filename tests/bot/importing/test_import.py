@@ -23,7 +23,8 @@ def test_a_sheet_as_it_is_really_kept(either_house):
         "Mkopo Ltd;;",
         "",
         "Member No.;Client Name;Mobile;Branch;Country;Loan Officer;Loan Amount;Interest Rate (% p.a.);Interest Type;"
-        "No. of Installments;Repayment Frequency;Date Disbursed;Grace (days);Group;Language;First Due Date;Rounding;Notes",
+        "No. of Installments;Repayment Frequency;Date Disbursed;Grace (days);"
+        "Group;Language;First Due Date;Rounding;Notes",
         "101;Zoe Njeri;711000101;Kisumu;Kenya;Akinyi;KES 45 000,00;18,5%;Reducing Balance;26;Bi-weekly;03/02/2026;3;"
         "Tumaini;Kiswahili;20/02/2026;10;x",
         "102;Asha Rao;919800000103;Nashik;India;Kiran;₹60000;24;FLAT;12;Monthly;19/01/2026;;;;;;",
@@ -77,6 +78,7 @@ def test_a_later_loan_is_added_but_a_changed_one_is_refused(house):
     ):
         assert "never changes a loan" in house.refusal("import", house.file(HEADINGS, changed))
     assert "belongs to" in house.refusal("import", house.file(HEADINGS, loan_row(1, 500, name="Another")))
+    assert "is in kisumu" in house.refusal("import", house.file(HEADINGS, loan_row(1, 500, branch="busia")))
     house.run("import", house.file(HEADINGS, loan_row(1, 5000, "2026-05-01")))
     assert [loan.terms.principal for loan in loans.of_borrower(house.db, "1")] == [kes(12000), kes(5000)]
 

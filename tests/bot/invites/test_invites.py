@@ -10,6 +10,7 @@ from bot.media.codes import scan
 from ledger.store import accounts
 from ledger.store.accounts import ChatAccount
 from tests.counting_house import HEADINGS, loan_row
+from tests.servers.telegram import BotApi
 
 
 @pytest.fixture(autouse=True)
@@ -47,6 +48,14 @@ def test_a_printed_slip_scans_to_its_owners_invite(house):
     picture = base64.b64decode(re.findall(r"base64,([^\"]+)", page)[0])
     (link,) = scan(Image.open(io.BytesIO(picture)))
     assert owner_of(house, link.removeprefix("https://t.me/example_bot?start=")) == "1"
+
+
+def test_telegram_is_asked_for_the_bots_name(house):
+    with BotApi().running() as api:
+        house.sections = {"telegram": {"token": api.token, "api_url": api.url}}
+        assert "https://t.me/hesabu_test_bot?start=" in house.run("invite", "--all")
+        house.sections["telegram"]["token"] = "1:wrong"
+        assert house.refusal("invite", "--all").endswith("Set invites.telegram_bot.")
 
 
 def test_what_is_refused(house):
