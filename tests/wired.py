@@ -1,12 +1,16 @@
 """A `Lender` whose people write through a real channel, to the real worker, on a clock that the test holds."""
 
+import asyncio
+import re
 from contextlib import ExitStack
 
 from sqlalchemy import func, select
 
-from bot.messages import Answer
-from ledger.store import accounts, people
+from bot.channels import open_channel
+from bot.messages import Answer, Letter
+from ledger.store import accounts, identities, people
 from ledger.store.accounts import ChatAccount
+from ledger.store.identities import Identity
 from ledger.store.schema.conversation import inbox, outbox
 from tests.lender import Lender
 from tests.servers.loopback import eventually
@@ -28,13 +32,16 @@ class Wired(Lender):
             for person in people.where(conn) if enrolled else []:
                 self._link(conn, person, wires[0])
 
-    def restart(self, **sections):
+    def stop_serving(self):
         self._serving.close()
+
+    def restart(self, **sections):
+        self.stop_serving()
         super().restart(**sections)
         self._serve()
 
     def close(self):
-        self._serving.close()
+        self.stop_serving()
         super().close()
 
     def move(self, who, wire):
@@ -66,6 +73,11 @@ class Wired(Lender):
         replies = self.settle()
         result = self.app.db.execute(select(inbox.c.result).order_by(inbox.c.id.desc()).limit(1)).scalar()
         return Answer.model_validate(result | {"replies": replies})
+
+    def write(self, who, text, **fields):
+        with self.app.clerk("test") as clerk:
+            clerk.post(Letter(to=who, text=text, **fields))
+        self.settle()
 
     def do_chores(self):
         letters = super().do_chores()
@@ -109,6 +121,19 @@ class Wired(Lender):
         self.using[person.id] = wire, phone
 
 
+def ask_channel(app, name, method, *arguments):
+    """One call to a channel that is not being served."""
+
+    async def ask():
+        channel = open_channel(app, name)
+        try:
+            return await getattr(channel, method)(*arguments)
+        finally:
+            await channel.stop()
+
+    return asyncio.run(ask())
+
+
 class Wire:
     """How `Wired` works one stand-in service."""
 
@@ -139,3 +164,33 @@ class TelegramWire(Wire):
         user = self.service.user()
         user.has_started = True
         return user, str(user.id)
+
+
+class WhatsAppWire(Wire):
+    name = "whatsapp"
+
+    def new_phone(self, conn, person, now):
+        """They have just written, so their window is open."""
+        user = self.service.user(person.phone)
+        user.last_wrote = self.service.now()
+        identities.save(conn, Identity(self.name, user.user_id, user.user_id, person.phone, last_wrote_at=now))
+        return user, user.user_id
+
+
+class SmsWire(Wire):
+    """The codes in a message stand for its buttons."""
+
+    name = "sms"
+
+    def new_phone(self, conn, person, now):
+        number = person.phone or f"+2547000009{len(self.service.phones):02}"
+        return self.service.phone(number), number
+
+    def tap(self, phone, data):
+        phone.say(data)
+
+    def as_reply(self, shown):
+        card = re.search(r"Reply (YES \d+) to confirm or (NO \d+) to cancel", shown.text)
+        choices = [(label, answer) for answer, label in re.findall(r"Reply (YES \d+) for (.*)", shown.text)]
+        buttons = zip(("Confirm", "Cancel"), card.groups(), strict=True) if card else choices
+        return {"text": shown.text, "buttons": [{"label": label, "data": data} for label, data in buttons]}

@@ -59,7 +59,10 @@ def _invited(clerk: Clerk, incoming: Incoming) -> Person | None:
 
 def _known_by_phone(clerk: Clerk, incoming: Incoming) -> Person | None:
     """A phone that two borrowers share, or that may have changed hands, says nothing. That takes an invite."""
-    if not incoming.own_phone or not incoming.account or identities.of(clerk.conn, incoming.account).changed_at:
+    account = incoming.account
+    if account is None or incoming.own_phone is None:
+        return None
+    if accounts.owner(clerk.conn, account) or identities.of(clerk.conn, account).changed_at:
         return None
     found = people.borrowers_with_phone(clerk.conn, incoming.own_phone)
     return found[0] if len(found) == 1 else None

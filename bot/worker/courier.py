@@ -14,7 +14,7 @@ from sqlalchemy import Connection
 
 from bot import reminders
 from bot.access import with_sign_in_link
-from bot.channels.base import Channel, TooFast, TryElsewhere, TryLater, Unreachable
+from bot.channels.base import Channel, TooFast, TryElsewhere, TryLater, Undelivered, Unreachable
 from bot.messages import Letter
 from bot.office import Office
 from bot.worker.pump import backoff
@@ -24,6 +24,7 @@ from ledger.store.accounts import ChatAccount
 from ledger.store.outbox import PARKED_FOR
 from ledger.store.queues import OUTBOX, Job
 
+PATIENCE = timedelta(minutes=10)  # with a channel that is down, since the reader's later letters wait behind this one
 TOO_FAST_WAITS_S = (1, 4, 16, 64)
 
 log = structlog.get_logger()
@@ -41,26 +42,33 @@ class Courier:
         if is_a_reminder and await asyncio.to_thread(reminders.withdraw_if_untimely, self._office, job):
             return
 
-        earlier = job.result or {}
-        why_not = earlier.get("why", "no channel reaches them")
+        earlier, age = job.result or {}, now() - job.queued_at
+        why_not, delay = earlier.get("why", "no channel reaches them"), None
         for way in await asyncio.to_thread(self._ways, letter, earlier.get("failed_on", [])):
-            try:
-                await self._send(way, letter, job)
-                self._office.troubles.note(way.channel, None)
+            if (failure := await self._try(way, letter, job)) is None:
                 return
-            except TryLater as delay:
-                why_not = str(delay)
-                self._office.troubles.note(way.channel, why_not)
-                if now() - job.queued_at < PARKED_FOR:
-                    log.warning("the letter will be tried again", channel=way.channel, why=why_not)
-                    await self._office.write(OUTBOX.postpone, job, now() + _wait(delay, job))
-                    return
-            except TryElsewhere as refusal:
-                why_not = str(refusal)
-                log.warning("the letter cannot go this way", channel=way.channel, why=why_not)
-                if isinstance(refusal, Unreachable):
-                    await self._office.write(accounts.set_reachable, way, False)
-        await self._office.write(OUTBOX.finish, job, now(), {"why": why_not}, "parked" if letter.to else "failed")
+            why_not = str(failure)
+            if isinstance(failure, TryLater):
+                delay = failure
+                if age < PATIENCE:
+                    break
+        if delay and age < PARKED_FOR:
+            await self._office.write(OUTBOX.postpone, job, now() + _wait(delay, job))
+        else:
+            await self._office.write(OUTBOX.finish, job, now(), {"why": why_not}, "parked" if letter.to else "failed")
+
+    async def _try(self, way: ChatAccount, letter: Letter, job: Job) -> Undelivered | None:
+        try:
+            await self._send(way, letter, job)
+        except Undelivered as failure:
+            log.warning("a letter did not go", letter=job.id, channel=way.channel, why=str(failure))
+            if isinstance(failure, TryLater):
+                self._office.troubles.note(way.channel, str(failure))
+            elif isinstance(failure, Unreachable):
+                await self._office.write(accounts.set_reachable, way, False)
+            return failure
+        self._office.troubles.note(way.channel, None)
+        return None
 
     async def _remove_buttons(self, tokens: Collection[str]) -> None:
         for channel, message_id in await self._office.write(deliveries.retire, tokens):

@@ -16,7 +16,7 @@ _PLAINER = str.maketrans(
     dict.fromkeys("‘’`", "'")
     | dict.fromkeys("“”«»", '"')
     | dict.fromkeys("•·–—−", "-")
-    | {"₹": "Rs ", "→": "->", "×": "x"}
+    | {"₹": "Rs ", "→": "->", "←": "<-", "›": ">", "‹": "<", "×": "x"}
 )
 
 

@@ -31,7 +31,7 @@ def template_parts(letter: Letter) -> list[Letter]:
     """A receipt or a reminder is whole without its file. Any other letter with one waits for its reader."""
     if letter.file and letter.purpose not in _TEMPLATES:
         raise TryElsewhere("a file goes on WhatsApp only within 24 hours of its reader's last message")
-    pieces = list(split_text(_on_one_line(letter.text), LONGEST_VALUE))
+    pieces = list(split_text(_punctuated(letter.text), LONGEST_VALUE))
     return [
         letter.model_copy(update={"text": piece, "file": None, "buttons": letter.buttons if left == 1 else ()})
         for left, piece in zip(range(len(pieces), 0, -1), pieces, strict=True)
@@ -59,7 +59,8 @@ def file_message(file: Attachment, media_id: str, caption: str) -> Json:
 def template_message(part: Letter, prefix: str, language: str) -> Json:
     """A template's buttons are fixed, so one that waits for an answer has a single button, which fetches the card."""
     name = _TEMPLATES.get(part.purpose, "waiting" if part.buttons else "notice")
-    components: list[Json] = [{"type": "body", "parameters": [{"type": "text", "text": _on_one_line(part.text)}]}]
+    value = " ".join(part.text.split())  # it may hold no line break, tab or run of spaces
+    components: list[Json] = [{"type": "body", "parameters": [{"type": "text", "text": value}]}]
     if name == "waiting":
         payload = {"type": "payload", "payload": SHOW_PENDING}
         components.append({"type": "button", "sub_type": "quick_reply", "index": "0", "parameters": [payload]})
@@ -83,7 +84,6 @@ def _description(label: str) -> str:
     return shortened(label[::-1], LONGEST_DESCRIPTION)[::-1]
 
 
-def _on_one_line(text: str) -> str:
-    """A template's value may hold no line break, tab or run of spaces."""
-    lines = [" ".join(line.split()) for line in text.splitlines() if line.strip()]
-    return " ".join([line if re.search(r"[.:?!।]$", line) else f"{line};" for line in lines[:-1]] + lines[-1:])
+def _punctuated(text: str) -> str:
+    """So that its lines can still be told apart once they are run together."""
+    return re.sub(r"(?<=[^\s.:;?!।])[ \t]*\n", ";\n", text.strip())

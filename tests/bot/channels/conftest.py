@@ -1,7 +1,15 @@
+import re
+from contextlib import ExitStack, closing
+from pathlib import Path
+
 import pytest
 
+from tests.servers.sms import AfricasTalking
 from tests.servers.telegram import BotApi
+from tests.servers.whatsapp import CloudApi
 from tests.wired import Wired
+
+WHATSAPP_PAGE = Path(__file__).parents[3] / "docs" / "whatsapp.md"
 
 
 @pytest.fixture(scope="session")
@@ -10,15 +18,22 @@ def telegram():
         yield service
 
 
+@pytest.fixture(scope="session")
+def whatsapp():
+    """It has approved the templates that the docs say to submit, and no others."""
+    rows = re.findall(r"^\| `(hesabu_\w+)` \| (\w\w) \| (.+) \|$", WHATSAPP_PAGE.read_text("utf-8"), re.MULTILINE)
+    with CloudApi({(name, language): body for name, language, body in rows}).running() as service:
+        yield service
+
+
+@pytest.fixture(scope="session")
+def sms():
+    with AfricasTalking().running() as service:
+        yield service
+
+
 @pytest.fixture
 def wired(home, database):
     """Call it with wires and settings."""
-    opened = []
-
-    def open_lender(*wires, **options):
-        opened.append(Wired(home, *wires, database=database, **options))
-        return opened[-1]
-
-    yield open_lender
-    for lender in opened:
-        lender.close()
+    with ExitStack() as stack:
+        yield lambda *wires, **more: stack.enter_context(closing(Wired(home, *wires, database=database, **more)))

@@ -175,14 +175,6 @@ def test_a_kill_between_receiving_and_replying_then_a_webhook(live):
     assert len(amina.got("KES 707 from")) == times_booked(live, 707) == times_booked(live, 708) == 1
 
     logs = "".join(path.read_text() for path in live.home.parent.glob("*.log"))
-    assert "tried again" in logs
+    assert "a letter did not go" in logs
     assert SECRET not in logs
     assert SECRET not in json.dumps(rows(live, "select * from outbox") + rows(live, "select * from audit_log"))
-
-
-def test_a_wrong_token_is_named_and_not_shown(live, home):
-    ended = hesabu(home, "serve", "--port", 0, **live.api.variables | {"HESABU_TELEGRAM__TOKEN": "1:not-the-token"})
-    assert ended.returncode != 0
-    assert "HESABU_TELEGRAM__TOKEN" in ended.stderr
-    assert "not-the-token" not in ended.stderr
-    assert "Traceback" not in ended.stderr

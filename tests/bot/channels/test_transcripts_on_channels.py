@@ -3,13 +3,53 @@
 import pytest
 
 from tests.transcript import Stage, scenes
-from tests.wired import TelegramWire
+from tests.wired import SmsWire, TelegramWire, WhatsAppWire
 
 CORE = [scene for name in ("everyday", "payments", "second_thoughts") for scene in scenes(f"{name}.chat")]
+
+# Those with no payment, reversal or approval, and no booking that goes without a card.
+BY_SMS = (
+    "A large sum waits",
+    "A hedged figure",
+    "A promise books nothing",
+    "A borrower sees their own loan",
+    "Another branch's borrower",
+    "More than the loan owes",
+    "A borrower never spends",
+    "A correction gives a new card",
+    "Cancel, then Confirm",
+    "A double tap",
+    "A card expires",
+    "A duplicate that arises",
+)
 
 
 @pytest.mark.parametrize("script", CORE)
 def test_on_telegram(script, wired, telegram):
-    lender = wired(TelegramWire(telegram))
-    Stage(lender).play(script)
+    Stage(wired(TelegramWire(telegram))).play(script)
     assert telegram.refusals == []
+
+
+@pytest.mark.parametrize("script", CORE)
+def test_on_whatsapp(script, wired, whatsapp):
+    Stage(wired(WhatsAppWire(whatsapp))).play(script)
+    assert whatsapp.refusals == whatsapp.late_statuses == []
+
+
+@pytest.mark.parametrize("script", [next(scene for scene in CORE if title in scene.id) for title in BY_SMS])
+def test_by_sms(script, wired, sms):
+    Stage(wired(SmsWire(sms))).play(script)
+    assert all(shown.is_gsm for phone in sms.phones.values() for shown in phone.shown)
+
+
+@pytest.mark.both_databases
+def test_a_conversation_follows_its_person_from_channel_to_channel(wired, telegram, whatsapp, sms):
+    wires = TelegramWire(telegram), WhatsAppWire(whatsapp), SmsWire(sms)
+    lender = wired(*wires)
+    stage, on_telegram = Stage(lender), lender.phone("amina")
+    stage.play("amina: Mary paid 12,000\nbot: Which Mary?")
+    lender.move("amina", wires[1])
+    stage.play("amina: Atieno\nbot: Book KES 12,000 from Mary Atieno ... [Confirm]")
+    lender.move("amina", wires[2])
+    stage.play("amina: make it 11,000\nbot: Book KES 11,000 ... Reply YES\namina taps Confirm\n= booked 2774 11000")
+    assert [shown.buttons for shown in on_telegram.shown] == [{}]
