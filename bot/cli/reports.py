@@ -4,7 +4,7 @@ import sys
 from collections.abc import Sequence
 from datetime import timedelta
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import typer
 
@@ -21,7 +21,7 @@ ReportName = Literal["collections", "arrears", "late-loans", "par30", "journal",
 
 @commands.command()
 def report(
-    name: Annotated[ReportName, typer.Argument(case_sensitive=False)],
+    name: Annotated[ReportName, typer.Argument(case_sensitive=False, help=", ".join(get_args(ReportName)))],
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="The last day. The default is today.")] = None,
     since: Annotated[
         str | None,
