@@ -79,7 +79,9 @@ def large_sum(draft: Draft, desk: Desk) -> Iterator[Finding]:
 def likely_duplicate(draft: Draft, desk: Desk) -> Iterator[Finding]:
     assert draft.date is not None
     borrower, reason = desk.borrower(draft), f"duplicate {draft.loan} {draft.money}"
-    for booked in reversed(desk.loan(draft).repayments):
+    # A gateway is told only the borrower, so the same money may have gone to another of their loans.
+    elsewhere = confirmations.booked_elsewhere(desk.db, desk.loan(draft))
+    for booked in (*reversed(desk.loan(draft).repayments), *elsewhere):
         is_near = booked.amount == draft.money and abs(booked.on - draft.date) <= DUPLICATE_WITHIN
         if is_near and booked.stands and booked.booked_by != IMPORTER and not _is_being_reversed(booked, desk):
             values = {"amount": draft.money, "borrower": borrower.name, "day": booked.on, "number": booked.id}

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot import booking, claims
 from bot.actions.base import Action
 from bot.clerk import Clerk
-from bot.money import inflow, suspense
+from bot.money import inflow, same_money, suspense
 from config.commands import heard
 from config.replies import Phrase, say
 from graphs import checks
@@ -106,6 +106,9 @@ class AssignMoney(Action):
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         held = _held(draft, clerk)
+        if held.unassigned == held.amount and (twin := same_money.twin_of(desk.db, held, desk.borrower(draft))):
+            same_money.ask(clerk, held, desk.loan(draft), twin, decider=desk.sender.id)
+            return
         _book(held, draft, desk, clerk)
         suspense.announce_assignment(clerk, held, desk.borrower(draft), draft.money)
 
@@ -113,7 +116,7 @@ class AssignMoney(Action):
 class MatchMoney(Action):
     """With a receipt number the confirmed money is that note's; with none it is other money."""
 
-    type = inflow.MATCH
+    type = same_money.MATCH
     roles = STAFF
     moves_money = True
     checks = (checks.borrower_is_theirs, money_is_waiting)
@@ -125,7 +128,7 @@ class MatchMoney(Action):
             _book(held, draft, desk, clerk)
             return
         inflow.vouch(clerk, held, desk.loan(draft), noted)
-        suspense.square(clerk, held)
+        suspense.square(clerk, replace(held, borrower=draft.borrower))
         borrower, values = desk.borrower(draft), {"amount": held.amount, "code": held.code, "number": noted.id}
         clerk.tell(desk.sender, say("suspense.matched", **values))
         buttons = claims.receipt_buttons(clerk, borrower, noted)

@@ -6,21 +6,18 @@ from datetime import date, timedelta
 
 from bot import booking, savings
 from bot.clerk import Clerk
-from bot.money import suspense
+from bot.money import same_money, suspense
 from config.errors import UserError
 from config.replies import Phrase, say
-from ledger.confirmations import Confirmation, Prompt, is_confirmed
+from ledger.confirmations import Confirmation, Prompt
 from ledger.deposits import Deposit
-from ledger.drafts import Draft
 from ledger.journal import Entry
 from ledger.loan import Loan, Repayment
 from ledger.money import Money
 from ledger.people import Person
-from ledger.proposals import Option
 from ledger.store import confirmations, deposits, journal, loans, people, prompts
 from ledger.store.database import Conflict, Reader
 
-MATCH = "match_money"
 PROMPT_ANSWERED_WITHIN = timedelta(days=1)
 
 Noted = Repayment | Deposit
@@ -128,8 +125,8 @@ def _place(clerk: Clerk, confirmation: Confirmation, borrower: Person | None, pr
     loan = loans.get(clerk.conn, prompt.loan) if prompt else _most_overdue(clerk.conn, borrower)
     if borrower is None or loan is None:
         suspense.put_to_supervisors(clerk, suspense.square(clerk, confirmation))
-    elif twins := [paid for paid in loan.repayments if confirmation.may_be(paid) and not is_confirmed(paid)]:
-        _ask_if_same(clerk, suspense.square(clerk, confirmation), borrower, twins[0])
+    elif twin := same_money.twin_of(clerk.conn, confirmation, borrower):
+        same_money.ask(clerk, confirmation, loan, twin)
     else:
         _book(clerk, confirmation, borrower, loan)
 
@@ -173,21 +170,6 @@ def _meet_notes(clerk: Clerk, confirmation: Confirmation, noted: Sequence[Noted]
         _book(clerk, confirmation, holders[0], loans.get(conn, lone.loan))
     elif (squared := suspense.square(clerk, confirmation)).in_suspense:
         suspense.put_to_supervisors(clerk, squared)
-
-
-def _ask_if_same(clerk: Clerk, confirmation: Confirmation, borrower: Person, noted: Repayment) -> None:
-    """It waits in suspense meanwhile, so that the loan never counts it twice."""
-    candidates = (people.find(clerk.conn, who) for who in (noted.booked_by, borrower.officer) if who)
-    officer = next((one.id for one in candidates if one and one.is_active and one.works_in(borrower.branch)), None)
-    about = Draft(type=MATCH, reference=confirmation.code, borrower=borrower.id, loan=noted.loan)
-    options = [
-        Option(label=say("suspense.same"), drafts=(about.with_details(receipt=str(noted.id)),)),
-        Option(label=say("suspense.other"), drafts=(about,)),
-    ]
-    values = {"amount": confirmation.amount, "code": confirmation.code, "number": noted.id, "day": noted.on}
-    text = [say("suspense.same_money", **values, borrower=borrower, source=suspense.source_of(confirmation.gateway))]
-    clerk.request(suspense.SAME_MONEY, borrower, text, options, subject=confirmation.code, decider=officer)
-    clerk.tell(borrower, say("suspense.being_checked", **values), purpose="receipt")
 
 
 def _branch(clerk: Clerk, confirmation: Confirmation, holder: Person | None) -> str:

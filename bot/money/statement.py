@@ -12,6 +12,11 @@ from config.errors import UserError
 from ledger.money import LARGEST_SUM, in_whole_cents
 
 _DIRECTIONS = {1: ("cr", "c", "credit", "in", "deposit"), -1: ("dr", "d", "debit", "out", "withdrawal")}
+_STATUSES = {
+    "completed": ("complete", "success", "successful", "processed", "captured", "posted", "cleared", "paid"),
+    "failed": ("cancelled", "canceled", "declined", "expired", "rejected", "reversed", "refunded"),
+    "pending": ("initiated", "processing", "queued", "created", "authorized"),
+}
 _OPTIONAL = (
     (
         "code",
@@ -27,7 +32,7 @@ _OPTIONAL = (
     ),
     ("amount", cells.money, "transaction amount, trans amount"),
     ("direction", cells.one_of(_DIRECTIONS), "dr/cr, cr/dr, debit/credit, credit/debit"),
-    ("status", cells.text, "transaction status"),
+    ("status", cells.one_of(_STATUSES), "transaction status"),
     ("account", cells.code, "a/c no, account no, bill ref no, bill ref, account reference, borrower, borrower id"),
     ("details", cells.text, "narration, description, particulars, remarks, transaction remarks, transaction details"),
     ("payer", cells.text, "other party info, other party, name"),
@@ -38,7 +43,7 @@ COLUMNS = (
     *(Column(name, read, tuple(spellings.split(", ")), required=False) for name, read, spellings in _OPTIONAL),
 )
 
-_COMPLETED = ("completed", "complete", "success", "successful", "processed", "captured", "posted", "cleared")
+_SUMS = ("paid_in", "withdrawn", "amount")
 _MPESA_CODE = re.compile(r"[A-Z][A-Z0-9]{9}")
 _UTR = re.compile(r"\b(?:UPI|IMPS)\b.*?(?<!\d)(\d{12})(?![\d@])", re.IGNORECASE)
 _PADDED_UTR = re.compile(r"0+(\d{12})")
@@ -71,16 +76,19 @@ class Statement:
 
 def read_statement(path: Path, habits: Habits) -> Statement:
     table = read_table(path, COLUMNS, habits)
-    if not table.headings.keys() & {"paid_in", "withdrawn", "amount"}:
+    if not table.headings.keys() & set(_SUMS):
         raise UserError(f'{table.name} has no column of sums. If it has, name it: --column paid_in="HEADING"')
     statement, faults = Statement(remarks=table.remarks), Faults(table.name)
     for row in table.rows:
         amount = _amount(row)
-        statement.currencies |= {sum.currency for name in ("paid_in", "amount") if (sum := row[name]) and sum.currency}
-        if not amount or (row["date"] is None and not row["code"]):
-            continue
-        if row["status"] and row["status"].casefold() not in _COMPLETED:
-            statement.remarks.append(f"Row {row.number} was passed over: its status is {row['status']}.")
+        statement.currencies |= {row[name].currency for name in _SUMS if row[name] and row[name].currency}
+        has_code = any(letter.isdigit() for letter in row["code"] or "")
+        if row["status"] not in (None, "completed"):
+            statement.remarks.append(f"Row {row.number} was passed over: it is not completed.")
+        elif has_code and all(row[name] is None for name in _SUMS):
+            faults.add(row.number, None, "it has a code, and no sum")
+        elif not amount or not (row["date"] or has_code):
+            statement.remarks.append(f"Row {row.number} was passed over: it has no sum, or is a total.")
         elif row["date"] is None:
             faults.add(row.number, table.headings["date"], "it is blank")
         elif abs(amount) > LARGEST_SUM or not in_whole_cents(amount):
@@ -97,9 +105,7 @@ def read_statement(path: Path, habits: Habits) -> Statement:
 
 def _amount(row: Row) -> Decimal:
     """Some statements write withdrawals with a minus, and some without."""
-    paid_in, withdrawn, signed = (
-        row[name].value if row[name] else Decimal(0) for name in ("paid_in", "withdrawn", "amount")
-    )
+    paid_in, withdrawn, signed = (row[name].value if row[name] else Decimal(0) for name in _SUMS)
     if paid_in or withdrawn:
         return paid_in - abs(withdrawn)
     return abs(signed) * int(row["direction"]) if row["direction"] else signed

@@ -3,16 +3,23 @@
 from dataclasses import asdict
 from datetime import date
 
-from sqlalchemy import ColumnElement, Connection, exists, insert, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, exists, insert, select, update
 
 from ledger.confirmations import Confirmation
-from ledger.loan import Repayment
+from ledger.loan import Loan, Repayment
 from ledger.money import Money
 from ledger.store import locks
 from ledger.store.database import Reader
 from ledger.store.loans import repayment_of
 from ledger.store.schema.book import loans, repayments
 from ledger.store.schema.gateways import confirmations
+
+_BOOKED_ELSEWHERE = (
+    select(repayments)
+    .join(loans)
+    .join(confirmations, confirmations.c.code == repayments.c.reference)
+    .where(loans.c.borrower == bindparam("borrower"), loans.c.id != bindparam("loan"))
+)
 
 
 def lock(conn: Connection, code: str) -> Confirmation | None:
@@ -49,6 +56,12 @@ def awaited(db: Reader, currency: str, first: date, last: date) -> list[Repaymen
     standing = select(repayments).join(loans).where(loans.c.currency == currency, row.reversed_at.is_(None))
     found = db.execute(standing.where(*unconfirmed, row.paid_on.between(first, last)).order_by(row.id))
     return [repayment_of(one, currency) for one in found]
+
+
+def booked_elsewhere(db: Reader, loan: Loan) -> list[Repayment]:
+    """Confirmed repayments on the same borrower's other loans."""
+    found = db.execute(_BOOKED_ELSEWHERE, {"borrower": loan.borrower, "loan": loan.id})
+    return [repayment_of(one, loan.currency) for one in found]
 
 
 def save(conn: Connection, confirmation: Confirmation) -> None:

@@ -1,6 +1,7 @@
 import base64
 import io
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from decimal import Decimal
 from itertools import permutations
 
@@ -16,8 +17,9 @@ from ledger.drafts import Draft
 from ledger.journal import cash_of
 from ledger.money import Money
 from ledger.proposals import Option
-from ledger.store import proposals
+from ledger.store import books, loans, proposals
 from ledger.store.database import Conflict
+from tests.lender import NOW
 from tests.servers.daraja import confirmation
 from tests.servers.gateway import CRASH, Callback
 
@@ -104,6 +106,31 @@ def test_one_note_is_the_same_money_as_only_one_confirmation(mpesa):
     assert mpesa.tap("amina", "Same money").outcome == "refused"
     mpesa.tap("amina", "Other money")
     assert (mpesa.lender.booked("8832"), mpesa.in_suspense()) == (3000, 0)
+
+
+def test_money_assigned_from_suspense_may_be_the_same_money_too(mpesa):
+    mpesa.hear(confirmation(CODE, 1500, "loan 8832"))
+    mpesa.say("amina", "8832 paid 1500")
+    mpesa.tap("wekesa", "To Joseph Kamau")
+    mpesa.tap("wekesa", "Same money")
+    assert (mpesa.lender.booked("8832"), mpesa.in_suspense(), mpesa.balance(cash_of("amina"))) == (1500, 0, 0)
+
+
+@pytest.mark.both_databases
+def test_the_same_money_is_looked_for_on_all_of_a_borrowers_loans(mpesa):
+    app = mpesa.lender.app
+    terms = replace(
+        loans.of_borrower(app.db, "8832")[0].terms, principal=Money.of(9000, "KES"), disbursed_on=NOW.date()
+    )
+    with app.db.transaction() as conn:
+        books.disburse(conn, [books.NewLoan(app.person("8832"), terms)], NOW)
+    mpesa.say("amina", "8832 paid 700")
+    mpesa.tap("amina", "KES 9,000")
+    mpesa.hear(confirmation(CODE, 700, "8832"), confirmation("UCB4X7K2N1", 800, "8832"))
+    mpesa.tap("amina", "Same money")
+    mpesa.say("amina", "8832 paid 800")
+    assert "Is this the same money?" in mpesa.tap("amina", "KES 9,000").replies[0]["text"]
+    assert (mpesa.lender.booked("8832"), mpesa.with_gateway()) == (1500, 1500)
 
 
 def test_a_confirmation_and_then_a_note_with_no_code(mpesa):

@@ -15,7 +15,7 @@ Time Period:,From 01-03-2026 to 11-03-2026
 
 Receipt No.,Completion Time,Details,Transaction Status,Paid In,Withdrawn,Balance,A/C No.
 UCB1AAAAA1,2026-03-11 08:00:00,Pay Bill from JOSEPH,Completed,"1,500.00",,"1,500.00",8832
-UCB1AAAAA2,2026-03-11 08:05:00,Pay Bill from GRACE,Completed,700.00,,"2,200.00",8630
+UCB1AAAAA2,2026-03-11 08:05:00,Pay Bill from GRACE,COMPLETED.,700.00,,"2,200.00",8630
 UCB1AAAAA3,2026-03-10 09:00:00,Pay Bill from PETER Acc. 8015,Completed,900.00,,"3,100.00",
 UCB1AAAAA3,2026-03-10 09:00:00,Pay Bill Charge,Completed,,-5.00,"3,095.00",
 UCB1AAAAA4,2026-03-10 09:30:00,Pay Bill from ANNE,Completed,250.00,,"3,345.00",school fees
@@ -23,6 +23,7 @@ UCB1AAAAA5,2026-03-11 09:40:00,Pay Bill from MARY,Completed,400.00,,"3,745.00",4
 UCB1AAAAA6,2026-03-11 09:45:00,Pay Bill from MARY,Cancelled,300.00,,"3,745.00",4539
 UCB1AAAAA7,2025-03-11 09:45:00,Pay Bill from MARY,Completed,300.00,,"4,045.00",4539
 {payout},2026-03-11 09:50:00,Business Payment to 254700000512,Completed,,-500.00,"3,545.00",
+Total,,,,"4,050.00",-505.00,"3,545.00",
 """
 
 
@@ -88,6 +89,8 @@ def test_a_bank_statement_is_matched_by_the_utr_in_its_narration(lender, reconci
         ("Receipt,Date,Note\nUCB1AAAAA1,2026-03-11,x\n", "no column of sums"),
         ("Receipt,Date,Amount\nUCB1AAAAA1,,500\n", "it is blank"),
         ("Receipt,Date,Amount\nUCB1AAAAA1,03/04/2026,500\n", "--dates"),
+        ("Receipt,Date,Amount,Status\nUCB1AAAAA1,2026-03-11,,Completed\n", "no sum"),
+        ("Receipt,Date,Amount,Status\nUCB1AAAAA1,2026-03-11,500,Imekamilika\n", "not one of: completed"),
         ("Receipt,Date,Amount\n", "no completed payment"),
     ],
 )
