@@ -28,6 +28,19 @@ def put_to_supervisors(clerk: Clerk, borrower: Person, claim: Claim, repayment: 
     return _ask(clerk, borrower, claim, repayment.with_details(collector=claim.officer), text, barred=claim.officer)
 
 
+def pass_on(clerk: Clerk, borrower: Person, officer: Person) -> None:
+    """Their new officer is asked. The money was given to the old one, so it still counts as the old one's."""
+    for claim in claims.unsettled_of(clerk.conn, borrower.id):
+        asked = requests_about(clerk, claim)
+        if claim.state == "disputed" or not asked:
+            continue
+        for request in asked if claim.state == "filed" else [one for one in asked if one.decider]:
+            clerk.decide(request, "replaced")
+        repayment, whose = asked[0].drafts[0], claim.officer or officer.id
+        text = [say("claim.counts_as_cash", officer=whose)]
+        _ask(clerk, borrower, claim, repayment.with_details(collector=whose), text, decider=officer.id)
+
+
 def move(clerk: Clerk, claim: Claim, to: ClaimState, receipt: int | None = None) -> Claim:
     """Whoever still has its buttons loses them."""
     for request in requests_about(clerk, claim):

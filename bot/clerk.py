@@ -44,6 +44,7 @@ class Clerk:
         file: Attachment | None = None,
         purpose: Purpose = "notice",
         apart: bool = False,
+        renews_menu: bool = False,
     ) -> None:
         is_reply = person.id == self.actor
         letter = Letter(
@@ -53,6 +54,7 @@ class Clerk:
             file=file,
             purpose="reply" if is_reply else purpose,
             via=self.reply_via if is_reply else None,
+            menu_for=person.role if renews_menu else None,
         )
         if apart:
             self.letters.append(letter)

@@ -1,9 +1,12 @@
 """Finding a group by its name in a message."""
 
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from graphs.desk import Desk
+from graphs.reading.note import Note
+from ledger.drafts import Draft
 from ledger.store import people, rounds
 
 
@@ -15,7 +18,7 @@ class Named(NamedTuple):
 
 
 def group_in(text: str, desk: Desk) -> Named | None:
-    """The longest name that fits, so that "Tumaini B" is not taken for "Tumaini". The sender's own branch goes first."""
+    """The longest name that fits, so that "Tumaini B" is not taken for "Tumaini". The sender's branch is first."""
     others = people.countries_of_branches(desk.db) if desk.sender.role == "admin" else {}
     folded = text.casefold()
     for branch in dict.fromkeys((desk.sender.branch, *others)):
@@ -24,3 +27,21 @@ def group_in(text: str, desk: Desk) -> Named | None:
             if found := re.search(rf"(?<!\w){re.escape(group)}(?!\w)", text, re.IGNORECASE):
                 return Named(branch, group, *found.span())
     return None
+
+
+def among(members: Collection[str], draft: Draft, note: Note) -> Draft:
+    """In a group's note, "Mary" is the group's Mary."""
+    doubt = draft.doubt_about("borrower")
+    if doubt is None or doubt.kind != "ambiguous":
+        return draft
+    # A doubt lists only the first few of those who bear a name, and its span lists them all.
+    bearers = {one for span in note.of("borrower") if span.text == doubt.said for one in span.value}
+    fitting = tuple(one for one in members if one in bearers or one in doubt.choices)
+    if len(fitting) == 1:
+        return draft.settled(borrower=fitting[0])
+    narrowed = doubt.model_copy(update={"choices": fitting or doubt.choices})
+    return draft.settled(doubts=tuple(narrowed if one == doubt else one for one in draft.doubts))
+
+
+def member_ids(named: Named | None, desk: Desk) -> list[str]:
+    return [member.id for member in rounds.members(desk.db, named.branch, named.group)] if named else []

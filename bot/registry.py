@@ -26,6 +26,7 @@ from bot.actions import (
     suspense,
 )
 from bot.actions.base import Action
+from bot.channels import tidying
 from bot.chores import daily as daily_chores
 from bot.chores import expiry, upkeep
 from bot.chores.base import Chore
@@ -72,4 +73,4 @@ CALLBACKS: Mapping[str, Callable[[dict[str, Any], Clerk], None]] = {**callbacks.
 # Each sees every transaction of the bot just before it commits.
 LISTENERS: Sequence[Callable[[Clerk], None]] = (feeds.queue_notices,)
 
-CHORES: Sequence[Chore] = (expiry.CHORE, payouts.CHORE, *upkeep.CHORES, *daily_chores.CHORES)
+CHORES: Sequence[Chore] = (expiry.CHORE, tidying.CHORE, payouts.CHORE, *upkeep.CHORES, *daily_chores.CHORES)

@@ -4,7 +4,7 @@ import asyncio
 import gc
 import signal
 import socket
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import structlog
@@ -12,7 +12,6 @@ import uvicorn
 
 from bot.app import App
 from bot.channels import configured_channels
-from bot.channels.base import Channel
 from bot.operations.solitude import alone_on_sqlite
 from bot.web.server import build_site
 from bot.worker.worker import Worker
@@ -23,7 +22,7 @@ SHUTDOWN_WAIT_S = 5
 
 log = structlog.get_logger()
 
-Ready = Callable[[Mapping[str, Channel]], None]
+Ready = Callable[[str], None]  # it is given the origin that is served
 
 
 def serve(app: App, host: str, port: int, when_ready: Ready | None = None) -> None:
@@ -50,7 +49,7 @@ async def _serve(app: App, listener: socket.socket, when_ready: Ready | None) ->
         gc.freeze()  # what is loaded by now stays, and sweeping it again and again would stall every turn
         log.info("serving", port=listener.getsockname()[1], channels=list(channels), gateways=gateways)
         if when_ready:
-            when_ready(channels)
+            when_ready("http://{}:{}".format(*listener.getsockname()))
         await server.serve([listener])
 
 

@@ -2,11 +2,13 @@
 
 import re
 
+from bot import claims
 from bot.clerk import Clerk
 from config.countries import COUNTRIES
 from config.errors import UserError
+from config.replies import say
 from ledger.people import Person, Role, Standing
-from ledger.store import accounts, passes, people, proposals
+from ledger.store import accounts, follow_ups, loans, passes, people, proposals, rounds
 
 LONGEST_NAME = 64
 _NAME = re.compile(rf"[^\x00-\x1f\x7f-\x9f:]{{1,{LONGEST_NAME}}}")
@@ -29,16 +31,42 @@ def add_staff(clerk: Clerk, name: str, role: Role, branch: str, country: str | N
     return people.get(clerk.conn, name)
 
 
-def end_access(clerk: Clerk, person: Person, standing: Standing) -> None:
-    """Their accounts, invites, keys and sessions stop working, and what they had open is void."""
+def end_access(clerk: Clerk, person: Person, standing: Standing) -> int:
+    """Their accounts, invites, keys and sessions stop working, and what they had open is void. Says how much was."""
     people.lock(clerk.conn, [person.id])
     people.change(clerk.conn, person, standing=standing)
     accounts.unlink_all(clerk.conn, person.id)
     passes.revoke_all(clerk.conn, person.id)
-    for proposal in proposals.open_of(clerk.conn, person.id, clerk.now):
+    voided = proposals.open_of(clerk.conn, person.id, clerk.now)
+    for proposal in voided:
         clerk.decide(proposal, "voided")
     proposals.pass_to_supervisors(clerk.conn, person.id)
     clerk.trail.record(f"staff_{standing}", person=person.id)
+    return len(voided)
+
+
+def transfer(clerk: Clerk, old: Person, new: Person, group: str | None) -> list[Person]:
+    """Promises go with their borrowers. Cash stays on the account of whoever took it."""
+    if not (old.is_staff and new.is_staff) or old.id == new.id:
+        raise UserError("Name two different staff members.")
+    if not new.is_active:
+        raise UserError(f"{new} has no access. Give them a new invite, or choose somebody else.")
+    theirs = rounds.borrowers_of(clerk.conn, old.id)
+    moving = [one for one in theirs if group is None or (one.group_name or "").casefold() == group.strip().casefold()]
+    if not moving:
+        groups = ", ".join(sorted({one.group_name for one in theirs if one.group_name})) or "none"
+        raise UserError(f"{old} looks after nobody" + (f" in a group {group!r} (groups: {groups})." if group else "."))
+    if stranger := next((one for one in moving if not new.works_in(one.branch)), None):
+        raise UserError(f"{new} works in {new.branch}, and {stranger} is in {stranger.branch}.")
+    clerk.tell(new, say("transfer.to_officer", count=len(moving), old=old))
+    for borrower in moving:
+        people.change(clerk.conn, borrower, officer=new.id)
+        follow_ups.pass_memos(clerk.conn, borrower.id, old.id, new.id)
+        claims.pass_on(clerk, borrower, new)
+        clerk.trail.record("transfer", borrower=borrower.id, old=old.id, new=new.id)
+        if any(loan.latest().status == "open" for loan in loans.current(clerk.conn, borrower.id)):
+            clerk.tell(borrower, say("transfer.to_borrower", old=old, new=new))
+    return moving
 
 
 def invite(clerk: Clerk, person: Person) -> str:

@@ -1,6 +1,6 @@
 """A loan is its terms and its dated events. Where it stands is a pure fold over them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
@@ -64,7 +64,6 @@ class Loan:
     penalties_from: date | None = None  # late fees fall only on later days; none before the book goes live
     repayments: tuple[Repayment, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
-    _positions: dict[date, Position] = field(default_factory=dict, init=False, repr=False, compare=False)
 
     @property
     def currency(self) -> str:
@@ -81,12 +80,7 @@ class Loan:
         return rows
 
     def position(self, day: date) -> Position:
-        """Where the loan stands at the end of `day`. A turn asks several times, so the answer is kept."""
-        if day not in self._positions:
-            self._positions[day] = self._fold(day)
-        return self._positions[day]
-
-    def _fold(self, day: date) -> Position:
+        """Where the loan stands at the end of `day`."""
         position = Position(self.terms, self.instalments, self.penalties_from)
         events: list[Repayment | Adjustment] = [*(paid for paid in self.repayments if paid.stands), *self.adjustments]
         for event in sorted(events, key=lambda event: (event.on, _ORDER_IN_A_DAY[event.kind])):

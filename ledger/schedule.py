@@ -54,20 +54,22 @@ class Instalment(NamedTuple):
 @lru_cache(maxsize=1024)
 def schedule(terms: Terms) -> tuple[Instalment, ...]:
     rows = _flat(terms) if terms.interest_method == "flat" else _declining(terms)
-    return tuple(Instalment(due_date(terms, number), *row) for number, row in enumerate(rows, start=1))
+    due_dates = _due_dates(terms.disbursed_on, terms.first_due_on, terms.frequency, terms.instalments)
+    return tuple(map(Instalment, due_dates, *zip(*rows, strict=True)))
 
 
-def due_date(terms: Terms, number: int) -> date:
+@lru_cache(maxsize=4096)  # a large book has many loans, and few calendars
+def _due_dates(disbursed_on: date, first_due_on: date | None, frequency: Frequency, count: int) -> tuple[date, ...]:
     """Counted from one anchor, so that 30 January gives 28 February and then 30 March."""
-    anchor, periods = (terms.first_due_on, number - 1) if terms.first_due_on else (terms.disbursed_on, number)
-    if terms.frequency == "monthly":
-        return anchor + relativedelta(months=periods)
-    return anchor + timedelta(weeks=periods * (2 if terms.frequency == "fortnightly" else 1))
+    anchor, periods = (first_due_on, range(count)) if first_due_on else (disbursed_on, range(1, count + 1))
+    if frequency == "monthly":
+        return tuple(anchor + relativedelta(months=months) for months in periods)
+    return tuple(anchor + timedelta(weeks=period * (2 if frequency == "fortnightly" else 1)) for period in periods)
 
 
 def _interest(terms: Terms, balance: int, periods: int = 1) -> int:
     # Dividing last keeps an exact half cent exact, for half-to-even to see.
-    return rounded(balance * terms.annual_rate_percent * periods / (100 * PERIODS_A_YEAR[terms.frequency]))
+    return rounded(balance * periods * terms.annual_rate_percent / (100 * PERIODS_A_YEAR[terms.frequency]))
 
 
 def _flat(terms: Terms) -> Iterator[tuple[int, int]]:

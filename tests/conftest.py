@@ -23,6 +23,13 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("database", ["sqlite", "postgres"], indirect=True)
 
 
+def pytest_sessionfinish(session):
+    """CI has everything that a test can need, so a skip there is a test that was lost."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if os.environ.get("TEST_SKIPS") == "fail" and reporter and reporter.stats.get("skipped"):
+        session.exitstatus = pytest.ExitCode.TESTS_FAILED
+
+
 @pytest.fixture(autouse=True, scope="session")
 def no_outside_settings():
     """No test may meet the developer's own book or services."""

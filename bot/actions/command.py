@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 from bot.actions.base import Action
@@ -14,6 +15,7 @@ from graphs.reading.note import Note, Span
 from ledger.drafts import Doubt, Draft
 
 _WORD = re.compile(r"(?:\w|[\u0900-\u0963])+")
+_FIGURE = re.compile(r"(?<![\w.,/])\d{1,7}(?![\w%/]|[.,]\d)")
 
 
 class Command(Action):
@@ -50,15 +52,22 @@ def is_an_order(verb: str, text: str, spans: Iterable[Span], *nouns: str) -> boo
     return after(verb, text) is not None or not other_words(text, spans, verb, *nouns)
 
 
+def every_sum(note: Note) -> list[Span]:
+    """The reader passes over a small figure beside a word that it does not know."""
+    unread = blanked(note.text, ((span.start, span.end) for span in note.spans))
+    figures = [Span("sum", *found.span(), found[0], Decimal(found[0])) for found in _FIGURE.finditer(unread)]
+    return sorted((*note.of("sum"), *figures), key=lambda span: span.start)
+
+
 def with_ids(note: Note) -> list[Span]:
     """Its spans, where a borrower must be named. If none is, the number that looks most like an id names one."""
-    roster = note.scene.roster
-    numbers = [span for span in note.of("sum") if span.text.isdigit() and roster.has_ids_like(span.text)]
+    roster, spans = note.scene.roster, [*every_sum(note), *(span for span in note.spans if span.kind != "sum")]
+    numbers = [span for span in every_sum(note) if span.text.isdigit() and roster.has_ids_like(span.text)]
     if note.of("borrower") or not numbers:
-        return list(note.spans)
+        return spans
     meant = max(numbers, key=lambda span: span.text in roster)
     named = replace(meant, kind="borrower", value=(meant.text,) if meant.text in roster else ())
-    return [named if span == meant else span for span in note.spans]
+    return [named if span == meant else span for span in spans]
 
 
 def borrower_fields(spans: Iterable[Span]) -> dict[str, Any]:

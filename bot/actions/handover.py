@@ -99,7 +99,7 @@ class DisputeReceipt(Action):
         booker = desk.person(paid.booked_by)
         text += _background(desk)
         request = clerk.request(
-            handovers.DISPUTE, borrower, text, options, subject=paid.id, barred=booker and booker.id
+            handovers.DISPUTE, borrower, text, options, subject=paid.id, barred=booker.id if booker else None
         )
         _tell_who_has_it(clerk, borrower, request, passed_on)
 

@@ -28,7 +28,7 @@ class Help(Action):
         return [Draft(type=self.type)] if is_asked else []
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
-        clerk.tell(desk.sender, *help_for(desk.sender.role))
+        clerk.tell(desk.sender, *help_for(desk.sender.role), renews_menu=True)
 
 
 def help_for(role: Role) -> list[Phrase]:
@@ -95,7 +95,7 @@ class SetLanguage(Action):
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         people.change(clerk.conn, desk.sender, language=draft.details["language"])
-        clerk.tell(people.get(clerk.conn, desk.sender.id), say("common.language_set"))
+        clerk.tell(people.get(clerk.conn, desk.sender.id), say("common.language_set"), renews_menu=True)
 
 
 def intent_is_unknown(draft: Draft, desk: Desk) -> Iterator[Finding]:

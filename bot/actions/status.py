@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from bot import savings
 from bot.actions.base import Action
 from bot.actions.command import borrower_fields, other_words, with_ids
 from bot.booking import standing
@@ -60,6 +61,7 @@ def _of_loan(loan: Loan, borrower: Person, draft: Draft, desk: Desk) -> Iterator
 
 
 def _beside_the_loans(borrower: Person, desk: Desk) -> Iterator[Phrase]:
+    yield from savings.balance(desk.db, borrower)
     for claim in claims.unsettled_of(desk.db, borrower.id):
         yield say("claim.pending", amount=claim.amount, day=claim.on)
     dated = [promise for promise in follow_ups.promises_of(desk.db, borrower.id) if promise.due_on]

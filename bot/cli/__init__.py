@@ -1,5 +1,6 @@
 """The `hesabu` command. Each command imports what it needs when it runs, so that the rest start quickly."""
 
+import io
 import os
 import sys
 
@@ -52,6 +53,9 @@ for module in (
 
 def main() -> None:
     os.umask(0o077)  # whatever the bot writes is private to its user
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a name that the terminal cannot show is no reason to fail
     try:
         cli()
     except Exception as error:

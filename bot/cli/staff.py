@@ -8,7 +8,7 @@ from bot.cli.screen import show, show_table
 from config.errors import UserError
 
 commands = typer.Typer()
-staff_commands = typer.Typer(help="Add, list and remove staff.", no_args_is_help=True)
+staff_commands = typer.Typer(help="Add, list and remove staff, and move their borrowers.", no_args_is_help=True)
 commands.add_typer(staff_commands, name="staff")
 
 CLI = "cli"  # the actor in the audit log
@@ -37,6 +37,7 @@ def remove(name: str) -> None:
     """End a staff member's access at once. Their history stays."""
     from bot.office import open_office
     from bot.staffing import end_access
+    from ledger.store import cash, rounds
 
     with open_office() as office:
         person = office.person(name)
@@ -44,7 +45,31 @@ def remove(name: str) -> None:
             raise UserError(f"{person} is a borrower, not staff.")
         with office.clerk(CLI) as clerk:
             end_access(clerk, person, "removed")
-    show(f"{person} has no access now.")
+        show(f"{person} has no access now.")
+        if borrowers := rounds.borrowers_of(office.db, person.id):
+            show(f"Borrowers left with them: {len(borrowers)}. To move those: hesabu staff transfer {person.id} NAME")
+        if held := cash.held_by(office.db, person):
+            show(f"Cash on their account: {held}.")
+
+
+@staff_commands.command()
+def transfer(
+    old: Annotated[str, typer.Argument(metavar="FROM")],
+    new: Annotated[str, typer.Argument(metavar="TO")],
+    group: Annotated[str | None, typer.Option(help="Move only this group.")] = None,
+) -> None:
+    """Move an officer's loans, claims and promises to another, and tell the borrowers."""
+    from bot import staffing
+    from bot.office import open_office
+    from ledger.store import cash
+
+    with open_office() as office:
+        giver, taker = office.person(old), office.person(new)
+        with office.clerk(CLI) as clerk:
+            moved = staffing.transfer(clerk, giver, taker, group)
+        show(f"Borrowers moved from {giver} to {taker}: {len(moved)}.")
+        if held := cash.held_by(office.db, giver):
+            show(f"Cash stays on the account of {giver}: {held}.")
 
 
 @staff_commands.command("list")

@@ -21,8 +21,9 @@ Try:  8832 brought 12k  ·  Mary paid 500  ·  send 500 to 0700 000 512  ·  tod
 
 
 class DemoChat(Prompt):
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: App, *, quiet: bool = False) -> None:
         super().__init__(app, app.person("amina"))
+        self.console.quiet = quiet
         self._tour = tomllib.loads((files("config") / "demo" / "tour.toml").read_text("utf-8"))
         self._message = ""
 

@@ -9,7 +9,10 @@ from contextlib import closing, contextmanager
 from importlib.resources import as_file, files
 from pathlib import Path
 
+from bot import staffing
+from bot.access import sign_in_link
 from bot.app import App
+from bot.cli.screen import show
 from bot.demo import book
 from bot.demo.chat import DemoChat
 from bot.logs import set_up_logs
@@ -17,13 +20,46 @@ from config.errors import UserError
 from config.settings import Settings, load_settings
 from ledger.store.opening import create_book
 
+CAST = ("amina", "wekesa", "8832", "ravi", "3236", "admin")
+
 
 def run_demo(*, telegram: bool, web: bool, port: int) -> None:
     with _demo_app(telegram=telegram) as app:
-        if sys.stdin.isatty():
+        if telegram or web:
+            _serve(app, port, telegram=telegram, web=web)
+        elif sys.stdin.isatty():
             DemoChat(app).run()
         else:
             DemoChat(app).play_tour()
+
+
+def _serve(app: App, port: int, *, telegram: bool, web: bool) -> None:
+    from bot.serve import serve
+
+    if web:
+        DemoChat(app, quiet=True).play_tour()  # so that the audit log has stories to show
+    invites = _invite_links(app) if telegram else []
+
+    def tell_the_way_in(origin: str) -> None:
+        for line in invites:
+            show(line)
+        if web:
+            with app.clerk("cli") as clerk:
+                show(f"The console, signed in as admin: {sign_in_link(clerk, app.person('admin'), origin)}")
+        show("Ctrl-C ends the demo, and throws its book away.")
+
+    serve(app, "127.0.0.1", port, tell_the_way_in)
+
+
+def _invite_links(app: App) -> list[str]:
+    from bot.channels import invite_links
+
+    cast = [app.person(who) for who in CAST]
+    with app.clerk("cli") as clerk:
+        codes = [staffing.invite(clerk, person) for person in cast]
+    links = zip(cast, invite_links(app, "telegram", codes), strict=True)
+    heading = "Open a link on your phone to become that person. Opening another switches."
+    return [heading, *(f"  {person.role:<11}{person!s:<22}{link}" for person, link in links)]
 
 
 @contextmanager

@@ -12,8 +12,9 @@ from graphs.reading.note import Scene
 
 PROMPT = """\
 You keep the books of a small lender. Turn the message into a JSON list of actions, empty if it holds none.
-Fields: type; borrower (the id); amount and advance (numbers); currency (ISO code); date (ISO); reference (receipt code);
-method (mobile or qr_code) and target (phone in E.164, or UPI address). Use null for what does not apply.
+Fields: type; borrower (the id); amount and advance (numbers); currency (ISO code); date (ISO);
+reference (receipt code); method (mobile or qr_code) and target (phone in E.164, or UPI address).
+Use null for what does not apply.
 Types: record_repayment (staff received money), claim_repayment (a borrower says they paid), pay_loan, send_payment,
 reverse_repayment, schedule_follow_up, loan_status, policy_question, request_human.
 Today is {today:%A %Y-%m-%d}. The currency is {currency}. The sender is {sender}. Borrowers named: {borrowers}."""

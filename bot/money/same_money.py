@@ -1,6 +1,5 @@
 """A note with no code and a confirmation of the same sum may be one payment or two. Only a person can tell."""
 
-
 from bot.clerk import Clerk
 from bot.money import suspense
 from config.replies import say

@@ -10,7 +10,7 @@ from sqlalchemy.exc import OperationalError
 from bot import handovers, registry
 from bot.app import App
 from bot.clerk import Clerk
-from bot.messages import Answer, Incoming, Media
+from bot.messages import Answer, Incoming, Letter, Media
 from bot.turns import door, enrolment
 from bot.turns.commit import carry_out
 from bot.turns.reception import sender_of, thread_of
@@ -101,7 +101,8 @@ class Run:
             if person:
                 clerk.post(enrolment.welcome(person, incoming))
             elif self.sender:
-                clerk.tell(self.sender, say("common.invite_spent"))
+                spent = say("common.invite_spent").render(self.sender.language)
+                clerk.post(Letter(to=self.sender.id, text=spent, via=incoming.account))
             elif not is_flood:
                 clerk.post(enrolment.turn_away(incoming))
             self._finish(clerk, Conclusion("none" if person else "refused", ()))

@@ -52,6 +52,7 @@ class Worker:
                 yield
                 for task in tasks:
                     task.cancel()
+            log.info("finishing the turns in hand")
             for pump in self._pumps:
                 await pump.finish_in_hand()
 

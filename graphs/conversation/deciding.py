@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from langgraph.runtime import Runtime
 
-from config.replies import say
+from config.replies import Phrase, say
 from graphs import reading
 from graphs.conversation.commands import Command, Conclusion, Decide, Tell, telling
 from graphs.conversation.extracting import newest_seen
@@ -26,7 +26,7 @@ def _tapped(button: str, desk: Desk) -> Case | Conclusion:
     proposal = proposals.find(desk.db, token_of(button))
     option = proposal.option_of(button) if proposal else None
     if proposal is None or option is None or not proposal.may_be_decided_by(desk.sender):
-        return telling(desk, "refused", say("card.not_yours"))
+        return telling(desk, "refused", say("channel.wrong_code" if desk.message.forgeable else "card.not_yours"))
     if proposal.state != "open":
         return telling(desk, "refused", say(f"card.already_{proposal.state}"))
     if proposal.has_expired(desk.now):
@@ -39,7 +39,7 @@ def _tapped(button: str, desk: Desk) -> Case | Conclusion:
 def _typed(desk: Desk) -> Case | Conclusion:
     newest = newest_seen(desk)
     if newest is None:
-        return telling(desk, "none", say("card.tap_instead" if desk.open_items else "card.nothing_open"))
+        return telling(desk, "none", _which_one(desk) if desk.open_items else say("card.nothing_open"))
     if reading.verdict(desk.message.text) == "no":
         return _declined(newest, desk)
     agreeing = [option for option in newest.options if option.drafts]
@@ -49,7 +49,11 @@ def _typed(desk: Desk) -> Case | Conclusion:
         return _chosen(newest, agreeing[0], desk)
     if newest.question and not cards:
         return _case(newest, Option(label=say("common.yes"), drafts=newest.drafts), desk)  # asked again
-    return telling(desk, "none", say("card.tap_instead"))
+    return telling(desk, "none", _which_one(desk))
+
+
+def _which_one(desk: Desk) -> Phrase:
+    return say("channel.code_instead" if desk.message.forgeable else "card.tap_instead")
 
 
 def _chosen(proposal: Proposal, option: Option, desk: Desk) -> Case | Conclusion:

@@ -27,9 +27,7 @@ def read(note: Note) -> Reading:
     entries = [entry for entry in story.entries if _is_an_action(entry, note)]
     if not entries and (unclear := _unclear(story, note)):
         entries = [unclear]
-    entries = [
-        entry for entry, following in zip_longest(entries, entries[1:]) if not _is_kept_promise(entry, following)
-    ]
+    entries = [entry for entry, following in zip_longest(entries, entries[1:]) if not _is_background(entry, following)]
     paid = [entry for entry in entries if entry.act is Act.PAID]
     for entry in paid:
         if len(paid) == 1 and is_far_fetched(entry):
@@ -113,7 +111,12 @@ def _means_to_pay_now(entry: Entry, note: Note) -> bool:
         for clause in nearby
     ):
         return False
-    return entry.has("intends", "please", "now") or not entry.has("unknown", "policy")
+    if entry.has("intends", "please", "now"):
+        return True
+    alone = len(note.clauses) == 1
+    return not entry.has("unknown", "policy") and (
+        alone or (entry.sum is not None and not any(c.has("not") for c in nearby))
+    )
 
 
 def _is_other_business(entry: Entry, note: Note) -> bool:
@@ -127,11 +130,13 @@ def _is_other_business(entry: Entry, note: Note) -> bool:
     return small or complains or any(clause.has("other_business") for clause in note.clauses[:NEARBY_CLAUSES])
 
 
-def _is_kept_promise(entry: Entry, following: Entry | None) -> bool:
-    """As in "promised 3000 but brought 2000", or "as she promised last week"."""
+def _is_background(entry: Entry, following: Entry | None) -> bool:
+    """As in "promised 3000 but brought 2000", "her instalment is 3800, she gave 2000" or "as promised last week"."""
+    paid_since = following is not None and following.act is Act.PAID and "who" not in entry.clashes(following)
+    if entry.implied and following and not following.implied:
+        return paid_since and (entry.has("copula", "auxiliary") or following.clause.joined_by("contrast"))
     if entry.act is not Act.PROMISE or not entry.clause.does("promise"):
         return False
-    paid_since = following is not None and following.act is Act.PAID and "who" not in entry.clashes(following)
     return paid_since or (entry.has("last") and not entry.sum and not entry.day)
 
 

@@ -55,6 +55,8 @@ def _condition(story: Story, new: Entry) -> None:
     clause, last = new.clause, story.last
     if clause.has("future") and clause.does(*VERBS) and not clause.query:
         story.add(replace(new, act=Act.PROMISE))
+    elif len(clause.tokens) == 1:
+        story.shaken = True  # "imagine, she paid 500!"
     elif last is None or last.act is Act.PROMISE:
         story.supposing = clause.sentence
     elif last.act in (Act.SEND, Act.REVERSE) and _in_one_sentence(last, new) and not clause.has("possible"):

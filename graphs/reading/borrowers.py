@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from graphs.reading.lexicon import VERB_TAGS
 from graphs.reading.names import Fit, Match, Roster, shared
 from graphs.reading.sounds import consonants, is_devanagari, plain, romanised
 from graphs.reading.tokens import Found, Row, Token
@@ -269,7 +270,8 @@ def _opens(row: Row, at: int) -> bool:
 
 def _is_subject(row: Row, at: int) -> bool:
     """As in "8832 paid 500" or "8832 will bring", but not in "500 paid by Lucy" or "500 diye"."""
-    place = row.skip(at + 1, "auxiliary", "filler", "only", "already", "not", "future", "date", "dash", "said", "they")
+    helpers = ("auxiliary", "filler", "only", "already", "not", "future", "date", "dash", "said", "they")
+    place = next((i for i in range(at + 1, at + 5) if row[i].has(*VERB_TAGS) or not row[i].has(*helpers)), at + 1)
     verb = row[place]
     if not verb.has(*VERBS, "promise", "owe", "come", "wish") or verb.has("last_in_clause") or _follows_verb(row, at):
         return False
@@ -277,7 +279,7 @@ def _is_subject(row: Row, at: int) -> bool:
     return (
         after.has("quantity")
         or row[place + 1].has("me")
-        or (verb.has("they") and not row[at - 1].has("sum", "comma", "rest"))
+        or (verb.has("they") and row[at - 1].has("stop") and not _is_round(row[at]))
     )
 
 

@@ -65,6 +65,8 @@ def is_far_fetched(entry: Entry) -> bool:
     """A name and a sum with no verb are a repayment, but not in "Lucy's instalment is 500" or amid unknown words."""
     if entry.act is not Act.PAID or entry.has("reference", "channel") or entry.sum is None:
         return False
+    if not entry.implied and _is_paid_by_another(entry.clause):
+        return True
     if not entry.implied:
         return not entry.has("loan", "instalment", "giver", "get", "given_me") and _has_odd_purpose(entry.clauses[0])
     unknown = sum(
@@ -74,6 +76,15 @@ def is_far_fetched(entry: Entry) -> bool:
         "pay", "get", "giver"
     )
     return stated or unknown > 1
+
+
+def _is_paid_by_another(clause: Clause) -> bool:
+    """As in "the creamery paid Ezekiel 18,400"."""
+    row = clause.row
+    paid_to = any(token.has("pay", "send") and at > 0 and row[at + 1].has("borrower") for at, token in enumerate(row))
+    return (
+        paid_to and not clause.does("conjugated", "last_in_clause") and clause.has("unknown", "stranger", "determiner")
+    )
 
 
 def is_doubtful(entry: Entry) -> bool:
@@ -116,7 +127,7 @@ def _is_murky(clause: Clause, entry: Entry) -> bool:
     if clause.has("sms") or not clause.has("sum", *VERBS):
         return False
     if (clause.has("taker") and not clause.does("book")) or clause.has(
-        "elsewhere", "other_business", "wrong", "shared", "or", "either", *_UNSETTLING
+        "elsewhere", "wrong", "shared", "or", "either", *_UNSETTLING
     ):
         return True
     if any(

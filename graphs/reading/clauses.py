@@ -216,6 +216,8 @@ class _Held:
         """As in "bhej diya", "promised to bring" and "remind Lucy to pay"."""
         if "last_in_clause" in self.verb and self.in_verb:
             return verb.has("light", "do") or not self.verb & {"past", "future", "present"}
+        if verb.has("conjugated") and verb.has("if"):
+            return False
         if verb.has("conjugated") and verb.has("past", "future") and not self.verb & {"come", "promise"}:
             return False
         if (

@@ -145,6 +145,8 @@ def _take_sum(entry: Entry, fields: Fields) -> None:
         fields.sum(entry.sum, entry.amount)
         fields.values["currency"] = entry.sum.value.currency
         fields.values["advance"] = entry.advance if entry.act is Act.PAID else None
+    elif entry.act is Act.PAY_LOAN:
+        fields.values["currency"] = fields.scene.country.currency
     elif entry.act is Act.PAID and entry.has("instalment", "whole", "loan", "rest"):
         whole_loan = entry.has("loan", "rest") and not entry.has("instalment", "months", "weeks")
         fields.doubt("amount", "balance" if whole_loan else "instalment")

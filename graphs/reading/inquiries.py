@@ -112,7 +112,10 @@ class Sentence:
         if not self.alone:
             return self.clauses[-1].query and self.has(*_OFF_THE_LOAN) and not self.has("sum")
         chatter = self.has("borrower", "greeting", "thanks", "okay") or (self.has("not", "if") and self.has("sum"))
-        return self.asks or (self.has(*_OFF_THE_LOAN, "if", "wrong") and not chatter)
+        trouble = self.has("elsewhere", "trade", "policy", "if", "wrong") or (
+            self.has("unknown") and self.has("my", "intends", "please")
+        )
+        return self.asks or (trouble and not chatter)
 
 
 def inquiries(heard: list[Heard], note: Note, alone: bool) -> list[Draft]:

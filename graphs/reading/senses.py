@@ -262,6 +262,16 @@ def _retract(row: Row, at: int) -> None:
         _become(row[at], "correction")
 
 
+def _to(row: Row, at: int) -> None:
+    """After a Hindi verb, "to" is "then"."""
+    if (
+        row[at].key == "to"
+        and row[row.skip(at - 1, "filler", step=-1)].has("last_in_clause")
+        and not row[at + 1].has("target")
+    ):
+        _become(row[at], "but")
+
+
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
     "after": _not_after,
@@ -274,6 +284,7 @@ _RULES: dict[str, Callable[[Row, int], None]] = {
     "channel": _channel,
     "noun": _noun_or_verb,
     "owner": _owner,
+    "to": _to,
     "any": _any,
     "get": _got,
     "retract": _retract,

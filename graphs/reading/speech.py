@@ -96,7 +96,7 @@ def moves_money(clause: Clause) -> bool:
     if clause.does("come") and not clause.does("pay", "send"):
         brought = (
             clause.has("with")
-            or clause.does("get")
+            or any(token.has("get") and token.has("past", "future") for token in clause.tokens)
             or (clause.has("payment", "money", "instalment") and not clause.does("they", "i"))
         )
         return brought and clause.has("sum", "payment", "instalment", "money")

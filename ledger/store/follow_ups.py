@@ -65,5 +65,9 @@ def mark(conn: Connection, follow_up: FollowUp, state: State) -> None:
     conn.execute(update(follow_ups).where(_ROW.id == follow_up.id).values(state=state))
 
 
+def pass_memos(conn: Connection, borrower: str, old: str, new: str) -> None:
+    conn.execute(update(follow_ups).where(of(borrower), _ROW.state == "memo", _ROW.made_by == old).values(made_by=new))
+
+
 def of(borrower: str) -> ColumnElement[bool]:
     return _ROW.borrower == borrower

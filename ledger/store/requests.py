@@ -2,8 +2,6 @@
 
 from collections.abc import Collection
 
-from sqlalchemy import Connection, update
-
 from ledger.proposals import Proposal
 from ledger.store import proposals
 from ledger.store.database import Reader
@@ -23,7 +21,3 @@ def put_to(db: Reader, decider: str) -> list[Proposal]:
 def of_branch(db: Reader, branch: str) -> list[Proposal]:
     """Approvals too, and whoever they are with."""
     return proposals.open_where(db, _ROW.kind.in_(("request", "approval")), _ROW.branch == branch)
-
-
-def redirect(conn: Connection, request: Proposal, decider: str) -> None:
-    conn.execute(update(conversation.proposals).where(_ROW.token == request.token).values(decider=decider))

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, select
 
 from ledger.loan import Loan, Repayment
 from ledger.people import Person
@@ -87,5 +87,11 @@ def booked_by(db: Reader, officer: str, since: datetime) -> list[Booking]:
     return bookings(db, repayments.c.booked_by == officer, repayments.c.booked_at >= since)
 
 
-def count_borrowers(db: Reader, officer: str) -> int:
-    return db.execute(select(func.count()).where(people.c.officer == officer)).scalar_one()
+def borrowers_of(db: Reader, officer: str) -> list[Person]:
+    return stored_people.where(db, people.c.officer == officer)
+
+
+def highest_id(db: Reader) -> int:
+    """Of the borrowers whose id is a number."""
+    ids = db.execute(select(people.c.id).where(people.c.role == "borrower")).scalars()
+    return max((int(one) for one in ids if one.isascii() and one.isdigit()), default=0)

@@ -1,3 +1,5 @@
 """Group meetings: everybody's dues in one message, split payments, savings and holidays."""
 
-ACTIONS = ()
+from bot.actions.groups import holidays, meetings, savings, splits
+
+ACTIONS = (*meetings.ACTIONS, *splits.ACTIONS, *savings.ACTIONS, *holidays.ACTIONS)

@@ -1,5 +1,5 @@
 """The lender's routine: reminders, promises, old claims and the digest."""
 
-from bot.chores.daily import lapses, reminders
+from bot.chores.daily import digest, lapses, reminders
 
-CHORES = (reminders.CHORE, *lapses.CHORES)
+CHORES = (reminders.CHORE, *lapses.CHORES, digest.CHORE)

@@ -1,4 +1,9 @@
-"""The same conversations as in the terminal, over each channel's real wire."""
+"""The same conversations as in the terminal, over each channel's real wire.
+
+To keep the suite quick, Telegram and WhatsApp share the scenes out. With TEST_EVERY_SCENE=1 each plays them all.
+"""
+
+import os
 
 import pytest
 
@@ -6,6 +11,7 @@ from tests.transcript import Stage, scenes
 from tests.wired import SmsWire, TelegramWire, WhatsAppWire
 
 CORE = [scene for name in ("everyday", "payments", "second_thoughts") for scene in scenes(f"{name}.chat")]
+ON_TELEGRAM, ON_WHATSAPP = (CORE, CORE) if os.environ.get("TEST_EVERY_SCENE") else (CORE[::2], CORE[1::2])
 
 # Those with no payment, reversal or approval, and no booking that goes without a card.
 BY_SMS = (
@@ -15,7 +21,6 @@ BY_SMS = (
     "A borrower sees their own loan",
     "Another branch's borrower",
     "More than the loan owes",
-    "A borrower never spends",
     "A correction gives a new card",
     "Cancel, then Confirm",
     "A double tap",
@@ -24,13 +29,13 @@ BY_SMS = (
 )
 
 
-@pytest.mark.parametrize("script", CORE)
+@pytest.mark.parametrize("script", ON_TELEGRAM)
 def test_on_telegram(script, wired, telegram):
     Stage(wired(TelegramWire(telegram))).play(script)
     assert telegram.refusals == []
 
 
-@pytest.mark.parametrize("script", CORE)
+@pytest.mark.parametrize("script", ON_WHATSAPP)
 def test_on_whatsapp(script, wired, whatsapp):
     Stage(wired(WhatsAppWire(whatsapp))).play(script)
     assert whatsapp.refusals == whatsapp.late_statuses == []

@@ -1,0 +1,155 @@
+"""Savings and fees go to their own accounts, never to the loan."""
+
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from bot import savings
+from bot.actions.command import Command, always_a_card, borrower_fields, with_ids
+from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
+from bot.actions.repayments import DUPLICATE_WITHIN, dated_far_back
+from bot.clerk import Clerk
+from config.commands.words import after, mentions
+from config.replies import Phrase, say
+from graphs import checks
+from graphs.desk import Desk
+from graphs.findings import Caution, Choice, Filled, Finding, Missing, NeedsApproval, Refused
+from graphs.reading.note import Note
+from ledger.deposits import Deposit, DepositKind
+from ledger.drafts import Draft
+from ledger.journal import cash_of
+from ledger.people import STAFF
+from ledger.store import confirmations, deposits
+from ledger.store.database import Conflict
+
+
+def is_complete(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """One that came with a repayment takes its borrower and its day from that."""
+    beside = draft.details.get("beside")
+    yield from checks.needs("amount", *(() if beside else ("borrower",)))(draft, desk)
+    if beside is None:
+        yield from checks.paid_on_a_past_day(draft, desk)
+    elif beside == "unknown" and draft.amount:
+        ways = [
+            Choice(say(f"savings.{way}"), {"details": {**draft.details, "beside": way}}) for way in ("part", "on_top")
+        ]
+        yield Missing("amount", say("savings.part_or_on_top"), tuple(ways))
+
+
+def is_new(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    assert draft.date is not None
+    if code := draft.reference:
+        if confirmations.find(desk.db, code):
+            yield Refused(say("savings.code_confirmed", code=code))
+        for booked in deposits.under_code(desk.db, code):
+            yield Refused(say("repayment.reference_booked", reference=code, number=booked.number, day=booked.on))
+    for booked in deposits.of_borrower(desk.db, str(draft.borrower)):
+        is_alike = (booked.kind, booked.amount) == (draft.details["kind"], draft.money)
+        if is_alike and abs(booked.on - draft.date) <= DUPLICATE_WITHIN:
+            warning = say("repayment.duplicate", **savings.values_of(booked), borrower=desk.borrower(draft).name)
+            yield Caution(f"duplicate {booked.number}", warning)
+
+
+class RecordDeposit(Command):
+    type = DEPOSIT
+    roles = STAFF
+    moves_money = True
+    safe_if_forged = True
+    checks = (checks.borrower_is_theirs, checks.amount_is_money, is_complete, checks.currency_is_the_branchs)
+    rules = (always_a_card, is_new, dated_far_back)
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        is_about_somebody = note.of("borrower") and "?" not in note.text
+        return entries(note) if desk.sender.is_staff and is_about_somebody and extras_in(note) else []
+
+    def rework(self, drafts: tuple[Draft, ...], desk: Desk) -> tuple[Draft, ...]:
+        at = next((at for at, draft in enumerate(drafts) if "beside" in draft.details), None)
+        if at is None:
+            return drafts
+        done, deposit = list(drafts), drafts[at]
+        host = max(place for place in range(at) if drafts[place].type == REPAYMENT)
+        repayment = drafts[host]
+        assert repayment.amount is not None and deposit.amount is not None
+        shared = {name: getattr(repayment, name) for name in ("borrower", "date", "reference", "currency")}
+        done[at] = deposit.settled(**shared, details={"kind": deposit.details["kind"]})
+        if deposit.details["beside"] == "part":
+            left = repayment.amount - deposit.amount
+            done[host] = repayment.settled(amount=left if left > 0 else None)
+            if left == 0:
+                del done[host]
+        return tuple(done)
+
+    def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
+        kind, when = say(f"savings.{draft.details['kind']}"), checks.on_day(draft.date, desk)
+        return [say("savings.card", amount=draft.money, kind=kind, borrower=desk.borrower(draft), when=when)]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> Draft:
+        assert draft.date is not None
+        if draft.reference and confirmations.lock(clerk.conn, draft.reference):
+            raise Conflict(f"{draft.reference} was confirmed meanwhile")
+        borrower, officer, kind = desk.borrower(draft), desk.sender, cast(DepositKind, draft.details["kind"])
+        taken = (draft.money, draft.date, draft.reference, cash_of(officer.id), officer.id, clerk.now)
+        deposit = savings.book(clerk, borrower, Deposit(borrower.id, kind, *taken))
+        clerk.tell(officer, say("savings.booked", **savings.values_of(deposit), borrower=borrower))
+        return Draft(type=ReverseDeposit.type, borrower=borrower.id, details={"deposit": str(deposit.id)})
+
+
+def _deposit(draft: Draft, desk: Desk) -> Deposit:
+    return deposits.get(desk.db, int(draft.details["deposit"]))
+
+
+def deposit_is_found(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """The newest that fits."""
+    borrower = checks.known_borrower(draft, desk)
+    if borrower is None:
+        return
+    fitting = [
+        one
+        for one in deposits.of_borrower(desk.db, borrower.id)
+        if draft.details.get("deposit") in (None, str(one.id))
+        and draft.details.get("kind") in (None, one.kind)
+        and draft.amount in (None, one.amount.major)
+    ]
+    if not fitting:
+        yield Refused(say("savings.nothing_to_reverse", borrower=borrower))
+        return
+    sum_ = fitting[-1].amount
+    yield Filled({"amount": sum_.major, "currency": sum_.currency, "details": {"deposit": str(fitting[-1].id)}})
+
+
+def may_be_reversed(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    deposit, sender = _deposit(draft, desk), desk.sender
+    if deposit.held_in.name == "gateway":
+        yield Refused(say("savings.code_confirmed", code=deposit.reference))
+    is_own_of_today = deposit.booked_by == sender.id and sender.day_of(deposit.booked_at) == sender.day_of(desk.now)
+    if not (is_own_of_today or sender.supervises):
+        yield NeedsApproval(say("repayment.not_own_of_today"))
+
+
+class ReverseDeposit(Command):
+    type = "reverse_deposit"
+    roles = STAFF
+    moves_money = True
+    checks = (checks.borrower_is_theirs, checks.amount_is_money, checks.needs("borrower"), deposit_is_found)
+    rules = (always_a_card, may_be_reversed)
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        if not desk.sender.is_staff or after("savings.reverse", note.text) is None:
+            return []
+        kinds = [kind for kind in ("savings", "fee") if mentions(f"savings.{kind}", note.text)]
+        if not kinds or mentions("savings.another_fee", note.text):
+            return []
+        spans = with_ids(note)
+        amount = next((span.value for span in spans if span.kind == "sum"), None)
+        return [Draft(type=self.type, amount=amount, details={"kind": kinds[0]}, **borrower_fields(spans))]
+
+    def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
+        values = savings.values_of(_deposit(draft, desk))
+        return [say("repayment.reverse_card", **values, borrower=desk.borrower(draft))]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        deposit, borrower = _deposit(draft, desk), desk.borrower(draft)
+        savings.reverse(clerk, borrower, deposit, desk.sender)
+        clerk.tell(desk.sender, say("repayment.reversed", **savings.values_of(deposit), borrower=borrower))
+
+
+ACTIONS = (ReverseDeposit, RecordDeposit)

@@ -1,0 +1,203 @@
+"""An officer proposes a loan and sees its schedule. Once a supervisor approves, it is paid out."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+
+from bot import lending, payouts
+from bot.actions.command import Command, always_a_card
+from bot.actions.lending.proposal_words import CHOICES, with_words
+from bot.actions.payments import gateway_objection, sender_may_pay
+from bot.clerk import Clerk
+from bot.money.settling import sandbox_notice
+from config.commands.words import after
+from config.replies import Phrase, say
+from graphs import checks, reading
+from graphs.desk import Desk
+from graphs.findings import Caution, Choice, Filled, Finding, Missing, NeedsApproval, Refused
+from graphs.reading.note import Note
+from ledger.drafts import Draft
+from ledger.journal import BRANCH
+from ledger.money import Money
+from ledger.payments import Payment
+from ledger.people import STAFF, Person
+from ledger.proposals import Question
+from ledger.schedule import MOST_INSTALMENTS, Terms, schedule
+from ledger.store import locks, people, rounds
+
+HIGHEST_RATE = Decimal(365)  # percent a year
+FIRST_ID = 1001
+ROUND_SUM = 50  # an id that is a multiple of it would read as a sum
+
+
+def borrower_is_known(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if draft.borrower or draft.doubt_about("borrower"):
+        return
+    if "name" not in draft.details:
+        yield Missing("borrower", say("lending.who"))
+    elif draft.target is None:
+        yield Missing("target", say("lending.phone", name=draft.details["name"]))
+    for known in people.borrowers_with_phone(desk.db, draft.target) if draft.target else ():
+        if known.name.casefold() == draft.details.get("name", "").casefold() and desk.sender.may_see(known):
+            yield Filled({"borrower": known.id})
+
+
+def terms_are_given(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    details = draft.details
+    if not 0 <= Decimal(details.get("rate", -1)) <= HIGHEST_RATE:
+        yield Missing("rate", say("lending.ask_rate", most=HIGHEST_RATE))
+    if not 0 < int(details.get("instalments", 0)) <= MOST_INSTALMENTS:
+        yield Missing("instalments", say("lending.ask_instalments", most=MOST_INSTALMENTS))
+    for field, values in CHOICES.items():
+        if field not in details:
+            choices = (Choice(say(f"lending.{value}"), {"details": {**details, field: value}}) for value in values)
+            yield Missing(field, say(f"lending.ask_{field}"), tuple(choices))
+    if "product" in details and details["product"].casefold() not in desk.settings.products:
+        yield Refused(say("lending.no_product", product=details["product"]))
+
+
+def _terms(draft: Draft, desk: Desk) -> Terms:
+    return lending.terms_from(draft.details, draft.money, desk.sender.day_of(desk.now), desk.settings)
+
+
+def _borrower(draft: Draft, desk: Desk) -> Person:
+    """As they are, or as they will be entered."""
+    if draft.borrower:
+        return desk.borrower(draft)
+    officer, group = desk.sender, draft.details.get("group")
+    spellings = rounds.groups_of(desk.db, officer.branch) if group else []
+    group = next((known for known in spellings if known.casefold() == str(group).casefold()), group)
+    newcomer = Person("", draft.details["name"], "borrower", officer.branch, officer.country_code, draft.target)
+    return replace(newcomer, language=officer.language, officer=officer.id, group_name=group)
+
+
+def goes_to_the_registered_number(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    borrower = _borrower(draft, desk)
+    if draft.target not in (None, borrower.phone):
+        yield Refused(say("lending.other_number", borrower=borrower))
+    if draft.details["payout"] == "cash":
+        return
+    yield from sender_may_pay(draft, desk)
+    most = Money.of(desk.settings.payments.most_at_once[draft.money.currency], draft.money.currency)
+    if borrower.phone is None:
+        yield Refused(say("lending.no_phone", borrower=borrower))
+    elif draft.money > most:
+        yield Refused(say("payment.over_single_limit", most=most))
+    elif objection := gateway_objection(desk.settings, borrower.branch, "mobile", borrower.phone, draft.money):
+        yield Refused(objection)
+
+
+def what_the_book_knows(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if not draft.borrower and people.borrowers_with_phone(desk.db, str(draft.target)):
+        yield Caution("shared phone", say("phone.shared", phone=draft.target))
+    for loan in desk.loans_of(draft.borrower) if draft.borrower else ():
+        position = desk.position(loan)
+        if position.status == "open":
+            yield Caution(f"owes {loan.id}", say("lending.owes", owed=position.outstanding, arrears=position.arrears))
+        elif position.is_written_off:
+            yield Caution(f"written off {loan.id}", say("lending.written_off"))
+
+
+def is_not_proposed_already(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """Nor can the second of two like cards be approved unseen."""
+    waiting = [other for item in desk.open_proposals if item.kind == "approval" for other in item.drafts]
+    if any((one.type, one.borrower, one.target) == (draft.type, draft.borrower, draft.target) for one in waiting):
+        yield Refused(say("lending.waits_already"))
+
+
+def a_supervisor_agrees(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    yield NeedsApproval(say("lending.needs_supervisor"))
+
+
+class ProposeLoan(Command):
+    type = "propose_loan"
+    roles = STAFF
+    moves_money = True
+    checks = (
+        checks.borrower_is_theirs,
+        borrower_is_known,
+        checks.amount_is_money,
+        checks.needs("amount"),
+        checks.currency_is_the_branchs,
+        terms_are_given,
+    )
+    rules = (
+        goes_to_the_registered_number,
+        is_not_proposed_already,
+        what_the_book_knows,
+        always_a_card,
+        a_supervisor_agrees,
+    )
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        is_proposing = desk.sender.is_staff and "?" not in note.text
+        rest = after("lending.new_loan", note.text) if is_proposing else None
+        return [] if rest is None else [with_words(Draft(type=self.type), reading.preparse(rest, note.scene))]
+
+    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
+        (draft,), field, figure = drafts, question.field, note.text.strip()
+        if field in ("rate", "instalments") and figure.isascii() and figure.isdigit():
+            return (draft.with_details(**{field: figure}),)
+        if any(one.borrower and one.amount for one in reading.read(note).drafts):
+            return None  # a repayment, which is no part of this loan
+        if field == "borrower" and draft.doubts:
+            return super().answer(note, drafts, question)
+        answered = with_words(draft, note)
+        return (answered,) if answered != draft else None
+
+    def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
+        rest = after("lending.make_it", note.text)
+        if rest is None or note.of("borrower"):
+            return None
+        details = {name: value for name, value in drafts[0].details.items() if name != "first_due_on"}
+        return (with_words(drafts[0].settled(details=details), reading.preparse(rest, note.scene)),)
+
+    def rework(self, drafts: tuple[Draft, ...], desk: Desk) -> tuple[Draft, ...]:
+        """The first due date is fixed now, so that an approval tomorrow gives the schedule that was shown."""
+        (draft,) = drafts
+        if "first_due_on" in draft.details:
+            return drafts
+        return (draft.with_details(first_due_on=schedule(_terms(draft, desk))[0].due_on.isoformat()),)
+
+    def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
+        borrower = _borrower(draft, desk)
+        who = {
+            "borrower": borrower,
+            "name": borrower.name,
+            "phone": borrower.phone,
+            "group": borrower.group_name or "-",
+        }
+        lines = [say("lending.card" if draft.borrower else "lending.card_new", amount=draft.money, **who)]
+        lines.append(say(f"lending.by_{draft.details['payout']}", phone=borrower.phone))
+        if draft.details["payout"] == "mobile":
+            lines += sandbox_notice(str(desk.settings.payments.gateway_of(borrower.branch)))
+        return lines + lending.described(_terms(draft, desk))
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        borrower, officer = _borrower(draft, desk), desk.sender
+        if not draft.borrower:
+            borrower = replace(borrower, id=_next_id(clerk))
+            people.add(clerk.conn, [borrower])
+            clerk.trail.record("borrower_added", borrower=borrower.id)
+        if draft.details["payout"] == "cash":
+            lending.open_loan(clerk, borrower, draft.details, draft.money, BRANCH)
+            clerk.tell(officer, say("lending.opened", borrower=borrower, amount=draft.money), say("lending.give_cash"))
+            return
+        clerk.tell(officer, say("lending.opens_when_paid", borrower=borrower))
+        gateway, phone = str(desk.settings.payments.gateway_of(borrower.branch)), str(borrower.phone)
+        details = {**draft.details, "borrower": borrower.id}
+        order = Payment(
+            officer.id, borrower.branch, gateway, "mobile", phone, phone, draft.money, clerk.now, "loan", details
+        )
+        payouts.order(clerk, order)
+
+
+def _next_id(clerk: Clerk) -> str:
+    locks.hold(clerk.conn, "the next borrower's id")
+    number = max(FIRST_ID, rounds.highest_id(clerk.conn) + 1)
+    while number % ROUND_SUM == 0 or people.find(clerk.conn, str(number)):
+        number += 1
+    return str(number)
+
+
+ACTIONS = (ProposeLoan,)

@@ -1,0 +1,184 @@
+from dataclasses import replace
+
+import pytest
+
+from graphs.reading import Roster, preparse, read
+from tests.graphs.reading.branch import INDIA, KAMAU, KENYA, KENYANS, RAMESH, drafts_of, reading, table
+
+MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "reverse_repayment"}
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    table(r"""
+    8832:3000 => paid 8832 3000
+    Lucy psid 500 ystrdy => paid 7889 500 03-10
+    Lucy ame-pay 2k => paid 7889 2000
+    nimepewa 500 na Lucy => paid 7889 500
+    Peter amemlipia Lucy 2000 => paid 7889 2000
+    Peter paid 2000 on behalf of Lucy => paid 7889 2000
+    Lucy paid 2000 out of 3500 => paid 7889 2000
+    Lucy paid 5000 including 500 advance => paid 7889 5000 advance 500
+    Lucy 4000 + 500 advance => paid 7889 4500 advance 500
+    Lucy paid 5000, 4500 for this month and the rest is advance => paid 7889 5000 advance 500
+    Lucy paid 2000 balance on friday => paid 7889 2000; remind 7889 03-13
+    Lucy promised 3000 but brought 2000 => paid 7889 2000
+    Kamau paid 500 I mean Lucy => paid 7889 500
+    Lucy paid 500 yesterday sorry Monday => paid 7889 500 03-09
+    Lucy paid like 500 => paid 7889 500 !hedged
+    Lucy paid her instalment => paid 7889 ?amount:instalment
+    Lucy cleared the loan => paid 7889 ?amount:balance
+    Lucy paid 500 last week => paid 7889 500 ?date:ambiguous
+    Lucy paid 20 euros => paid 7889 EUR 20
+    9999 amelipa 500 => paid 500 ?borrower:unknown
+    Lucy (8015) paid 500 => paid 500 ?borrower:disagree
+    Jana Kamau alilipa 3000 na Lucy 2000 => paid 8832 3000 03-10; paid 7889 2000 03-10
+    500 each from Kamau and Lucy => paid 8832 500; paid 7889 500
+    Kamau and Lucy paid 900 => paid 8832 ?amount:ambiguous; paid 7889 ?amount:ambiguous
+    Paid:\nKamau 500\nPeter 0\nNot paid:\nLucy 400 => paid 8832 500
+    Promised for Friday:\nKamau 500\nLucy 400 => remind 8832 500 03-13; remind 7889 400 03-13
+    Kamau 500 Lucy 400 total 1000 => paid 8832 500 ?total:total; paid 7889 400
+    Lucy's 500 was double posted, remove one => reverse 7889 500
+    send 500 each to 0700000512 and 0700000513 => send +254700000512 500; send +254700000513 500
+    pay 500 to till 512345 => send 512345 500
+    0700000512 500 => unclear +254700000512 500 ?intent:ambiguous
+    is Lucy up to date => status 7889
+    can a guarantor be a cousin => policy
+    Lucy paid 500. do we insure goats? => paid 7889 500 !unsure; policy 7889
+    niunganishe na meneja => human
+    """),
+)
+def test_an_officer_in_kenya(said, meant):
+    assert reading(said) == meant
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    table("""
+    Ramesh ne 3000 nahi 3500 diye => paid 7490 3500
+    Ramesh ne 3000 me se 2000 diye => paid 7490 2000
+    Ramesh ki taraf se Suresh ne 500 diye => paid 7490 500
+    Ramesh ki kist 3800 thi lekin 2000 hi di => paid 7490 2000
+    Ramesh ne do teen hazaar diye => paid 7490 ?amount:ambiguous !unsure
+    रमेश ने तीन हजार दिए जिसमें से पाँच सौ अगली किस्त के हैं => paid 7490 3000 advance 500
+    Ramesh 500 aur Suresh 600 kal denge => remind 7490 500 03-12; remind 7078 600 03-12
+    रमेश की 500 वाली एंट्री हटा दो => reverse 7490 500
+    pay upi://pay?pa=Shop@ybl&am=250 => send shop@ybl 250
+    pay 25 upi://pay?pa=shop@ybl&am=250 => send shop@ybl ?amount:disagree
+    """),
+)
+def test_an_officer_in_india(said, meant):
+    assert reading(said, INDIA) == meant
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    table("""
+    my husband Peter paid 500 for me => claims 500
+    can I pay 2000 now? => pays 2000
+    I can only pay 1000 => remind 1000
+    nipee hadi Ijumaa => remind 03-13
+    700 => unclear 700 ?intent:ambiguous
+    balance 7889 => status 7889
+    """),
+)
+def test_a_borrower(said, meant):
+    assert reading(said, KAMAU) == meant
+
+
+@pytest.mark.parametrize(
+    ("scene", "said"),
+    [
+        (KENYA, "Kamau owes 3000, Lucy 2000"),
+        (KENYA, "Kamau paid his supplier 3000"),
+        (KENYA, "Kamau has paid 30000 so far"),
+        (KENYA, "Kamau angelipa 3000"),
+        (KENYA, "Lucy amekataa kulipa 500"),
+        (KENYA, "I gave Lucy 500"),
+        (KENYA, "Lucy paid 3000?"),
+        (KENYA, "Lucy paid 3000. dont book it yet"),
+        (KENYA, "went to collect 500 from Lucy"),
+        (KENYA, "should I send 500 to 0700000512?"),
+        (KENYA, "send 500 to 0700000512 if he calls"),
+        (KENYA, "send 500 to 0700000512. no wait, cancel"),
+        (KENYA, "I sent 500 to 0700000512"),
+        (INDIA, "Ramesh ko 500 diye"),
+        (INDIA, "9000000512 pe 500 bhejna tha"),
+        (KAMAU, "I received 5000 from my brother"),
+        (KAMAU, "I paid 300 twice at the restaurant"),
+        (KAMAU, "give me my money back"),
+        (RAMESH, "किस्त देर से देने पर क्या होगा?"),
+    ],
+)
+def test_no_money_moves(scene, said):
+    assert not MONEY & {draft.type for draft in drafts_of(said, scene)}
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "Kamau says he paid 3000",
+        "hope Kamau paid 3000",
+        "Kamau paid 3000 but the note was fake",
+        "Kamau paid 3000, will confirm",
+        "Kamau paid 3000, his SMS shows 3500",
+        "Kamau paid half of 3000",
+        "Kamau paid the usual plus 500",
+        "Kamau paid 3000 for a tyre",
+        "Kamau paid 3000 the other day",
+        "Kamau paid 5",
+        "Kamau's instalment is 500",
+        "Kamau's neighbour Lucy paid 3000",
+        "Met Kamau. Another client paid 3000",
+        "the dairy paid Kamau 3000",
+        "Lusy paid 500",
+        "send 500 to 0700000512 after I confirm",
+    ],
+)
+def test_what_is_not_accounted_for_needs_a_tap_or_an_answer(said):
+    for draft in drafts_of(said):
+        complete = draft.amount and (draft.borrower or draft.target)
+        assert draft.type not in MONEY or draft.flags or draft.doubts or not complete
+
+
+@pytest.mark.parametrize(
+    ("said", "meant"),
+    table("""
+    8832 paid 4539 => paid 8832 4539
+    5000 3000 => paid 5000 3000
+    got 2700 from 8015 => paid 8015 2700
+    Lucy paid 1500, the remaining 1230 she will bring Friday => paid 7889 1500; remind 7889 1230 03-13
+    send 1600 to 0700000512, no make that 1800 => send +254700000512 1800
+    """),
+)
+def test_where_every_sum_is_also_an_id(said, meant):
+    people = {str(id_): "Made Up" for id_ in range(1000, 10_000)} | KENYANS
+    assert reading(said, replace(KENYA, roster=Roster(people.items()))) == meant
+
+
+RECEIPT = "TCZ9XQ4L2M Confirmed. Ksh900.00 sent to {} for account 7889 on 10/3/26 at 6:12 PM."
+
+
+def test_a_pasted_receipt():
+    assert reading(RECEIPT.format("UMOJA CREDIT")) == "paid 7889 900.00 03-10 TCZ9XQ4L2M"
+    assert reading(RECEIPT.format("CITY BUTCHERY")).endswith("!other_payee")
+    assert "?amount:disagree" in reading("Lucy paid 950 " + RECEIPT.format("UMOJA CREDIT"))
+
+
+def test_a_payment_keeps_its_purpose_and_account():
+    (draft,) = drafts_of("pay 1200 to paybill 888880 account 45678 for water")
+    assert (draft.method, draft.details) == ("paybill", {"account": "45678", "purpose": "water"})
+
+
+@pytest.mark.parametrize(
+    ("said", "remark"),
+    table("""
+    good morning => greeting
+    asante sana => thanks
+    Lucy hajalipa => no_money_moved
+    pay upi://mandate?pa=shop@ybl&am=250 => unsafe_code
+    """),
+)
+def test_a_message_with_no_action_is_named(said, remark):
+    found = read(preparse(said, KENYA))
+    assert (found.drafts, found.remark) == ((), remark)
