@@ -5,6 +5,9 @@ BIN := .venv/bin
 comma := ,
 INSTALLED := .venv/installed$(if $(EXTRAS),-$(subst $(comma),-,$(EXTRAS)))
 
+# Without compiled modules, every command takes ten seconds to start.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test check install lock
 
 demo: $(INSTALLED)
@@ -25,7 +28,7 @@ lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet pyproject.toml --universal --python-version 3.11 --all-extras --group dev \
 		--no-header --no-annotate --output-file requirements.lock
 
-INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock --editable '.$(if $(EXTRAS),[$(EXTRAS)])'
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint requirements.lock --editable '.$(if $(EXTRAS),[$(EXTRAS)])'
 
 $(INSTALLED): pyproject.toml requirements.lock | $(BIN)/uv
 	@echo "Installing Hesabu into .venv ..."

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from bot import payouts
 from bot.actions import (
     claims,
     controls,
@@ -31,7 +30,7 @@ from bot.chores import daily as daily_chores
 from bot.chores import expiry, upkeep
 from bot.chores.base import Chore
 from bot.clerk import Clerk
-from bot.money import callbacks, feeds, prompting
+from bot.money import callbacks, feeds, payouts, prompting
 from ledger.store.queues import Job
 
 if TYPE_CHECKING:

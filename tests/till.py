@@ -5,9 +5,10 @@ from contextlib import ExitStack, contextmanager
 import httpx
 from fastapi import FastAPI
 
-from bot import payouts, registry
+from bot import registry
 from bot.clerk import LETTER
 from bot.gateways.routes import gateway_routes
+from bot.money import payouts
 from bot.turns.direct import no_files
 from bot.turns.turn import take_turn
 from ledger import journal as accounts

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot import claims
 from bot.actions.base import Action
 from bot.actions.repayments import REPAYMENT_CHECKS, particulars, receipt_is_new
 from bot.clerk import Clerk
+from bot.duties import claims
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot import handovers
 from bot.actions.base import Action
 from bot.clerk import Clerk
+from bot.duties import handovers
 from config.commands import heard
 from config.commands.words import after
 from config.replies import Phrase, say, verbatim

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 from decimal import Decimal
 
-from bot import payouts
 from bot.actions.base import Action
 from bot.clerk import Clerk
 from bot.gateways import GATEWAYS
 from bot.gateways.base import unset
 from bot.gateways.daraja import LONGEST_PAYBILL_ACCOUNT
+from bot.money import payouts
 from bot.money.prompting import qr_picture
 from bot.money.settling import payee_of, sandbox_notice
 from config.replies import Phrase, say, verbatim

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
-from bot import booking
 from bot.actions.base import Action
 from bot.clerk import Clerk
+from bot.duties import booking
 from bot.money import suspense
 from config.replies import Phrase, say
 from graphs import checks

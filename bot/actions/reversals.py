@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot import booking
 from bot.actions.base import Action
 from bot.clerk import Clerk
+from bot.duties import booking
 from config.commands import heard
 from config.replies import Phrase, say
 from graphs import checks

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot import savings
 from bot.actions.base import Action
 from bot.actions.command import borrower_fields, other_words, with_ids
-from bot.booking import standing
 from bot.clerk import Clerk
-from bot.statements import statement
+from bot.duties import savings
+from bot.duties.booking import standing
+from bot.duties.statements import statement
 from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot import booking, claims
 from bot.actions.base import Action
 from bot.clerk import Clerk
+from bot.duties import booking, claims
 from bot.money import inflow, same_money, suspense
 from config.commands import heard
 from config.replies import Phrase, say

@@ -11,8 +11,8 @@ commands = typer.Typer()
 @commands.command()
 def doctor() -> None:
     """Check the book and each channel, gateway, model and extra, and say what to fix."""
-    from bot.checkup import examine
     from bot.cli.running import open_app
+    from bot.operations.checkup import examine
 
     faults = 0
     with open_app() as app:

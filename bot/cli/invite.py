@@ -27,7 +27,7 @@ def invite(
     ] = None,
 ) -> None:
     """Make single-use codes, which their owners send to the bot as /start CODE."""
-    from bot import staffing
+    from bot.duties import staffing
     from bot.invites import batch
     from bot.invites.links import Chats
     from bot.office import open_office

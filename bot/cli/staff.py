@@ -23,8 +23,8 @@ def add(
     country: Annotated[str | None, typer.Option(help="KE or IN, to open a new branch.")] = None,
 ) -> None:
     """Add a staff member, or change one's role, branch and rights."""
+    from bot.duties.staffing import add_staff
     from bot.office import open_office
-    from bot.staffing import add_staff
 
     with open_office() as office, office.clerk(CLI) as clerk:
         person = add_staff(clerk, name, role, branch, country, can_pay)
@@ -35,8 +35,8 @@ def add(
 @staff_commands.command()
 def remove(name: str) -> None:
     """End a staff member's access at once. Their history stays."""
+    from bot.duties.staffing import end_access
     from bot.office import open_office
-    from bot.staffing import end_access
     from ledger.store import cash, rounds
 
     with open_office() as office:
@@ -59,7 +59,7 @@ def transfer(
     group: Annotated[str | None, typer.Option(help="Move only this group.")] = None,
 ) -> None:
     """Move an officer's loans, claims and promises to another, and tell the borrowers."""
-    from bot import staffing
+    from bot.duties import staffing
     from bot.office import open_office
     from ledger.store import cash
 

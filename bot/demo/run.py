@@ -9,12 +9,12 @@ from contextlib import closing, contextmanager
 from importlib.resources import as_file, files
 from pathlib import Path
 
-from bot import staffing
 from bot.access import sign_in_link
 from bot.app import App
 from bot.cli.screen import show
 from bot.demo import book
 from bot.demo.chat import DemoChat
+from bot.duties import staffing
 from bot.logs import set_up_logs
 from config.errors import UserError
 from config.settings import Settings, load_settings

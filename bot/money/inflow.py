@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 
-from bot import booking, savings
 from bot.clerk import Clerk
+from bot.duties import booking, savings
 from bot.money import same_money, suspense
 from config.errors import UserError
 from config.replies import Phrase, say

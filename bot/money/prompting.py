@@ -6,11 +6,11 @@ import math
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from bot import payouts
 from bot.clerk import Clerk
 from bot.gateways import GATEWAYS
 from bot.gateways.base import Collector, Word, unset
 from bot.messages import Attachment
+from bot.money import payouts
 from config.replies import say
 from config.settings import Settings
 from graphs.reading.qr import upi_link

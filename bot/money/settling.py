@@ -1,7 +1,7 @@
 """Moving a payment from state to state, on a gateway's word or a supervisor's, and telling those concerned."""
 
-from bot import lending
 from bot.clerk import Clerk
+from bot.duties import lending
 from bot.gateways.base import Word
 from config.replies import Phrase, say
 from ledger.drafts import Draft

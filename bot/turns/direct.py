@@ -3,9 +3,9 @@
 import time
 from contextlib import suppress
 
-from bot import payouts
 from bot.app import App
 from bot.messages import Answer, Incoming, Media
+from bot.money import payouts
 from bot.turns.reception import store
 from bot.turns.turn import Fetch, take_turn
 from config.errors import UserError

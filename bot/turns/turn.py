@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 import structlog
 from sqlalchemy.exc import OperationalError
 
-from bot import handovers, registry
+from bot import registry
 from bot.app import App
 from bot.clerk import Clerk
+from bot.duties import handovers
 from bot.messages import Answer, Incoming, Letter, Media
 from bot.turns import door, enrolment
 from bot.turns.commit import carry_out

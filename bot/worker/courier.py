@@ -12,9 +12,9 @@ from typing import Any
 import structlog
 from sqlalchemy import Connection
 
-from bot import reminders
 from bot.access import with_sign_in_link
 from bot.channels.base import Channel, TooFast, TryElsewhere, TryLater, Undelivered, Unreachable
+from bot.duties import reminders
 from bot.messages import Letter
 from bot.office import Office
 from bot.worker.pump import backoff

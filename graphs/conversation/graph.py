@@ -28,7 +28,7 @@ def build_conversation() -> Conversation:
     for step in (preparse, extract, validate, reflect):
         graph.add_node(step)
     for ending in (decide, propose, act, refuse, hand_over):
-        graph.add_node(ending.__name__, _remembering(ending))  # type: ignore[call-overload]
+        graph.add_node(ending.__name__, _remembering(ending))  # type: ignore[arg-type]
     for pause in ("ask", "confirm"):
         graph.add_node(pause, _wait)
 

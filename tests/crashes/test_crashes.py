@@ -2,7 +2,7 @@ from contextlib import nullcontext
 
 import pytest
 
-from bot import payouts
+from bot.money import payouts
 from bot.turns import turn
 from ledger.store.queues import INBOX
 from tests.crashes.world import World

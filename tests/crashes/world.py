@@ -8,12 +8,12 @@ from datetime import timedelta
 
 from sqlalchemy import event, select
 
-from bot import payouts
 from bot.app import App
 from bot.channels.base import Channel, TryLater
 from bot.gateways.base import NeverHeardOfIt, Trouble, Unreached, Word
 from bot.gateways.sandbox import Sandbox
 from bot.messages import Incoming
+from bot.money import payouts
 from bot.terminal.rehearsal import SetClock
 from bot.turns.reception import receive
 from bot.worker.worker import Worker

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bot.actions.command import Command, always_a_card, other_words
 from bot.clerk import Clerk
-from bot.holdings import described
+from bot.duties.holdings import described
 from config.commands import heard, heard_all
 from config.commands.words import mentions
 from config.replies import Phrase, say

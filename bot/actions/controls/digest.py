@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.actions.command import Command
 from bot.clerk import Clerk
-from bot.digest import Digest, since_the_last
+from bot.duties.digest import Digest, since_the_last
 from config.commands import heard, heard_all
 from config.countries import COUNTRIES
 from config.replies import render, verbatim

@@ -4,10 +4,10 @@ import json
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from bot import staffing
 from bot.actions.command import Command, always_a_card
 from bot.clerk import Clerk
-from bot.handovers import shortened
+from bot.duties import staffing
+from bot.duties.handovers import shortened
 from config.commands import heard_all
 from config.replies import Phrase, say
 from graphs.desk import Desk

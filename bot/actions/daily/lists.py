@@ -7,7 +7,7 @@ from typing import ClassVar
 
 from bot.actions.command import Command, blanked, other_words
 from bot.clerk import Clerk
-from bot.groups import group_in
+from bot.duties.groups import group_in
 from config.commands import heard
 from config.commands.words import after
 from config.replies import Phrase, say

@@ -5,7 +5,7 @@ from datetime import date, timedelta
 
 from bot.actions.command import Command, always_a_card
 from bot.clerk import Clerk
-from bot.groups import group_in
+from bot.duties.groups import group_in
 from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs.desk import Desk

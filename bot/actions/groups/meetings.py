@@ -9,7 +9,7 @@ from bot.actions.command import Command, blanked, borrower_fields, other_words
 from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
 from bot.actions.groups.splits import SPLIT, total_of
 from bot.clerk import Clerk
-from bot.groups import among, group_in, member_ids
+from bot.duties.groups import among, group_in, member_ids
 from config.commands.words import mentions, wordings, words
 from config.replies import say
 from graphs import checks, reading

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import cast
 
-from bot import savings
 from bot.actions.command import Command, always_a_card, borrower_fields, with_ids
 from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
 from bot.actions.repayments import DUPLICATE_WITHIN, dated_far_back
 from bot.clerk import Clerk
+from bot.duties import savings
 from config.commands.words import after, mentions
 from config.replies import Phrase, say
 from graphs import checks

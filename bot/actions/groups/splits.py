@@ -7,7 +7,7 @@ from itertools import count
 from bot.actions.command import Command, always_a_card
 from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries
 from bot.clerk import Clerk
-from bot.groups import among, group_in, member_ids
+from bot.duties.groups import among, group_in, member_ids
 from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks, reading

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
-from bot import lending, payouts
 from bot.actions.command import Command, always_a_card
 from bot.actions.lending.proposal_words import CHOICES, with_words
 from bot.actions.payments import gateway_objection, sender_may_pay
 from bot.clerk import Clerk
+from bot.duties import lending
+from bot.money import payouts
 from bot.money.settling import sandbox_notice
 from config.commands.words import after
 from config.replies import Phrase, say

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
 from bot.actions.command import Command, always_a_card, borrower_fields, free_words, is_an_order, with_ids
-from bot.booking import standing
 from bot.clerk import Clerk
+from bot.duties.booking import standing
 from config.commands.words import mentions, wordings
 from config.replies import Phrase, say
 from graphs import checks

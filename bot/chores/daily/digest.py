@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from bot.chores.base import CLOCK, Chore
-from bot.digest import Digest, since_the_last
+from bot.duties.digest import Digest, since_the_last
 from config.countries import COUNTRIES, Country
 from ledger.store import digests, milestones, people
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from datetime import timedelta
 from typing import TYPE_CHECKING
 
-from bot import claims, promises
 from bot.chores.base import CLOCK, Chore
 from bot.clerk import Clerk
+from bot.duties import claims, promises
 from config.countries import COUNTRIES
 from config.replies import say
 from ledger.claims import Claim

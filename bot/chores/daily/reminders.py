@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from bot.chores.base import CLOCK, Chore
 from bot.clerk import Clerk
-from bot.reminders import is_polite_hour
+from bot.duties.reminders import is_polite_hour
 from config.countries import COUNTRIES
 from config.replies import Phrase, say
 from ledger.loan import Loan

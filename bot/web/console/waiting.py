@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Path, Response
 from sqlalchemy import true
 
-from bot import handovers
+from bot.duties import handovers
 from bot.messages import LONGEST_MESSAGE
 from bot.web.console.pages import ROOT, go_to, page
 from bot.web.console.talking import Exchange, LastTurn, exchange_of

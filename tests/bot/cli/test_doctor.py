@@ -1,6 +1,6 @@
 import pytest
 
-from bot import checkup
+from bot.operations import checkup
 from tests.lender import hesabu
 from tests.servers.media_models import media_models
 

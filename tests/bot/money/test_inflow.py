@@ -8,7 +8,7 @@ from itertools import permutations
 import pytest
 from PIL import Image
 
-from bot import savings
+from bot.duties import savings
 from bot.gateways.daraja import Daraja
 from bot.media.codes import scan
 from config.replies import say

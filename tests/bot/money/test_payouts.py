@@ -4,9 +4,9 @@ from datetime import timedelta
 
 import pytest
 
-from bot import payouts
 from bot.gateways.daraja import Daraja
 from bot.gateways.daraja.session import Session
+from bot.money import payouts
 from config.errors import UserError
 from ledger import journal as accounts
 from ledger.money import Money

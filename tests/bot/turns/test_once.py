@@ -8,7 +8,7 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import event, text
 
-from bot.staffing import end_access
+from bot.duties.staffing import end_access
 from bot.turns import turn
 from ledger.proposals import MOST_OPEN
 from tests.lender import NOW
@@ -87,7 +87,7 @@ def test_after_an_error_at_any_point_the_sender_is_told_the_truth(lender):
 def test_a_card_outlives_an_error_in_its_confirmation(lender, monkeypatch):
     lender.say("amina", "8832 paid 12,000")
     with monkeypatch.context() as patch:
-        patch.setattr("bot.booking.book", lambda *_, **__: 1 / 0)
+        patch.setattr("bot.duties.booking.book", lambda *_, **__: 1 / 0)
         assert lender.tap("amina", "Confirm").outcome == "refused"
     assert lender.tap("amina", "Confirm").outcome == "done"
     assert lender.booked("8832") == 12_000

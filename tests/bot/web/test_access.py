@@ -5,8 +5,9 @@ import pytest
 from sqlalchemy import select
 from typer.testing import CliRunner
 
-from bot import access, staffing
+from bot import access
 from bot.cli import cli
+from bot.duties import staffing
 from config.errors import UserError
 from ledger.store.schema import all_tables
 from tests.servers.telegram import BotApi

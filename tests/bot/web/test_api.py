@@ -8,7 +8,7 @@ from sqlalchemy import event
 from sqlalchemy.engine import Engine
 from sqlalchemy.exc import OperationalError
 
-from bot import staffing
+from bot.duties import staffing
 from bot.messages import LONGEST_MESSAGE, Incoming
 from bot.turns.reception import receive
 from bot.web.gate import LARGEST_BODY, LARGEST_WEBHOOK_BODY

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
 
-from bot import holdings
+from bot.duties import holdings
 from config.countries import Country
 from config.replies import Phrase, has_phrase, say
 from ledger.loan import Loan

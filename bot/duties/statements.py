@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import date
 
-from bot.booking import standing
+from bot.duties.booking import standing
 from bot.messages import Attachment
 from config.replies import Phrase, render, say, verbatim
 from ledger.loan import Loan

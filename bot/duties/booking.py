@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from bot import claims, promises
 from bot.clerk import Clerk
+from bot.duties import claims, promises
 from bot.gateways import GATEWAYS
 from bot.money import suspense
 from config.replies import Phrase, say

@@ -2,8 +2,8 @@
 
 import re
 
-from bot import claims
 from bot.clerk import Clerk
+from bot.duties import claims
 from config.countries import COUNTRIES
 from config.errors import UserError
 from config.replies import say

@@ -1,0 +1,1 @@
+"""The lender's routines. Actions, chores, commands and callbacks share them."""
