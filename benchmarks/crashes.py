@@ -57,8 +57,8 @@ def kill(kills=200, seed=1):
             eventually(lambda: _is_at_rest(api, db), timeout_s=1200)
 
         sent = [(one.payee, int(one.amount.major)) for one in payments.where(db) if one.state != "failed"]
-        turns = set(db.execute(select(inbox.c.id, inbox.c.lane)).tuples())
-        answered = set(db.execute(select(outbox.c.turn, outbox.c.lane).where(outbox.c.state == "done")).tuples())
+        turns = set(db.execute(select(inbox.c.id, inbox.c.lane)))
+        answered = set(db.execute(select(outbox.c.turn, outbox.c.lane).where(outbox.c.state == "done")))
         return wishes.reckon(db, sent) | {
             "unanswered": len(turns - answered),
             "unsound": hesabu(settings.home, "audit", "verify").returncode,

@@ -13,6 +13,7 @@ from ledger.store.queues import LEASE, Job, LeaseLost, Queue
 
 POLL_S = 0.25  # for rows that another process queued, or whose wait is over
 LONGEST_BACKOFF_S = 60
+PUT_BACK_TRIES = 3
 
 log = structlog.get_logger()
 
@@ -79,8 +80,19 @@ class Pump:
             log.info("another worker took the row over", queue=self._queue.table.name, row=job.id)
         except Exception:
             log.exception("the row will be tried again", queue=self._queue.table.name, row=job.id)
-            with suppress(LeaseLost, OperationalError):  # then its lease runs out instead
+            await self._put_back(job)
+
+    async def _put_back(self, job: Job) -> None:
+        """The database may be what failed. If it stays away, the row's lease runs out instead."""
+        for _ in range(PUT_BACK_TRIES):
+            try:
                 await self._office.write(self._queue.postpone, job, self._office.clock() + backoff(job))
+            except OperationalError:
+                await asyncio.sleep(1)
+            except LeaseLost:
+                return
+            else:
+                return
 
     def _done(self, task: asyncio.Task[None]) -> None:
         del self._in_hand[task]

@@ -16,7 +16,7 @@ from ledger.people import Person
 from ledger.position import Position
 from ledger.schedule import Terms
 from ledger.store import journal, milestones
-from ledger.store.database import Conflict, upsert
+from ledger.store.database import Conflict, insert_once
 from ledger.store.schema.book import adjustments, loans, repayments
 
 _SUMMARISE = update(loans).where(loans.c.id == bindparam("loan"))
@@ -52,8 +52,7 @@ def disburse(conn: Connection, new_loans: Sequence[NewLoan], now: datetime) -> l
 
 def repay(conn: Connection, loan: Loan, repayment: Repayment) -> Posting:
     """The booked repayment, with its receipt number, is the last of the loan's."""
-    stored = upsert(conn, repayments).on_conflict_do_nothing().returning(repayments.c.id)
-    number = conn.scalar(stored, repayment_row(repayment))
+    number = insert_once(conn, repayments, repayment_row(repayment))
     if number is None:
         raise Conflict(f"receipt {repayment.reference} is already booked")
     after = replace(loan, repayments=(*loan.repayments, replace(repayment, id=number)))

@@ -35,7 +35,7 @@ class HeldSaver(BaseCheckpointSaver[str]):
         super().__init__()
         self._thread = thread
         self._config = RunnableConfig(configurable={"thread_id": thread, "checkpoint_ns": ""})
-        with db.reading() as conn:
+        with db.glance() as conn:
             self._real = saver_on(conn)
             self._found = self._real.get_tuple(self._config)
         self._found_id = self._found and self._found.checkpoint["id"]

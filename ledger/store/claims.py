@@ -3,12 +3,17 @@
 from dataclasses import replace
 from datetime import datetime
 
-from sqlalchemy import ColumnElement, Connection, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, or_, select, update
 
 from ledger.claims import WAITING, Claim, ClaimState
 from ledger.money import Money
-from ledger.store.database import Conflict, Reader
+from ledger.store.database import Conflict, Reader, Rows
 from ledger.store.schema.routine import claims
+
+_ALL = select(claims).order_by(claims.c.id)
+_UNSETTLED_OF = _ALL.where(
+    claims.c.borrower == bindparam("borrower"), or_(*(claims.c.state == state for state in (*WAITING, "accepted")))
+)
 
 
 def add(conn: Connection, claim: Claim) -> Claim:
@@ -18,16 +23,16 @@ def add(conn: Connection, claim: Claim) -> Claim:
 
 
 def get(db: Reader, number: int) -> Claim:
-    return _where(db, claims.c.id == number)[0]
+    return _read(db.execute(_ALL.where(claims.c.id == number)))[0]
 
 
 def unsettled_of(db: Reader, borrower: str) -> list[Claim]:
-    return _where(db, claims.c.borrower == borrower, claims.c.state.in_((*WAITING, "accepted")))
+    return _read(db.execute(_UNSETTLED_OF, {"borrower": borrower}))
 
 
 def filed_before(db: Reader, moment: datetime, limit: int) -> list[Claim]:
     """Those that are still with the officer alone."""
-    return _where(db, claims.c.state == "filed", claims.c.filed_at <= moment, limit=limit)
+    return _read(db.execute(_ALL.where(claims.c.state == "filed", claims.c.filed_at <= moment).limit(limit)))
 
 
 def move(conn: Connection, claim: Claim, to: ClaimState, receipt: int | None = None) -> Claim:
@@ -37,9 +42,9 @@ def move(conn: Connection, claim: Claim, to: ClaimState, receipt: int | None = N
     return replace(claim, state=to, receipt=receipt)
 
 
-def _where(db: Reader, *conditions: ColumnElement[bool], limit: int | None = None) -> list[Claim]:
+def _read(rows: Rows) -> list[Claim]:
     found = []
-    for row in db.execute(select(claims).where(*conditions).order_by(claims.c.id).limit(limit)).mappings():
+    for row in rows.mappings():
         fields = dict(row)
         found.append(
             Claim(amount=Money(fields.pop("amount"), fields.pop("currency")), on=fields.pop("paid_on"), **fields)

@@ -1,10 +1,10 @@
 """The connection to the book: a SQLite file, or PostgreSQL."""
 
 import os
-import threading
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -28,11 +28,13 @@ from sqlalchemy.exc import ArgumentError
 
 from config.errors import UserError
 from config.settings import Settings
+from ledger.store.kept import KeptConnections
 
 DATABASE_FILE = "hesabu.db"
 BUSY_TIMEOUT_S = 10
 HUNG_AFTER_S = 60
 POOL_SIZE = 8
+KEPT_FOR_READING = 4
 
 
 Rows = Result[*tuple[Any, ...]]
@@ -54,13 +56,18 @@ class Database:
         self._reads = _engine(url, writes=False)
         self._writes = _engine(url, writes=True)
         self.engines = self._reads, self._writes
-        # SQLite has one writer. Waiting here is fair and prompt; its own busy handler sleeps.
-        self._one_writer: AbstractContextManager[Any] = threading.Lock() if self.is_sqlite else nullcontext()
+        self._readers = KeptConnections(self._reads, KEPT_FOR_READING)
+        # SQLite has one writer. Waiting for it here is prompt; its own busy handler sleeps.
+        self._writer = KeptConnections(self._writes, 1)
 
     def execute(self, statement: Executable, parameters: Mapping[str, Any] | None = None, /) -> Rows:
         """One read. No connection is held afterwards, so none waits on a slow model."""
-        with self.reading() as conn:
+        with self.glance() as conn:
             return conn.execute(statement, parameters).freeze()()
+
+    def glance(self) -> AbstractContextManager[Connection]:
+        """For a quick read that leaves the connection as it was."""
+        return self._readers.borrow() if self.is_sqlite else self.reading()
 
     def reading(self) -> Connection:
         return self._reads.connect()
@@ -77,7 +84,9 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        with self._one_writer, self._writes.begin() as conn:
+        with self._writer.borrow() if self.is_sqlite else self._writes.connect() as conn, conn.begin():
+            if self.is_sqlite:
+                conn.exec_driver_sql("BEGIN IMMEDIATE")
             yield conn
 
     @contextmanager
@@ -98,6 +107,8 @@ class Database:
                 conn.execute(select(func.pg_advisory_unlock(lock)))
 
     def close(self) -> None:
+        self._readers.close()
+        self._writer.close()
         for engine in self.engines:
             engine.dispose()
 
@@ -127,6 +138,18 @@ def upsert(conn: Connection, table: Table) -> SqliteInsert | PostgresInsert:
     return SqliteInsert(table) if conn.dialect.name == "sqlite" else PostgresInsert(table)
 
 
+def insert_once(conn: Connection, table: Table, row: Mapping[str, Any]) -> int | None:
+    """The new row's id, or `None` if a unique column holds that value already."""
+    number: int | None = conn.scalar(_inserting_once(conn.dialect.name, table), row)
+    return number
+
+
+@cache
+def _inserting_once(dialect: str, table: Table) -> Executable:
+    insert = SqliteInsert(table) if dialect == "sqlite" else PostgresInsert(table)
+    return insert.on_conflict_do_nothing().returning(table.c.id)
+
+
 def _engine(url: URL, *, writes: bool) -> Engine:
     options: dict[str, Any] = {"pool_size": POOL_SIZE, "max_overflow": POOL_SIZE, "hide_parameters": True}
     if not writes:
@@ -147,6 +170,4 @@ def _engine(url: URL, *, writes: bool) -> Engine:
         for pragma in durable if writes else ("query_only=ON",):
             connection.execute(f"PRAGMA {pragma}")
 
-    if writes:
-        event.listen(engine, "begin", lambda conn: conn.exec_driver_sql("BEGIN IMMEDIATE"))
     return engine

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
-from sqlalchemy import ColumnElement, Connection, insert, or_, select, update
+from sqlalchemy import ColumnElement, Connection, bindparam, insert, or_, select, update
 
 from ledger.money import Money
 from ledger.store.database import Reader
@@ -19,6 +19,11 @@ State = Literal[
     "memo",  # "remind me", by which the borrower promised nothing
 ]
 _ROW = follow_ups.c
+_PROMISES_OF = (
+    select(follow_ups)
+    .where(_ROW.borrower == bindparam("borrower"), _ROW.state != "replaced", _ROW.state != "memo")
+    .order_by(_ROW.id)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +49,7 @@ def add(
 
 def promises_of(db: Reader, borrower: str) -> list[FollowUp]:
     """Oldest first."""
-    return where(db, _ROW.borrower == borrower, _ROW.state.in_(("open", "kept", "broken")))
+    return [FollowUp(**row) for row in db.execute(_PROMISES_OF, {"borrower": borrower}).mappings()]
 
 
 def due_on(db: Reader, day: date, *whose: ColumnElement[bool], limit: int | None = None) -> list[FollowUp]:

@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection, bindparam, func, select, update
 
-from ledger.store.database import AnyRow, Reader, upsert
+from ledger.store.database import AnyRow, Reader, insert_once
 from ledger.store.queues import INBOX
 from ledger.store.schema.conversation import inbox
 
@@ -30,8 +30,7 @@ def add(
 ) -> int | None:
     """The new row's id, or `None` for a delivery that has been seen before."""
     row = INBOX.row(lane, payload, now) | {"channel": channel, "key": key, "sent_at": sent_at, "is_tap": is_tap}
-    turn: int | None = conn.scalar(upsert(conn, inbox).on_conflict_do_nothing().returning(inbox.c.id), row)
-    return turn
+    return insert_once(conn, inbox, row)
 
 
 def find(db: Reader, channel: str, key: str) -> AnyRow | None:

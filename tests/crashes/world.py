@@ -153,8 +153,8 @@ class World:
 
     def _report(self):
         db, turns, letters = self.app.db, conversation.inbox.c, conversation.outbox.c
-        answered = set(db.execute(select(letters.turn, letters.lane).where(letters.state == "done")).tuples())
-        asked = set(db.execute(select(turns.id, turns.lane).where(turns.channel == "phone")).tuples())
+        answered = set(db.execute(select(letters.turn, letters.lane).where(letters.state == "done")))
+        asked = set(db.execute(select(turns.id, turns.lane).where(turns.channel == "phone")))
         in_doubt = self._with_a_supervisor()
         unbooked = sum(
             one.state != "paid" and _party_and_sum(one) in self.gateway.paid.values() for one in payments.where(db)

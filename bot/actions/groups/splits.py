@@ -91,7 +91,7 @@ class SplitPayment(Command):
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         if question.field == "total" and note.of("borrower"):
-            mended = reading.correct(note, drafts[:-1], plainly=True)
+            mended = reading.correct(note, drafts[:-1])
             return mended and (*mended, drafts[-1])
         return reading.answer(note, drafts, question.index, "amount")
 
