@@ -41,6 +41,27 @@ def _whole(note: Note, is_said: bool) -> Span | None:
     return first if is_said and is_the_treasurers and len(note.of("sum")) > 2 else None
 
 
+def _with_parts(note: Note, parts: Sequence[Draft], payment: Draft) -> tuple[Draft, ...] | None:
+    """A new sum for somebody in the list. Anybody else joins it only with the very sum that it lacks."""
+    mended, listed = list(parts), [part.borrower for part in parts if part.borrower]
+    said = [among(listed, draft, note) for draft in entries(note)]
+    for draft in said:
+        is_other_money = draft.reference not in (None, payment.reference)
+        if draft.type not in (REPAYMENT, DEPOSIT) or not draft.amount or not draft.borrower or is_other_money:
+            return None
+        theirs = [at for at, part in enumerate(mended) if _line_of(part) == _line_of(draft)]
+        if theirs:
+            mended[theirs[-1]] = mended[theirs[-1]].settled(amount=draft.amount)
+        else:
+            mended.append(draft)
+    is_an_answer = said and (len(mended) == len(parts) or total_of(mended) == payment.amount)
+    return tuple(mended) if is_an_answer else None
+
+
+def _line_of(part: Draft) -> tuple[str | None, ...]:
+    return part.type, part.borrower, part.details.get("kind")
+
+
 class SplitPayment(Command):
     """It stands after its parts, which are ordinary repayments, and gives them its code and its day."""
 
@@ -91,7 +112,7 @@ class SplitPayment(Command):
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         if question.field == "total" and note.of("borrower"):
-            mended = reading.correct(note, drafts[:-1])
+            mended = _with_parts(note, drafts[:-1], drafts[-1]) or reading.correct(note, drafts[:-1])
             return mended and (*mended, drafts[-1])
         return reading.answer(note, drafts, question.index, "amount")
 
