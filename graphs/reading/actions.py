@@ -72,7 +72,7 @@ def _is_an_action(entry: Entry, note: Note) -> bool:
         return False
     if entry.act is Act.PAY_LOAN and not _means_to_pay_now(entry, note):
         return False
-    if entry.implied and entry.sum and entry.sum.key == "0":
+    if entry.sum and entry.sum.key == "0" and not entry.clause.verb:
         return False  # "Lucy 0", in a list
     if entry.sum or entry.reference or (entry.target and entry.act is Act.SEND):
         return True
@@ -192,6 +192,8 @@ def _vague_day(entry: Entry) -> Token | None:
         row = clause.row
         for at, token in enumerate(row):
             unit = next((place for place in (at + 1, at - 1) if row[place].has("weeks", "months")), None)
+            if token.has("ago") and row[at - 1].has("days", "weeks", "months"):
+                return Token(row[at - 1].start, token.end, f"{row[at - 1].text} {token.text}")
             if (
                 token.has("vague_day", "month")
                 and not row[at - 1].has("for", "of")

@@ -45,7 +45,7 @@ def _is_another_matter(reply: Reply, clause: Clause, act: Act, draft: Draft) -> 
     if not reply.all("sum", "target") and clause.has("ask", "status", "human") and not clause.has("wrong"):
         return True
     if act is Act.DENIAL:
-        return clause.does(*VERBS) and clause.has("borrower") and len(reply.told) == 1
+        return (clause.does(*VERBS) or clause.has("nothing")) and clause.has("borrower") and len(reply.told) == 1
     if act is Act.PROMISE:
         return (
             draft.type not in ("schedule_follow_up", "pay_loan")

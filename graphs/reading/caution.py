@@ -130,7 +130,7 @@ def _is_murky(clause: Clause, entry: Entry) -> bool:
         "elsewhere", "wrong", "shared", "or", "either", *_UNSETTLING
     ):
         return True
-    if any(
+    if entry.who and any(
         who.has("go_between") and not who.has("agent") and len(who.value.ids) == 1 for who in clause.all("borrower")
     ):
         return True  # "Kamau's neighbour Lucy paid"

@@ -35,11 +35,9 @@ class Payees:
         self.country = country
         self.roster = roster
         self.code = str(phonenumbers.country_code_for_region(country))
-        self.names_a_paybill = any(token.has("paybill") for token in row) and not any(
-            token.has("past") for token in row
-        )
         self.orders_a_payment = any(token.has("send", "pay") and not token.has("past") for token in row)
         self.reports_a_payment = any(token.has("past") for token in row)
+        self.names_a_paybill = any(token.has("paybill") for token in row) and not self.reports_a_payment
 
     def find(self, row: Row, at: int) -> Found | None:
         token = row[at]
@@ -54,6 +52,8 @@ class Payees:
     def _announced(self, row: Row, at: int) -> Found | None:
         """Digits that the words before them explain: "UTR no 6070…", "till 512345"."""
         key = row[at].key
+        if self.names_a_paybill and row[row.skip(at - 1, "number", "dash", step=-1)].has("account"):
+            return row.join(at, at + 1, "paybill_account", row[at].text)
         place = row.skip(at - 1, "number", "dash", "filler", "auxiliary", "id", step=-1, most=3)
         cue = row[place]
         if not key.isalnum() or row[at + 1].has("currency", "scale"):
@@ -62,8 +62,6 @@ class Payees:
             return row.join(at, at + 1, "reference", key.upper()) if len(key) >= 6 else row.join(at, at + 1, "count")
         if cue.has("till", "paybill") and key.isdigit() and 5 <= len(key) <= 7:
             return row.join(at, at + 1, "target " + ("paybill" if cue.has("paybill") else "till"), key)
-        if cue.has("account") and self.names_a_paybill:
-            return row.join(at, at + 1, "paybill_account", row[at].text)
         if len(key) == UTR_DIGITS and key.isdigit() and self.reports_a_payment and not self._is_phone(key):
             return None if key in self.roster else row.join(at, at + 1, "reference", key)
         return None

@@ -64,7 +64,7 @@ def test_an_officer_in_kenya(said, meant):
     Ramesh 500 aur Suresh 600 kal denge => remind 7490 500 03-12; remind 7078 600 03-12
     रमेश की 500 वाली एंट्री हटा दो => reverse 7490 500
     pay upi://pay?pa=Shop@ybl&am=250 => send shop@ybl 250
-    pay 25 upi://pay?pa=shop@ybl&am=250 => send shop@ybl ?amount:disagree
+    pay 200 upi://pay?pa=shop@ybl&am=250 => send shop@ybl ?amount:disagree
     """),
 )
 def test_an_officer_in_india(said, meant):
