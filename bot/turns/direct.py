@@ -27,6 +27,8 @@ def converse(app: App, incoming: Incoming, fetch: Fetch = no_files, watcher: Wat
     with app.db.transaction() as conn:
         turn = store(conn, incoming, app.clock())
         jobs = INBOX.take(conn, [turn] if turn else [], app.clock())
+    if turn is None and (earlier := inbox.find(app.db, incoming.channel, incoming.key)):
+        _pay_in_sandbox(app, earlier.id)  # the first run may have died between its commit and this
     deadline, has_tried = time.monotonic() + LONGEST_WAIT_S, False
     while time.monotonic() < deadline:
         for job in jobs:

@@ -4,6 +4,7 @@ import itertools
 import threading
 from contextlib import suppress
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from sqlalchemy import event, text
@@ -60,6 +61,14 @@ def test_a_kill_at_any_point_of_a_turn_books_once(lender, by_tap):
         if not happened:
             break
     assert step > 20
+
+
+def test_a_sandbox_payment_is_finished_by_the_repeat_of_a_run_that_died(lender, monkeypatch):
+    with monkeypatch.context() as patch, suppress(Killed):
+        patch.setattr("bot.money.payouts.pay_out", Mock(side_effect=Killed))
+        lender.say("amina", "send 500 to 0700 000 512", id="m1")
+    assert "Paid KES 500" in lender.say("amina", "send 500 to 0700 000 512", id="m1").replies[-1]["text"]
+    assert [payment.state for payment in lender.payments()] == ["paid"]
 
 
 def test_after_an_error_at_any_point_the_sender_is_told_the_truth(lender):
