@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
+from functools import cached_property
 from typing import Literal
 
 from bot.money import inflow
@@ -10,6 +11,7 @@ from bot.money.statement import Movement, Statement
 from bot.office import Office
 from ledger.confirmations import SAME_MONEY_WITHIN, Confirmation
 from ledger.money import Money
+from ledger.payments import SPENT, Payment
 from ledger.people import Person
 from ledger.store import confirmations, loans, payments, people
 from ledger.store.database import Reader
@@ -48,12 +50,18 @@ class Reconciler:
 
     def compare(self, statement: Statement) -> Comparison:
         seen: dict[tuple[str | None, bool], Movement] = {}
+        # A charge shares its payment's code, so only the whole sum counts as a reversal.
+        taken_back = {(code, -one.amount): one for one in statement.movements if one.amount < 0 for code in one.undoes}
         for movement in statement.movements:
             first = seen.setdefault((movement.code, movement.amount > 0), movement)
             if movement.code is None:
                 self._list("statement_only", movement, "it has no code, so it cannot be matched or booked")
             elif first is not movement:
                 self._list("different", movement, f"the statement has this code on row {first.row} too")
+            elif payment := self._payment_returned_by(movement):
+                self._came_back(movement, payment)
+            elif reversal := taken_back.get((movement.code, movement.amount)):
+                self._taken_back(movement, movement.code, reversal)
             elif movement.amount > 0:
                 self._money_in(movement, movement.code)
             else:
@@ -61,9 +69,18 @@ class Reconciler:
         days = [movement.day for movement in statement.movements]
         codes = {movement.code for movement in statement.movements}
         self.found.mismatches += [
-            entry for entry in self._book_entries(min(days), max(days)) if entry.code not in codes
+            entry for entry in self._book_entries(min(days), max(days)) if (entry.code or "").upper() not in codes
         ]
         return self.found
+
+    @cached_property
+    def _payouts(self) -> dict[str, Payment]:
+        return {str(one.receipt).upper(): one for one in payments.where(self.db, book.payments.c.receipt.is_not(None))}
+
+    @cached_property
+    def _codeless_payouts(self) -> list[Payment]:
+        row = book.payments.c
+        return payments.where(self.db, row.state.in_(SPENT), row.receipt.is_(None))
 
     def _money_in(self, movement: Movement, code: str) -> None:
         amount = Money.of(movement.amount, self.currency)
@@ -90,6 +107,24 @@ class Reconciler:
             self.found.agreeing += 1
             self.found.unconfirmed += [] if known else [stated]
 
+    def _taken_back(self, movement: Movement, code: str, reversal: Movement) -> None:
+        if confirmations.find(self.db, code) or inflow.noted_under(self.db, code):
+            in_book = Money.of(movement.amount, self.currency)
+            self._list("different", movement, f"row {reversal.row} takes it back, and the book still has it", in_book)
+        else:
+            self._list("statement_only", movement, f"row {reversal.row} takes it back, so it is not booked")
+
+    def _payment_returned_by(self, movement: Movement) -> Payment | None:
+        returned = (self._payouts[code] for code in sorted(movement.undoes) if code in self._payouts)
+        return next(returned, None) if movement.amount > 0 else None
+
+    def _came_back(self, movement: Movement, payment: Payment) -> None:
+        """It is the lender's own money, and no repayment."""
+        if payment.state == "reversed" and payment.amount.major == movement.amount:
+            self.found.agreeing += 1
+        else:
+            self._list("different", movement, f"payment {payment.id} came back, and is {payment.state} in the book")
+
     def _missing(self, movement: Movement, stated: Confirmation, named: Person | None) -> None:
         if stated.day > self.today:
             note = "it is dated in the future, so it is not booked"
@@ -108,13 +143,12 @@ class Reconciler:
         return is_before_any_loan or any(day < paid.on for paid in imported)
 
     def _money_out(self, movement: Movement, code: str) -> None:
-        payment = next(iter(payments.where(self.db, book.payments.c.receipt == code, limit=1)), None)
-        amount = Money.of(-movement.amount, self.currency)
+        payment, amount = self._payouts.get(code), Money.of(-movement.amount, self.currency)
         if payment is None:
-            alike = [str(one.id) for one in payments.unknown(self.db) if one.amount == amount]
-            hint = f", which may be unknown payment {' or '.join(alike)}" if alike else f": {movement.details}"
+            alike = [str(one.id) for one in self._codeless_payouts if one.amount == amount]
+            hint = f", which may be payment {' or '.join(alike)}" if alike else f": {movement.details}"
             self._list("statement_only", movement, f"money out{hint}".rstrip(": "))
-        elif payment.amount != amount or payment.state != "paid":
+        elif payment.amount != amount or payment.state not in ("paid", "reversed"):
             self._list("different", movement, f"payment {payment.id} is {payment.state}", -payment.amount)
         else:
             self.found.agreeing += 1

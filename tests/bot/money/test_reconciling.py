@@ -5,6 +5,8 @@ import pytest
 from typer.testing import CliRunner
 
 from bot.cli import cli
+from bot.money.statement import read_statement
+from bot.sheets import Habits
 from config.errors import UserError
 from ledger.journal import cash_of
 from tests.servers.daraja import confirmation
@@ -91,6 +93,10 @@ def test_a_bank_statement_is_matched_by_the_utr_in_its_narration(lender, reconci
         ("Receipt,Date,Amount\nUCB1AAAAA1,03/04/2026,500\n", "--dates"),
         ("Receipt,Date,Amount,Status\nUCB1AAAAA1,2026-03-11,,Completed\n", "no sum"),
         ("Receipt,Date,Amount,Status\nUCB1AAAAA1,2026-03-11,500,Imekamilika\n", "not one of: completed"),
+        ("Receipt,Date,Amount,Status\nUCB1AAAAA1,2026-03-11,500,\n", '"Status": it is blank'),
+        ("Receipt,Date,Amount,Dr/Cr\nUCB1AAAAA1,2026-03-11,500,\n", '"Dr/Cr": it is blank'),
+        ("Receipt,Date,Amount,Dr/Cr\nUCB1AAAAA1,2026-03-11,500,X\n", "not one of: credit, debit"),
+        ("Receipt,Date,Amount,Currency\nUCB1AAAAA1,2026-03-11,500,USD\n", "neither KES nor INR"),
         ("Receipt,Date,Amount\n", "no completed payment"),
     ],
 )
@@ -98,3 +104,80 @@ def test_a_statement_that_cannot_be_read_names_the_cause(tmp_path, text, cause):
     (path := tmp_path / "statement.csv").write_text(text)
     with pytest.raises(UserError, match=cause):
         CliRunner().invoke(cli, ["reconcile", str(path)], catch_exceptions=False)
+
+
+def movements(tmp_path, text):
+    (path := tmp_path / "statement.csv").write_text(text)
+    return [(one.code, f"{one.amount:.0f}") for one in read_statement(path, Habits()).movements]
+
+
+@pytest.mark.parametrize(
+    ("headings", "credit", "debit"),
+    [
+        ("Amount,Type", "500,Credit", "200,DR"),
+        ("Amount,Type", "500,Pay Bill", "-200,Transfer"),
+        ("Amount", "500.00 Cr", "200.00(Dr)"),
+        ("Credit,Paid Out,Balance", "500,,n/a", ",200,see below"),
+        ("Amount,Dr/Cr,Narration,Remarks", "500,C,NEFT,seen", "200,D,NEFT,seen"),
+    ],
+)
+def test_money_out_is_told_from_money_in(tmp_path, headings, credit, debit):
+    text = f"Date,Ref,{headings}\n2026-03-10,S1,{credit}\n2026-03-11,S2,{debit}\nGrand Total,,700\n"
+    assert movements(tmp_path, text) == [("S1", "500"), ("S2", "-200")]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_the_balance_gives_away_money_out_that_has_no_sign(tmp_path, order):
+    def statement(*balances):
+        rows = [f"2026-03-11,S{sum},{sum},{balance}" for sum, balance in zip((500, 200, 90), balances, strict=True)]
+        return "\n".join(["Date,Ref,Amount,Balance", *rows[::order]])
+
+    assert len(movements(tmp_path, statement(500, 700, 790))) == 3
+    with pytest.raises(UserError, match="Row 3: it reads as money in"):
+        movements(tmp_path, statement(500, 300, 390))
+
+
+@pytest.mark.parametrize(
+    ("reference", "narration", "code"),
+    [
+        ("S1", "UPI/919000000012/607012345678/rent", "607012345678"),
+        ("0000607012345678", "UPI-501000123456-607012345678", "607012345678"),
+        ("FT26070XK2", "MPS 254700000010 UCB4X7K2M9 8832", "UCB4X7K2M9"),
+        ("FT26070XK2", "MPESA FROM VALENTINAH", "FT26070XK2"),
+        ("UCB4X7K2N1", "M-PESA reversal of UCB4X7K2M9", "UCB4X7K2N1"),
+    ],
+)
+def test_the_code_is_the_one_on_the_payers_phone(tmp_path, reference, narration, code):
+    assert movements(tmp_path, f"Date,Ref,Narration,Credit\n2026-03-11,{reference},{narration},500") == [(code, "500")]
+
+
+def test_money_that_the_statement_takes_back_is_not_booked(mpesa, reconcile, tmp_path):
+    mpesa.hear(confirmation("UCB1AAAAA2", 700, "8630"))
+    (path := tmp_path / "statement.csv").write_text(
+        "Receipt No.,Completion Time,Details,Paid In,Withdrawn,Linked Transaction ID,A/C No.\n"
+        "UCB1AAAAA1,2026-03-11,Pay Bill,900,,,8015\n"
+        "UCB1AAAAA2,2026-03-11,Pay Bill,700,,,8630\n"
+        "UCB1AAAAA3,2026-03-11,Pay Utility Reversal,,-900,UCB1AAAAA1,\n"
+        "UCB1AAAAA4,2026-03-11,Reversal of UCB1AAAAA2,,-700,,\n"
+    )
+    assert codes(reconcile(path, "--json", "--book")) == [
+        ["UCB1AAAAA1", "UCB1AAAAA3", "UCB1AAAAA4"],
+        [],
+        ["UCB1AAAAA2"],
+    ]
+    assert (mpesa.lender.booked("8015"), mpesa.with_gateway()) == (0, 700)
+
+
+@pytest.mark.parametrize("is_known", [True, False])
+def test_a_payout_that_came_back_is_no_repayment(upi, reconcile, tmp_path, is_known):
+    upi.say("ravi", "pay 500 to asha@examplebank")
+    upi.hear()
+    (payout,) = upi.gateway.payouts
+    if is_known:
+        upi.gateway.reverse(payout)
+        upi.hear()
+    (path := tmp_path / "statement.csv").write_text(
+        f"Date,UTR,Credit,Debit\n2026-03-11,{payout.code},,500\n2026-03-11,{payout.code},500,\n"
+    )
+    report = reconcile(path, "--json", "--book", "--gateway", "razorpay")
+    assert (codes(report), upi.in_suspense("INR")) == ([[], [], [] if is_known else [payout.code]], 0)
