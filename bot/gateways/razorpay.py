@@ -51,7 +51,7 @@ class Payout(Body):
 
     def word(self) -> Word:
         state = ENDINGS.get(self.status, "sending")
-        return Word(state, self.utr or self.id, self.reason, Money(self.amount, CURRENCY), self.id)
+        return Word(state, self.utr or None, self.reason, Money(self.amount, CURRENCY), self.id)
 
 
 class Received(Body):
@@ -106,9 +106,11 @@ class Razorpay(Collector):
         return _refusal(status, reply) or Payout.model_validate(reply).word()
 
     def ask(self, payment: Payment, trace: str | None) -> Word:
-        if found := self._payouts(reference_id=payment.key):
-            return Payout.model_validate(found[0]).word()
-        raise NeverHeardOfIt
+        listed = [Payout.model_validate(one) for one in self._payouts(reference_id=payment.key)]
+        for payout in listed:
+            if payout.reference_id == payment.key:
+                return payout.word()
+        raise Trouble("it listed other payouts than the one asked for") if listed else NeverHeardOfIt
 
     def collect(self, prompt: Prompt, borrower: Person) -> Word:
         link = {

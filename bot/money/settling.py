@@ -34,6 +34,9 @@ def settle(clerk: Clerk, payment: Payment, word: Word, by: str | None = None) ->
     if word.state not in UNSETTLED:
         dispatches.change(clerk.conn, payment.id, settled_by=by)
     if state == payment.state:
+        # The code can come later than the money, and a statement is matched by it.
+        if word.state == state == "paid" and word.receipt and (rests_on_a_person or not payment.receipt):
+            payments.move(clerk.conn, payment, state, only_from=[state], receipt=word.receipt)
         return payment
 
     receipt = word.receipt if state == "paid" else None

@@ -28,6 +28,7 @@ class Razorpay(Gateway):
         super().__init__(clock)
         self.by_key, self.links = {}, []
         self.is_slow = False  # whether payouts still show as processing
+        self.withholds_utr = False
 
     def settings(self, origin):
         keys = {"key_id": KEY_ID, "key_secret": KEY_SECRET, "webhook_secret": WEBHOOK_SECRET}
@@ -74,6 +75,10 @@ class Razorpay(Gateway):
         payout.state = "reversed"
         self._tell("payout.reversed", payout=self._entity(payout, "reversed"))
 
+    def give_utr(self, payout):
+        self.withholds_utr = False
+        self._tell("payout.updated", payout=self._entity(payout))
+
     def answer_prompts(self, pays=True):
         for link in (link for link in self.links if link["status"] == "created"):
             link["status"] = "paid" if pays else "expired"
@@ -87,7 +92,8 @@ class Razorpay(Gateway):
 
     def _entity(self, payout, status=None):
         status = status or ("processing" if self.is_slow else STATUSES[payout.state])
-        entity = {"id": f"pout_{payout.code}", "status": status, "utr": payout.code if status == "processed" else None}
+        utr = payout.code if status == "processed" and not self.withholds_utr else None
+        entity = {"id": f"pout_{payout.code}", "status": status, "utr": utr}
         details = {"description": "The beneficiary's bank is down" if status in ("failed", "reversed") else None}
         return entity | {name: payout.order[name] for name in ("amount", "reference_id")} | {"status_details": details}
 

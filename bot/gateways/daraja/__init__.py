@@ -8,7 +8,7 @@ from typing import Any
 
 import httpx
 
-from bot.gateways.base import Collector, News, Reach, Trouble, Word, unset
+from bot.gateways.base import Collector, News, Reach, Trouble, Unreached, Word, unset
 from bot.gateways.daraja import callbacks
 from bot.gateways.daraja.session import Session
 from bot.gateways.wire import as_user_error, plain, revealed, without
@@ -26,6 +26,7 @@ LONGEST_PAYBILL_ACCOUNT = 13
 SHORTEST_SECRET = 24
 SHORTCODE = "4"  # the kind of identifier
 STILL_OPEN = "4999"
+NO_PROMPT_SENT = "500.001.1001"  # a wrong passkey or shortcode, or another prompt is open on that phone
 
 _BANNED_IN_ADDRESSES = re.compile("m-?pesa|safaricom|exe|cmd|sql|query", re.IGNORECASE)
 _TO_CALL = (
@@ -70,7 +71,7 @@ class Daraja(Collector):
                 "RecieverIdentifierType": SHORTCODE,  # so spelt
                 "AccountReference": payment.details.get("account", str(payment.id)),
             }
-        return self._request(path, order, "OriginatorConversationID")
+        return self._word(*self._session.post(path, order), "OriginatorConversationID")
 
     def ask(self, payment: Payment, trace: str | None) -> Word:
         """The answer comes as a callback."""
@@ -81,7 +82,9 @@ class Daraja(Collector):
             "OriginalConversationID": trace or payment.key,
             "Remarks": f"Payment {payment.id}",
         }
-        self._session.post("/mpesa/transactionstatus/v1/query", query)
+        word = self._word(*self._session.post("/mpesa/transactionstatus/v1/query", query))
+        if word.state == "failed":
+            raise Trouble(f"it refuses to be asked about a payment: {word.reason}")
         return Word("unknown")
 
     @classmethod
@@ -100,7 +103,10 @@ class Daraja(Collector):
             "AccountReference": prompt.account,
             "TransactionDesc": "Loan",
         }
-        return self._request("/mpesa/stkpush/v1/processrequest", push, "CheckoutRequestID")
+        status, reply = self._session.post("/mpesa/stkpush/v1/processrequest", push)
+        if reply.get("errorCode") == NO_PROMPT_SENT:
+            raise Unreached(f"it sent no prompt: {self._reason(reply.get('errorMessage'))}")
+        return self._word(status, reply, "CheckoutRequestID")
 
     def ask_prompt(self, prompt: Prompt) -> Word:
         query = self._password() | {"CheckoutRequestID": prompt.trace}
@@ -116,7 +122,7 @@ class Daraja(Collector):
         addresses = {"ConfirmationURL": self._address("confirmation"), "ValidationURL": self._address("validation")}
         order = addresses | {"ShortCode": self._settings.shortcode, "ResponseType": "Completed"}
         with as_user_error(self.title):
-            word = self._request("/mpesa/c2b/v2/registerurl", order, "OriginatorCoversationID")
+            word = self._word(*self._session.post("/mpesa/c2b/v2/registerurl", order))
         if word.state == "failed":
             raise UserError(f"M-Pesa refused the addresses: {word.reason}")
 
@@ -140,20 +146,22 @@ class Daraja(Collector):
                 f"daraja.callback_secret must be {SHORTEST_SECRET} or more letters and digits: "
                 "it is all that guards the book. Make one with `openssl rand -hex 24`."
             )
+        if self._settings.api_url.startswith("https:") and not self._address("").startswith("https:"):
+            raise UserError("M-Pesa calls back only over HTTPS. Change web.public_url.")
         if _BANNED_IN_ADDRESSES.search(self._address("")):
             raise UserError(
                 "M-Pesa refuses an address that holds mpesa, safaricom, exe, cmd, sql or query. "
                 "Change web.public_url or daraja.callback_secret."
             )
 
-    def _request(self, path: str, body: dict[str, Any], their_id: str) -> Word:
+    def _word(self, status: int, reply: dict[str, Any], their_id: str = "") -> Word:
         """Accepted is not paid. Only a refusal in Daraja's own words is a failure; a 5xx may have gone through."""
-        status, reply = self._session.post(path, body)
         if status == httpx.codes.OK and "ResponseCode" in reply:
             if set(str(reply["ResponseCode"])) == {callbacks.DONE}:
                 return Word("sending", trace=plain(reply.get(their_id)) or None)
             return Word("failed", reason=self._reason(reply.get("ResponseDescription")))
-        if httpx.codes.is_client_error(status) and "errorCode" in reply:
+        # Its own code decides: a repeated id gets 500.002.1001, which says nothing of the first try.
+        if httpx.codes.is_client_error(status) and str(reply.get("errorCode")).startswith("4"):
             return Word("failed", reason=self._reason(reply.get("errorMessage")))
         raise Trouble(f"HTTP {status} {self._reason(reply.get('errorMessage'))}".strip())
 

@@ -260,3 +260,10 @@ def test_registering_the_paybill(mpesa):
     assert (validation.json()["ResultCode"], mpesa.lender.booked("8832")) == ("0", 0)
     mpesa.hear(Callback(mpesa.gateway.registered["ConfirmationURL"], confirmation(CODE, 900, "8832").body))
     assert mpesa.lender.booked("8832") == 900
+
+
+def test_a_prompt_that_mpesa_refuses_is_followed_by_the_paybill_and_no_doubt(mpesa):
+    mpesa.restart(daraja={"passkey": "wrong"})
+    mpesa.say("8832", "I want to pay 500 on my loan")
+    assert "no money was taken" in mpesa.told("8832")
+    assert "Pay Bill 600000" in mpesa.told("8832")

@@ -229,3 +229,45 @@ def test_the_doctors_check_moves_no_money_and_names_the_cause(gateway, wrong, ca
     with pytest.raises(UserError, match=cause):
         till.lender.app.gateways[name].check()
     assert till.gateway.record == []
+
+
+def test_a_refused_repeat_of_an_id_is_not_a_failure_and_a_refused_question_is_a_trouble(mpesa):
+    mpesa.gateway.mishaps.plan("pay", error(409, "500.002.1001", "Duplicate OriginatorConversationID"))
+    mpesa.gateway.mishaps.lasting["ask"] = error(400, "400.002.02", "Bad Request - Invalid Initiator")
+    mpesa.say("amina", TO_A_PHONE)
+    for _ in range(5):
+        mpesa.wait(hours=1)
+    assert mpesa.states() == ["unknown"]
+    assert "Invalid Initiator" in dict(mpesa.lender.app.troubles.news())["daraja"]
+
+
+def test_a_payment_settled_by_hand_gets_its_code_from_a_late_result(mpesa):
+    leave_unknown(mpesa)
+    mpesa.tap("wekesa", "It was paid")
+    mpesa.hear()
+    assert (mpesa.lender.payments()[0].receipt, mpesa.with_gateway()) == (mpesa.gateway.payouts[0].code, -500)
+
+
+def test_a_utr_may_come_after_the_payout_is_processed(upi):
+    upi.gateway.withholds_utr = True
+    upi.say("ravi", TO_AN_ADDRESS)
+    upi.hear()
+    assert (upi.states(), upi.lender.payments()[0].receipt) == (["paid"], None)
+    upi.gateway.give_utr(upi.gateway.payouts[0])
+    upi.hear()
+    assert (upi.lender.payments()[0].receipt, upi.told("ravi").count("Paid")) == (upi.gateway.payouts[0].code, 1)
+
+
+def test_another_payout_in_razorpays_list_says_nothing_of_ours(upi):
+    another = {"id": "pout_9", "status": "processed", "amount": 50050, "reference_id": "another"}
+    upi.gateway.mishaps.plan("pay", BUSY)
+    upi.gateway.mishaps.plan("ask", (200, {"items": [another]}))
+    upi.say("ravi", TO_AN_ADDRESS)
+    upi.wait(seconds=15)
+    assert (upi.states(), upi.gateway.calls) == (["unknown"], ["pay", "ask"])
+
+
+def test_the_live_mpesa_is_not_given_a_plain_http_address(mpesa):
+    mpesa.restart(daraja={"api_url": mpesa.origin.replace("http:", "https:")})
+    with pytest.raises(UserError, match="only over HTTPS"):
+        Daraja(mpesa.lender.app).register_paybill()
