@@ -4,12 +4,13 @@ from dataclasses import replace
 from itertools import zip_longest
 
 from graphs.reading.borrowers import SMALLEST_PLAIN_SUM
-from graphs.reading.caution import is_doubtful, is_far_fetched
+from graphs.reading.caution import is_accounted_for, leaves_nothing_over
 from graphs.reading.dates import When
 from graphs.reading.entries import Entry, drafted
 from graphs.reading.fields import REPAYMENTS
 from graphs.reading.inquiries import inquiries
 from graphs.reading.note import Note, Reading, Remark
+from graphs.reading.purposes import is_far_fetched
 from graphs.reading.speech import MONEY_ACTS, Act
 from graphs.reading.story import Story
 from graphs.reading.telling import story_of
@@ -43,7 +44,9 @@ def read(note: Note) -> Reading:
     if money:
         entries = [entry for entry in entries if entry.act in MONEY_ACTS or entry.who or note.scene.borrower]
     for entry in money:
-        _check(entry, story, note)
+        _check(entry, story)
+    if len(money) == 1 and not leaves_nothing_over(money[0], entries, note):  # several always get a card
+        money[0].unsure()
     _check_total(story.total, money)
     drafts = [drafted(entry, note) for entry in entries]
     drafts += inquiries(story.heard, note, alone=not entries)
@@ -179,11 +182,11 @@ def _names_only_a_day(story: Story) -> bool:
     return ahead and not asks and bool(story.topic or story.scene.borrower)
 
 
-def _check(entry: Entry, story: Story, note: Note) -> None:
-    if story.shaken or is_doubtful(entry):
-        entry.unsure()
+def _check(entry: Entry, story: Story) -> None:
     if entry.act is Act.PAID and not entry.day and (vague := _vague_day(entry)):
         entry.day = Token(vague.start, vague.end, vague.text, tags={"either": ""}, value=When(None, None))
+    if story.shaken or not is_accounted_for(entry):
+        entry.unsure()
 
 
 def _vague_day(entry: Entry) -> Token | None:

@@ -105,6 +105,8 @@ class Names:
         token = row[at]
         if not token.has("unknown") or len(token.key) < 3 or token.key.endswith(("ly", "ed", "ing")):
             return False
+        if token.has("everyday") and not _is_capitalised(token):
+            return False
         if self.roster.has_name(token.key):
             return True
         if _is_capitalised(token) and not token.text.isupper():
@@ -134,7 +136,12 @@ class Names:
     def _is_other_name(self, row: Row, at: int, stop: int) -> bool:
         """Rakesh Kumar is not a misspelling of Ramesh Kumar, and Alice Otieno is not Peter Otieno."""
         before = row[at - 1]
-        if stop == at + 1 and before.has("unknown") and _is_capitalised(before) == _is_capitalised(row[at]):
+        if (
+            stop == at + 1
+            and before.has("unknown")
+            and not before.has("everyday")
+            and _is_capitalised(before) == _is_capitalised(row[at])
+        ):
             return True
         return any(self.roster.swaps_a_consonant(row[place].key) for place in range(at, stop))
 

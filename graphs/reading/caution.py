@@ -1,206 +1,293 @@
-"""Reasons not to trust a reading. Each of them costs the sender a tap or an answer, and saves a wrong booking."""
+"""Money moves with no tap only if every word and figure of the message has an account.
+
+The lists here say what is harmless, not what is suspect. So a word or a turn of phrase that nobody foresaw costs the
+sender a tap, and never a wrong booking.
+"""
+
+from collections.abc import Sequence
 
 from graphs.reading.borrowers import SMALLEST_PLAIN_SUM, VERBS
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
+from graphs.reading.names import shared
+from graphs.reading.note import Note
+from graphs.reading.purposes import has_odd_purpose, is_given_money
 from graphs.reading.speech import Act
-
-MOST_UNKNOWN_WORDS = 3  # in a clause that is booked with no tap
-# What may follow "paid for" or "paid to" in a repayment.
-_FIT_PURPOSES = (
-    "loan", "instalment", "payment", "status", "penalty", "advance", "borrower", "date", "month", "next", "last",
-    "that", "weeks", "months", "count", "quantity", "me", "my", "their", "article", "you", "title", "human", "prompt",
-    "channel", "account", "target", "lender", "now", "later", "label", "ordinal", "determiner", "whole", "part",
-    "rest", "money", *VERBS,
-)  # fmt: skip
-
-# In the clause of a repayment, these change its sum or its day in a way that the rules do not work out.
-_UNSETTLING = ("half", "less", "currency", "penalty", "owe", "ago", "total")
+from graphs.reading.tokens import Row, Token
 
 
-def is_for_something_else(clause: Clause) -> bool:
-    """As in "paid 3000 for school fees", but not "paid 3000 from her salary"."""
-    if clause.has("loan", "instalment", "sms", "given_me"):
+def _tags(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+# Words that leave the sum, the day and the payer as they were read, wherever they stand.
+_HARMLESS = _tags("""
+    word phrase guessed conjugated last_in_clause stem light shy numeral noun past present filler determiner article i
+    they me my their you given_me to_me applied passive for_someone relative_clause that title human somebody anybody
+    relative name_too doer source recipient owner of from to for purpose with via via_before behalf behalf_before at
+    within locative locative_before auxiliary copula it_was only already now please greeting thanks okay dash colon
+    equals slash pay send get book come do leave loan instalment payment money whole all channel sends prompt till
+    paybill account id number code label place lender entry ordinal clock link also correct each timing deadline
+""")
+_OF_AN_ADVANCE = _tags("advance next later trails extra part rest status total said unit weeks months days")
+_OF_AN_ORDER = _tags("wish intends can future ask yes_or_no to_another cancel part everyday")
+_OF_A_REMARK = _tags("""
+    trade owe duty promise talk show said wish intends future next later trails status rest accrued penalty policy
+    rules ask how_much when where yes_or_no relative_word any can unit weeks months days to_another instead
+    instead_before habit expecting principal in_all_so_far since extra each shared other_business elsewhere not
+    nothing after roughly
+""")
+_THINGS = ("unknown", "stranger", "elsewhere", "other_business", "unit")  # harmless in the name of a place
+_SUBJECTS = ("they", "their", "borrower", "relative", "somebody", "title", "my")
+_THE_MONEY = ("money", "payment", "channel", "code", "entry", "instalment", "checking", *VERBS)
+
+
+def is_accounted_for(entry: Entry) -> bool:
+    """Whether the entry's own clauses hold nothing but what was read from them."""
+    return _facts_are_firm(entry) and all(
+        clause.has("sms") or _is_plain(clause, entry) or (_only_leads_in(clause, entry) and _is_harmless(clause, entry))
+        for clause in entry.clauses
+    )
+
+
+def leaves_nothing_over(entry: Entry, others: Sequence[Entry], note: Note) -> bool:
+    """Whether all else in the message is a promise, or a remark that cannot be about this money."""
+    taken = {id(clause) for one in (entry, *others) for clause in one.clauses}
+    return all(_is_harmless(clause, entry) for clause in note.clauses if id(clause) not in taken)
+
+
+def _only_leads_in(clause: Clause, entry: Entry) -> bool:
+    """As in "got to her stall at noon, she paid 500", where the first clause gave no more than a name or a day."""
+    return entry.act is Act.PAID and not clause.has("sum", "pay", "send") and _precedes(clause, entry)
+
+
+def _facts_are_firm(entry: Entry) -> bool:
+    payer = entry.first("payer")
+    who = entry.who or payer
+    if who and (who.value.near or who.has("doubtful")):
         return False
+    if payer and entry.who and payer.value.ids and payer.value.ids != entry.who.value.ids:
+        return False
+    if entry.sum and entry.amount and entry.amount < SMALLEST_PLAIN_SUM / 2:
+        return entry.sum.has("priced") or "amount" in [doubt.field for doubt in entry.doubts]  # "paid 5" may be 5,000
+    if entry.act is not Act.PAID:
+        return True
+    if entry.day and entry.day.has("uncertain"):
+        return False
+    # A borrower's "my neighbour paid 3000".
+    return not entry.has("relative") or bool(who) or entry.has("loan", "instalment", "me", "behalf", "i", "reference")
+
+
+def _is_plain(clause: Clause, entry: Entry) -> bool:
+    if entry.act is Act.REVERSE:
+        return True  # it always gets a card
+    if entry.act is Act.PAID and clause.has("sum", *VERBS) and _is_roundabout(clause, entry):
+        return False
+    if entry.act is Act.SEND and _is_no_plain_order(clause):
+        return False
+    row = clause.row
+    return all(_has_a_part(row, at, entry) for at in range(len(row)))
+
+
+def _is_no_plain_order(clause: Clause) -> bool:
+    """As in "send 500 at 5pm", "send a receipt of 500" or "send 500 from 0700…"."""
     row = clause.row
     for at, token in enumerate(row):
-        lead = row[row.skip(at - 1, "my", "their", "filler", "owner", "relative", "elsewhere", "unknown", step=-1)]
-        if token.has("elsewhere") and not row[at - 1].has("at") and not row[at + 1].has("source"):
-            purpose = lead.has("for", "to", "of", "sum", *VERBS) and not lead.has("from") and row[at - 1].key != "in"
-            if (
-                purpose
-                or row[at + 1].has("owner", "recipient", "behalf_before", "sum", "last_in_clause")
-                or row[at + 1].key in ("me", "mein", "में")
-            ):
-                return True
-        if token.has("relative") and (
-            row[at + 1].has("recipient")
-            or (
-                lead.has("to", *VERBS)
-                and not lead.has("from", "get")
-                and not (lead.has("conjugated") and lead.has("send"))
-            )
-        ):
+        timed = token.has("count") and not token.has("quantity")
+        other_thing = token.has("code", "prompt") and row[at + 1].has("of", "for", "sum")
+        if timed or other_thing or (token.has("from") and not token.has("to") and row[at + 1].has("target")):
             return True
-    return False
+    return clause.has("already", "timing", "you") or clause.joined_by("timing")
 
 
-def casts_doubt(clause: Clause) -> bool:
-    """Whether a remark that follows a payment may be about that payment: "but…", "will confirm", "in dollars"."""
-    if clause.has("status", "policy", "penalty", "rest", "borrower") and not clause.has("wrong"):
-        return False
-    unchecked = clause.does("show") and clause.has("future", "intends")
-    about_it = clause.has("that", "ago") and clause.does("past", "trade") and not clause.does("book")
-    short = clause.does("owe") and not clause.joint and not clause.has("sum")
-    return (
-        unchecked
-        or about_it
-        or short
-        or clause.has("wrong", "currency", "vague_day", "timing")
-        or clause.joined_by("contrast", "or")
-    )
-
-
-def is_far_fetched(entry: Entry) -> bool:
-    """A name and a sum with no verb are a repayment, but not in "Lucy's instalment is 500" or amid unknown words."""
-    if entry.act is not Act.PAID or entry.has("reference", "channel") or entry.sum is None:
-        return False
-    if not entry.implied and _is_paid_by_another(entry.clause):
-        return True
-    if not entry.implied:
-        return not entry.has("loan", "instalment", "giver", "get", "given_me") and _has_odd_purpose(entry.clauses[0])
-    unknown = sum(
-        len(clause.all("unknown", "stranger")) for clause in entry.clauses if entry.who and entry.who.has("borrower")
-    )
-    stated = entry.clauses[0].has("auxiliary", "wish", "copula", "other_business") and not entry.has(
-        "pay", "get", "giver"
-    )
-    return stated or unknown > 1
-
-
-def _is_paid_by_another(clause: Clause) -> bool:
-    """As in "the creamery paid Ezekiel 18,400"."""
+def _is_roundabout(clause: Clause, entry: Entry) -> bool:
+    """Harmless words, in an order that does not say outright that the borrower paid the lender."""
     row = clause.row
-    paid_to = any(token.has("pay", "send") and at > 0 and row[at + 1].has("borrower") for at, token in enumerate(row))
+    another_borrower = entry.who is not None and any(
+        who.has("go_between") and not who.has("agent") and len(who.value.ids) == 1 for who in clause.all("borrower")
+    )  # "Kamau's neighbour Lucy paid"
     return (
-        paid_to and not clause.does("conjugated", "last_in_clause") and clause.has("unknown", "stranger", "determiner")
+        another_borrower
+        or (entry.implied and clause.has("with", "copula", "said", "principal"))  # "Kamau left with 3000"
+        or (entry.implied and clause.has("loan") and not clause.has("for", "of", "to", "their", "owner", "by_id"))
+        or (clause.has("each") and clause.has("count"))
+        or (clause.has("taker") and not clause.does("book"))
+        or (clause.does("pay") and (clause.does("come") or (entry.implied and not clause.does("past", "book"))))
+        or any(token.has("somebody") and row[at + 1].key == "who" for at, token in enumerate(row))
+        or has_odd_purpose(clause)
+        or is_given_money(clause)
     )
 
 
-def is_doubtful(entry: Entry) -> bool:
-    who, sum_ = entry.who or entry.first("payer"), entry.sum
-    if who and (who.value.near or who.has("doubtful")):
-        return True
-    if sum_ and not sum_.has("priced") and entry.amount is not None and entry.amount < SMALLEST_PLAIN_SUM / 2:
-        return True  # "paid 5" may well be 5,000
-    if (payer := entry.first("payer")) and entry.who and payer.value.ids and payer.value.ids != entry.who.value.ids:
-        return True
-    if (
-        entry.act is Act.PAID
-        and entry.has("relative")
-        and not (who or entry.has("loan", "instalment", "me", "behalf", "i", "reference"))
-    ):
-        return True  # a borrower's "my neighbour paid 3000"
-    if entry.act is Act.PAID and entry.has("wrong"):
-        return True
-    if entry.act is Act.PAY_LOAN:
-        return sum(len(clause.all("unknown")) for clause in entry.clauses) > entry.has("intends", "now")
-    if entry.act is Act.SEND:
-        return any(
-            _has_loose_number(clause)
-            or clause.has("said", "wrong", "already", "timing", "you")
-            or clause.joined_by("timing")
-            for clause in entry.clauses
-        )
-    return entry.act is Act.PAID and any(_is_murky(clause, entry) for clause in entry.clauses)
+def _has_a_part(row: Row, at: int, entry: Entry) -> bool:
+    token = row[at]
+    if token.has("date"):
+        return _is_its_day(token, entry, row)
+    if token.has("count"):
+        return _counts_something(row, at)
+    if token.has("borrower") and entry.act is Act.PAID and entry.who and token is not entry.who:
+        return _is_beside_the_payer(token, entry.who, entry)
+    if token.has("sum", "borrower", "target", "reference", "denied", "paybill_account") or token is entry.who:
+        return not token.has("either")
+    if token.has("vague"):
+        return False
+    if entry.day and entry.day.start <= token.start < entry.day.end:
+        return True  # "last week", which is asked about
+    left = token.tags.keys() - _HARMLESS
+    if entry.act is not Act.PAID:
+        return left - {"unknown"} <= _OF_AN_ORDER if token.has("everyday") else _is_of_an_order(row, at, left, entry)
+    if entry.advance or entry.added:
+        left -= _OF_AN_ADVANCE
+    return not left or _is_of_a_repayment(row, at, entry)
 
 
-def _has_loose_number(clause: Clause) -> bool:
-    row = clause.row
+def _is_of_an_order(row: Row, at: int, left: set[str], entry: Entry) -> bool:
+    """A payment may say whom it is for and why, in any words."""
+    if left <= _OF_AN_ORDER:
+        return True
+    lead = row[row.skip(at - 1, *_THINGS, "filler", "count", "my", "their", "relative", "somebody", step=-1)]
+    tail = row[row.skip(at + 1, *_THINGS, "filler")]
+    explains = lead.has("for", "of", "to", "send", "pay", "target") or tail.has("recipient", "owner", "behalf_before")
+    return entry.act is Act.SEND and row[at].has(*_THINGS) and explains and not row[at - 1].has("sum")
+
+
+def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
+    token, before, following = row[at], row[at - 1], row[at + 1]
+    if token.has("days", "weeks", "months"):  # "this week's", "week 6", "siku ya Ijumaa"
+        if any(word.has("count", "date") for word in (before, row[row.skip(at + 1, "of", "number")])):
+            return True
+        this = before.has("that") or following.has("that") or before.key in ("is", "इस")
+        whose = row[row.skip(at - 1, "that", step=-1)].has("for", "of") or following.has("owner", "behalf_before")
+        return this and (whose or entry.day is not None or following.has("instalment", "payment"))
+    if token.has("unknown_verb"):
+        return token.has("me") or entry.has("loan", "instalment")  # "amenichapia 500"
+    if token.has("wish") and token.has("book"):
+        return True  # "iandike"
+    if token.has("part"):
+        return before.has("edge") or following.has("money")  # "sold a goat and paid 500 out of that money"
+    if token.has("checking"):
+        return not before.has("to", "auxiliary", "from")
+    if token.has("said"):
+        return entry.sum is not None and entry.sum.start < token.start
+    if token.has("to_another"):
+        return token.has("i") or entry.has("beneficiary")
+    if token.has("instead", "instead_before", "hedge", "currency"):
+        return not token.has("currency") or entry.sum is None
+    if token.has("everyday"):  # but "tyre 500" may be what the money was for
+        return not (entry.implied and (before.has("sum") or following.has("sum")))
+    return token.has(*_THINGS) and _names_a_place(row, at)
+
+
+def _names_a_place(row: Row, at: int) -> bool:
+    """As in "at her Gikomba stall", "Mominpura wali" or "Kadzo wa viazi"."""
+    before, following = row[at - 1], row[at + 1]
+    lead = row[row.skip(at - 1, *_THINGS, "their", "determiner", "article", "count", "of", step=-1)]
+    tail = row[row.skip(at + 1, "unknown", "count", most=2)]
+    if lead.has("locative", "place") or (before.has("locative_before", "of") and not row[at - 2].has("sum")):
+        return True
+    if before.has("sum") or following.has("sum") or row[at].has("elsewhere"):
+        return False
+    is_proper = row[at].text.istitle() and not before.has("edge", "for", "to") and not following.has("borrower")
+    return tail.has("locative_before", "place") or is_proper
+
+
+def _is_its_day(day: Token, entry: Entry, row: Row) -> bool:
+    if day is entry.day or (day.has("today") and any(token.has("past", "book", "trade", "come") for token in row)):
+        return True
+    if entry.day is None:
+        return day.has("today")  # "paid for Monday"
+    return day.has("of_instalment") or day.value.past == entry.day.value.past or _was_corrected(day, entry.day, entry)
+
+
+def _is_beside_the_payer(other: Token, who: Token, entry: Entry) -> bool:
+    """A second name is the same person, a go-between, one who shares the verb, or a slip that was taken back."""
+    if who.has("beneficiary") or other.has("agent", "go_between") or entry.in_company:
+        return True
+    return _was_corrected(other, who, entry) or bool(shared(other.value.ids, who.value.ids))
+
+
+def _was_corrected(fact: Token, by: Token, entry: Entry) -> bool:
+    return fact.start < by.start and entry.corrected
+
+
+def _counts_something(row: Row, at: int) -> bool:
+    """A time, an ordinal, or a number beside the word for what it counts."""
+    token, before, following = row[at], row[at - 1], row[at + 1]
+    if not token.has("quantity"):
+        return not (before.has("sum", "target") and token.key[-1].isdigit() and ":" not in token.key)
+    if before.key == "on":
+        return False  # it may be a day
+    label = row[row.skip(at - 1, "of", step=-1, most=1)]
+    labelled = label.has("label", "place", "number", "code", "principal", "at") or following.has("loan", "owner")
+    return labelled or (following.has("word") and not before.has("sum", "target")) or following.has("unit", "clock")
+
+
+def _is_harmless(remark: Clause, entry: Entry) -> bool:
+    if remark.has("not_a_payment") or _may_be_about_it(remark, entry):
+        return False
+    row = remark.row
+    has_its_own_subject = remark.has(*_SUBJECTS, "copula", "trade") or (remark.has("i") and _precedes(remark, entry))
+    elsewhere = has_its_own_subject and not remark.has(*_THE_MONEY) and not _points_back(remark)
+    for at, token in enumerate(row):
+        if token.has("date"):
+            own_day = (
+                remark.looks_ahead or remark.does("owe", "duty") or (entry.day and (remark.verb or remark.has("not")))
+            )
+            known = bool(own_day) or _is_its_day(token, entry, row)
+        elif token.has("count"):
+            known = len(row) > 1 or not token.has("quantity")
+        elif token.has("sum", "borrower", "denied", "everyday"):
+            known = True
+        elif token.has("unknown", "stranger", "elsewhere", "unknown_verb"):
+            known = elsewhere or remark.does("trade") or remark.has("ask") or _names_a_place(row, at)
+        elif token.has("hedge", "if"):
+            known = remark.does("trade")
+        else:
+            known = token.tags.keys() <= _HARMLESS | _OF_A_REMARK | {"checking"}
+        if not known:
+            return False
+    return True
+
+
+def _precedes(remark: Clause, entry: Entry) -> bool:
+    return remark.start < (entry.sum or entry.clause.tokens[0]).start
+
+
+def _points_back(remark: Clause) -> bool:
+    """As in "it was for the burial", but not "this week"."""
+    row = remark.row
     return any(
-        token.has("count") and row[at - 1].has("target", "sum") and not row[at + 1].has("word")
+        token.has("that", "it_was") and not (row[at + 1].has("unit", "everyday") or row[at - 1].has("word"))
         for at, token in enumerate(row)
     )
 
 
-def _is_murky(clause: Clause, entry: Entry) -> bool:
-    if clause.has("sms") or not clause.has("sum", *VERBS):
+def _may_be_about_it(remark: Clause, entry: Entry) -> bool:
+    """Harmless words may still take the payment back: "I have to check", "but it did not come", "for next week"."""
+    asks_of_the_book = remark.has("status", "policy", "penalty", "rest", "how_much")
+    if remark.has("not") and remark.has("checking") and remark.does("come", "get"):
+        return False  # "but no SMS came"
+    if remark.does("show") or remark.has("checking"):
+        unchecked = remark.has("future", "intends", "rest", "later", "i") and not remark.has("past")
+        if (unchecked and not remark.has("how_much", "penalty")) or remark.has("not"):
+            return True
+    if remark.has("not"):
+        not_booked_yet = remark.does("book") or remark.has("entry")
+        of_others = remark.has("sum", "borrower", "date", "rest", "stranger") or not remark.has(*_THE_MONEY, "i")
+        if not (not_booked_yet or remark.before_a_list or (of_others and len(remark.tokens) > 1)):
+            return True
+    if entry.act is Act.SEND and (
+        remark.joined_by("timing", "extra") or remark.has("timing", "not", "later", "future")
+    ):
+        return True
+    if asks_of_the_book or _precedes(remark, entry):
         return False
-    if (clause.has("taker") and not clause.does("book")) or clause.has(
-        "elsewhere", "wrong", "shared", "or", "either", *_UNSETTLING
-    ):
+    if remark.does("pay", "send") and not remark.has("not", "duty", "future", "promise", "habit", "book", "ask"):
         return True
-    if entry.who and any(
-        who.has("go_between") and not who.has("agent") and len(who.value.ids) == 1 for who in clause.all("borrower")
-    ):
-        return True  # "Kamau's neighbour Lucy paid"
-    if not clause.does("past", "book") and clause.does("pay") and entry.implied:
-        return True
-    said = clause.first("said")
-    hearsay = said and entry.sum and said.start < entry.sum.start and clause is entry.clauses[0]
-    guessed_verb = clause.does("unknown_verb") and not clause.has("me", "loan", "instalment")
-    came_to_pay = clause.does("come") and clause.does("pay")
-    if hearsay or guessed_verb or came_to_pay:
-        return True
-    checks = (_has_loose_number, _has_odd_purpose, _is_given_money)
-    return (
-        any(check(clause) for check in checks) or _has_doubtful_day(clause, entry) or _has_unknown_words(clause, entry)
+    return not remark.has("borrower") and (
+        remark.joined_by("contrast", "or")
+        or (_points_back(remark) and not remark.does("book", "get") and remark.has("past", "trade", "for", "of", "to"))
+        or (remark.does("owe") and not remark.joint and not remark.has("sum"))  # "paid 500 short"
+        or (remark.has("next") and not remark.looks_ahead and remark.has("for", "of", "owner", "extra"))
+        or (entry.act is Act.SEND and remark.joined_by("and"))
     )
-
-
-def _has_doubtful_day(clause: Clause, entry: Entry) -> bool:
-    days = [day for day in clause.all("date") if not day.has("today")]
-    if not entry.day:
-        return bool(days)  # "paid for Monday"
-    return entry.day.has("uncertain") or (len({day.value.past for day in days if not day.has("of_instalment")}) > 1)
-
-
-def _has_unknown_words(clause: Clause, entry: Entry) -> bool:
-    """One beside the verb may be a mistyped "not", and one beside the sum a part of the numeral or a currency."""
-    unknown = clause.all("unknown") + (clause.all("stranger") if clause.has("borrower") else [])
-    if len(unknown) > (0 if entry.implied else MOST_UNKNOWN_WORDS):
-        return True
-    row = clause.row
-    for at, token in enumerate(row):
-        before, following = row[at - 1], row[at + 1]
-        if token.has("count") and before.key == "on" and token.has("bare"):
-            return True  # "on 5" may be a day
-        if token.has("unknown") and following.has("borrower", "colon") and before.has("edge", "i"):
-            return True  # "I dreamt Kamau paid"
-        if token.has("somebody") and following.key == "who":
-            return True
-        if token.has("habit") and (following.has(*VERBS, "weeks", "months", "days") or before.has("sum", "doer")):
-            return True
-        before_verb = following.has(*VERBS) and not following.has("conjugated")
-        if token.has("unknown") and (before_verb or before.has("sum", *VERBS) or following.has("sum")):
-            return True
-    return False
-
-
-def _has_odd_purpose(clause: Clause) -> bool:
-    """As in "paid 4500 for a tyre" or "dalal ko 6000 diye"."""
-    row, first = clause.row, clause.first("sum", *VERBS) or clause.tokens[0]
-    for at, token in enumerate(row):
-        lead = row[row.skip(at - 1, "their", "article", "determiner", step=-1)]
-        directed = lead.key == "for" or (lead.key in ("to", "ya") and not row[at - 2].has("filler", "unknown"))
-        if directed and lead.start > first.start and not token.has(*_FIT_PURPOSES):
-            return True
-        if token.has("to_another") and token.has("pay") and not clause.has("beneficiary", "i"):
-            return True  # "amewalipa": has paid them
-        if token.has("unknown") and (row[at + 1].key in ("ko", "को") or row[at + 1].has("behalf_before")):
-            return True
-    return False
-
-
-def _is_given_money(clause: Clause) -> bool:
-    """As in "Lucy received 500" or "gave Lucy 500", which are also a hurried way to say that she paid."""
-    row, sum_ = clause.row, clause.first("sum")
-    for at, token in enumerate(row):
-        if not token.has("borrower") or token.has("giver", "beneficiary"):
-            continue
-        verb = row[row.skip(at + 1, "auxiliary", "filler", "only")]
-        if verb.has("get") and not verb.has("last_in_clause", "conjugated") and not clause.has("payment", "instalment"):
-            return sum_ is not None and sum_.start > verb.start
-        if row[at - 1].has("pay", "send") and not row[at - 1].has("conjugated", "last_in_clause"):
-            return True
-    return False

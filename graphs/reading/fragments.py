@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from graphs.reading.asides import nothing_moves
-from graphs.reading.caution import casts_doubt
 from graphs.reading.entries import Entry
 from graphs.reading.speech import NOTHING_MOVES, Act
 from graphs.reading.story import Story, shared_out
@@ -111,7 +110,7 @@ def _hold(story: Story, new: Entry) -> None:
     clause = new.clause
     if new.day and not new.sum and not story.entries:
         story.day, story.day_is_certain = new.day, len(clause.tokens) <= LONGEST_DATELINE
-    if (new.sum and story.loose.sum) or (story.entries and (new.target or casts_doubt(clause))):
+    if (new.sum and story.loose.sum) or (story.entries and new.target):
         story.shaken = True
     if new.facts or clause.has("payment", "instalment", "loan"):
         story.loose.fill(new)

@@ -19,12 +19,14 @@ Meaning = Mapping[str, str]  # tags, some with a value: {"pay": "", "past": ""} 
 LONGEST_PHRASE = 5  # words
 SHORTEST_ABBREVIATION = 3  # letters
 LONGEST_WORD = 24  # letters
+SHORTEST_MISTYPED_IDLE_WORD = 6  # letters
 VERB_TAGS = (
     "pay", "send", "get", "book", "reverse", "cancel", "remind", "promise", "owe", "trade", "talk", "show", "do",
     "come", "light",
 )  # fmt: skip
 _VALUED = ("numeral", "scale", "leading_scale", "ordinal", "repeat", "fraction", "currency", "day", "weekday", "month")
 _NUMERALS = {"numeral", "scale", "leading_scale"}
+_ENDINGS = ("s", "es", "ed", "ing", "in", "ly", "er", "ni")
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 # A slip is mended only towards words that matter, so that an ordinary unknown word stays unknown.
 _WORTH_MENDING = {
@@ -48,6 +50,7 @@ class Language:
         self.prefixes = _combined(grammar["prefixes"]) if "prefixes" in grammar else {}
         self.verbs = _combined([grammar["stems"], grammar["endings"]]) if grammar else {}
         self.common: list[str] = source.get("common", "").split()
+        self.everyday = {plain(word) for words in source["everyday"].values() for word in words.split()}
         self.verdicts = {plain(word): kind for kind, words in source["verdict"].items() for word in words.split()}
         self.by_sound: bool = source.get("by_sound", False)
         if source.get("verb_last"):
@@ -89,6 +92,12 @@ class Lexicon:
         self._words: dict[str, Meaning] = dict(english.words)
         for word, meaning in local.words.items():
             self._words[word] = {**self._words.get(word, {}), **meaning}
+        self.everyday = english.everyday | local.everyday
+        self._idle = self.everyday | {word for word, meaning in self._words.items() if meaning.keys() == {"filler"}}
+        self._long_idle: dict[str, list[str]] = defaultdict(list)
+        for word in sorted(word for word in self._idle if len(word) >= SHORTEST_MISTYPED_IDLE_WORD):
+            self._long_idle[word[0]].append(word)
+        self._everyday_sounds = set(map(loose_sound, local.everyday)) if local.by_sound else set()
         self._sounds = self._by_sound() if local.by_sound else {}
         self._openers = {word.split("_")[0] for word in (*self._words, *self._sounds) if "_" in word}
         self._mendable: dict[int, list[str]] = defaultdict(list)
@@ -129,6 +138,16 @@ class Lexicon:
 
     def sounded(self, word: str) -> Meaning | None:
         return self._sounds.get(loose_sound(word)) if self._sounds else None
+
+    def is_like_everyday(self, word: str) -> bool:
+        """In another spelling, with a slip, or with an ending: "goats", "planting", "shuleni"."""
+        stems = (word.removesuffix(ending) + silent for ending in _ENDINGS for silent in ("", "e"))
+        if any(len(stem) > 2 and stem in self._idle for stem in stems):
+            return True
+        if len(word) > 2 and loose_sound(word) in self._everyday_sounds:
+            return True
+        near = process.extractOne(word, self._long_idle.get(word[0], ()), scorer=OSA.distance, score_cutoff=1)
+        return near is not None and _is_slip(word, near[0])
 
     def phrase(self, words: Sequence[str]) -> tuple[int, Meaning] | None:
         """The longest phrase that these words start with, and its length."""

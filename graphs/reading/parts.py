@@ -39,8 +39,9 @@ def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:
     if whole is None:
         return part.sum is not None and clause.has("advance", "next", "part", "extra")
     if part.sum is None:
-        return _rest_is_advance(entry, clause, whole, others)
-    if value is None or (part.sum.value.currency and entry.sum and _currencies_differ(entry, part)):
+        if not _rest_is_advance(entry, clause, whole, others):
+            return False
+    elif value is None or (part.sum.value.currency and entry.sum and _currencies_differ(entry, part)):
         entry.doubts.append(Doubt(field="amount", kind="ambiguous", said=part.sum.text))
     elif clause.has("change"):
         entry.added -= value

@@ -187,6 +187,8 @@ def _conjugated(row: Row, at: int) -> None:
     if token.has("passive") and token.has("i") and token.has("send"):
         _drop(token, "send")
         token.tag("get")
+    if token.has("if") and token.has("filler") and not row[at - 1].has("stop", "comma", "and", "but"):
+        _drop(token, "if")  # "akipeleka maziwa": as he was taking the milk
     if token.has("wish") and token.has("past", "future", "present") and token.has("pay", "send", "get", "book"):
         _drop(token, "wish")  # an English stem that ends in e
 
@@ -272,8 +274,20 @@ def _to(row: Row, at: int) -> None:
         _become(row[at], "but")
 
 
+def _since(row: Row, at: int) -> None:
+    if row[at + 1].has("i", "they"):
+        _become(row[at], "but")
+
+
+def _shri(row: Row, at: int) -> None:
+    if row[at].key == "sh" and row[row.skip(at + 1, "stop", most=1)].has("borrower"):
+        _become(row[at], "title")
+
+
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
+    "since": _since,
+    "currency": _shri,
     "after": _not_after,
     "hedge_near": _hedge_near,
     "roughly": _roughly,

@@ -30,6 +30,7 @@ def corrects(story: Story, new: Entry) -> bool:
     if has_parts or misplaced or len(earlier.clashes(new)) > 1 or clause.tokens[0].has("unknown"):
         earlier.unsure()
     earlier.fill(new, overwrite=True)
+    earlier.corrected = True
     earlier.act = Act.PROMISE if new.act is Act.PROMISE else earlier.act
     earlier.implied &= new.act is Act.FRAGMENT
     return True

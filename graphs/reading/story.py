@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
-from graphs.reading.caution import casts_doubt
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
 from graphs.reading.inquiries import Heard
@@ -60,8 +59,6 @@ class Story:
         clause = new.clause
         self.hear_company(clause.sentence)
         self.heard.append((clause, new.act, new.who or self.topic))
-        if self.last and (casts_doubt(clause) or (self.last.act is Act.SEND and clause.joined_by("timing"))):
-            self.shaken = True
 
     def hear_company(self, sentence: int) -> None:
         self.heard += [(Clause([who], set(), sentence), Act.FRAGMENT, who) for who in self.company]
@@ -131,6 +128,6 @@ def shared_out(entry: Entry, company: list[Token]) -> list[Entry]:
     if entry.sum and entry.act is not Act.PROMISE and not each:
         doubts.append(Doubt(field="amount", kind="ambiguous", said=entry.sum.text))
     return [
-        replace(entry, who=who, clauses=[entry.clause], flags=dict(entry.flags), doubts=list(doubts))
+        replace(entry, who=who, in_company=True, clauses=[entry.clause], flags=dict(entry.flags), doubts=list(doubts))
         for who in (*company, entry.who)
     ]

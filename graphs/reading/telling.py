@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from graphs.reading import asides, fragments, sequels
 from graphs.reading.borrowers import VERBS
-from graphs.reading.caution import is_for_something_else
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
 from graphs.reading.note import Note
+from graphs.reading.purposes import is_for_something_else
 from graphs.reading.speech import MONEY_ACTS, NOTHING_MOVES, Act, act_of
 from graphs.reading.story import Story
 

@@ -178,11 +178,13 @@ def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
         return {"unknown": ""}
     if (len(word) > 2 or is_devanagari(word) or word[-1] not in "aeiou") and (meaning := lexicon.sounded(word)):
         return {**meaning, "guessed": ""}
+    if word in lexicon.everyday:
+        return {"unknown": "", "everyday": ""}
     if not roster.called(word).ids and (meaning := lexicon.mended(word)):
         return {**meaning, "guessed": ""}
     if not roster.nearly_called(word).ids and (meaning := lexicon.local.unknown_verb(word)):
         return dict(meaning)
-    return {"unknown": ""}
+    return {"unknown": "", "everyday": ""} if lexicon.is_like_everyday(word) else {"unknown": ""}
 
 
 def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:

@@ -1,0 +1,96 @@
+"""Money that changed hands, but not for the loan, or not from the borrower."""
+
+from graphs.reading.borrowers import VERBS
+from graphs.reading.clauses import Clause
+from graphs.reading.entries import Entry
+from graphs.reading.speech import Act
+
+# What may follow "paid for" or "paid to" in a repayment.
+_FIT_PURPOSES = (
+    "loan", "instalment", "payment", "status", "penalty", "advance", "borrower", "date", "month", "next", "last",
+    "that", "days", "weeks", "months", "count", "quantity", "me", "my", "their", "article", "you", "title", "human",
+    "prompt", "channel", "account", "target", "lender", "now", "later", "ordinal", "determiner", "whole", "part",
+    "rest", "money", *VERBS,
+)  # fmt: skip
+
+
+def is_for_something_else(clause: Clause) -> bool:
+    """As in "paid 3000 for school fees", but not "paid 3000 from her salary"."""
+    if clause.has("loan", "instalment", "sms", "given_me"):
+        return False
+    row = clause.row
+    for at, token in enumerate(row):
+        lead = row[row.skip(at - 1, "my", "their", "filler", "owner", "relative", "elsewhere", "unknown", step=-1)]
+        if token.has("elsewhere") and not row[at - 1].has("at") and not row[at + 1].has("source"):
+            purpose = lead.has("for", "to", "of", "sum", *VERBS) and not lead.has("from") and row[at - 1].key != "in"
+            if (
+                purpose
+                or row[at + 1].has("owner", "recipient", "behalf_before", "sum", "last_in_clause")
+                or row[at + 1].key in ("me", "mein", "में")
+            ):
+                return True
+        if token.has("relative") and (
+            row[at + 1].has("recipient")
+            or (
+                lead.has("to", *VERBS)
+                and not lead.has("from", "get")
+                and not (lead.has("conjugated") and lead.has("send"))
+            )
+        ):
+            return True
+    return False
+
+
+def is_far_fetched(entry: Entry) -> bool:
+    """A name and a sum with no verb are a repayment, but not in "Lucy's instalment is 500" or amid unknown words."""
+    if entry.act is not Act.PAID or entry.has("reference", "channel") or entry.sum is None:
+        return False
+    if not entry.implied and _is_paid_by_another(entry.clause):
+        return True
+    if not entry.implied:
+        return not entry.has("loan", "instalment", "giver", "get", "given_me") and has_odd_purpose(entry.clauses[0])
+    unknown = sum(
+        len(clause.all("unknown", "stranger")) for clause in entry.clauses if entry.who and entry.who.has("borrower")
+    )
+    stated = entry.clauses[0].has("auxiliary", "wish", "copula", "other_business") and not entry.has(
+        "pay", "get", "giver"
+    )
+    return stated or unknown > 1
+
+
+def _is_paid_by_another(clause: Clause) -> bool:
+    """As in "the creamery paid Ezekiel 18,400"."""
+    row = clause.row
+    paid_to = any(token.has("pay", "send") and at > 0 and row[at + 1].has("borrower") for at, token in enumerate(row))
+    return (
+        paid_to and not clause.does("conjugated", "last_in_clause") and clause.has("unknown", "stranger", "determiner")
+    )
+
+
+def has_odd_purpose(clause: Clause) -> bool:
+    """As in "paid 4500 for a tyre" or "dalal ko 6000 diye"."""
+    row, first = clause.row, clause.first("sum", *VERBS) or clause.tokens[0]
+    for at, token in enumerate(row):
+        lead = row[row.skip(at - 1, "their", "article", "determiner", step=-1)]
+        directed = lead.key == "for" or (lead.key in ("to", "ya") and not row[at - 2].has("filler", "unknown"))
+        if directed and lead.start > first.start and not token.has(*_FIT_PURPOSES):
+            return True
+        if token.has("to_another") and token.has("pay") and not clause.has("beneficiary", "i"):
+            return True  # "amewalipa": has paid them
+        if token.has("unknown") and (row[at + 1].key in ("ko", "को") or row[at + 1].has("behalf_before")):
+            return True
+    return False
+
+
+def is_given_money(clause: Clause) -> bool:
+    """As in "Lucy received 500" or "gave Lucy 500", which are also a hurried way to say that she paid."""
+    row, sum_ = clause.row, clause.first("sum")
+    for at, token in enumerate(row):
+        if not token.has("borrower") or token.has("giver", "beneficiary"):
+            continue
+        verb = row[row.skip(at + 1, "auxiliary", "filler", "only")]
+        if verb.has("get") and not verb.has("last_in_clause", "conjugated") and not clause.has("payment", "instalment"):
+            return sum_ is not None and sum_.start > verb.start
+        if row[at - 1].has("pay", "send") and not row[at - 1].has("conjugated", "last_in_clause"):
+            return True
+    return False
