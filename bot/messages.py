@@ -1,5 +1,6 @@
 """What channels hand in and take out. Both are stored in the queues, so old ones must keep loading."""
 
+import re
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, ConfigDict, field_validator
@@ -25,6 +26,11 @@ class Media(Frozen):
     duration_s: int | None = None
 
 
+def storable(text: str) -> str:
+    """No database takes half a surrogate pair, and PostgreSQL takes no NUL."""
+    return re.sub("[\0\ud800-\udfff]", " ", text)
+
+
 class Incoming(Frozen):
     channel: str
     key: str  # the same on every delivery of this message, and on no other
@@ -45,8 +51,7 @@ class Incoming(Frozen):
     @field_validator("key", "address", "person", "conversation", "text", "button", "about", mode="before")
     @classmethod
     def _storable(cls, text: object) -> object:
-        """No database takes half a surrogate pair, and PostgreSQL takes no NUL."""
-        return text.replace("\0", " ").encode(errors="replace").decode() if isinstance(text, str) else text
+        return storable(text) if isinstance(text, str) else text
 
     @field_validator("text")
     @classmethod

@@ -9,6 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from sqlalchemy import Connection
 
 from bot.clerk import Clerk
+from bot.messages import storable
 from bot.operations.troubles import Troubles
 from config.errors import UserError
 from config.settings import Settings, load_settings
@@ -60,7 +61,7 @@ class Office:
             wake()
 
     def person(self, who: str) -> Person:
-        if person := people.find(self.db, who):
+        if person := people.find(self.db, storable(who)):
             return person
         raise UserError(f"Nobody is called {who!r}. Give a staff member's name or a borrower's id.")
 

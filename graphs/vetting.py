@@ -88,11 +88,9 @@ class Vetting:
             return "refuse"
         if self.all(Missing):
             return "ask"
-        if approver:
-            return "act"
         if self.warnings.keys() - consent.warned if consent else self.all(Caution):
-            return "confirm"
-        return "approve" if self.all(NeedsApproval) else "act"
+            return "approve" if approver else "confirm"
+        return "approve" if self.all(NeedsApproval) and not approver else "act"
 
     def apply(self, index: int, checks: Sequence[Check], desk: Desk) -> None:
         for check in checks:

@@ -61,6 +61,16 @@ class Proposal(Frozen):
             return person.id == self.decider
         return person.supervises and person.works_in(self.branch) and person.id not in (self.owner, self.barred)
 
+    def may_be_chosen_by(self, person: Person, option: Option) -> bool:
+        """Whoever asked for an approval can take it back."""
+        withdraws = self.kind == "approval" and person.id == self.owner and not option.drafts
+        return withdraws or self.may_be_decided_by(person)
+
+    @property
+    def matter(self) -> tuple[Phrase, ...]:
+        """Its text, less the line that tells a supervisor who is asking."""
+        return self.text[1:] if self.kind == "approval" else self.text
+
     def has_expired(self, now: datetime) -> bool:
         return self.expires_at is not None and now >= self.expires_at
 

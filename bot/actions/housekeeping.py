@@ -47,20 +47,24 @@ class Pending(Action):
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         sender = desk.sender
-        theirs = [*desk.open_items, *proposals.waiting_for(desk.db, sender, desk.now, limit=MOST_OPEN)]
-        with_others = [item for item in desk.open_proposals if item.kind == "approval"]
-        if not theirs and not with_others:
+        # A typed answer goes to the newest item, so that is always shown, and last.
+        older, newest = desk.open_items[:-1], desk.open_items[-1:]
+        others = [*older, *proposals.waiting_for(desk.db, sender, desk.now, limit=MOST_OPEN)]
+        room = MOST_SHOWN_AGAIN - len(newest)
+        asked_for = [item for item in desk.open_proposals if item.kind == "approval"]
+        if not (newest or others or asked_for):
             clerk.tell(sender, say("card.nothing_open"))
-        for item in theirs[:MOST_SHOWN_AGAIN]:
-            clerk.tell(sender, *item.text, buttons=item.buttons(), apart=True)
-        if rest := theirs[MOST_SHOWN_AGAIN:]:
+        for item in asked_for[-MOST_SHOWN_AGAIN:]:
+            withdraw = say("card.cancel"), item.buttons()[-1][1]
+            clerk.tell(sender, say("card.with_a_supervisor"), _listed(item), buttons=[withdraw], apart=True)
+        if rest := [*asked_for[:-MOST_SHOWN_AGAIN], *others[room:]]:
             clerk.tell(sender, say("card.more_pending", count=len(rest)), *map(_listed, rest), apart=True)
-        if with_others:
-            clerk.tell(sender, say("card.with_a_supervisor"), *map(_listed, with_others), apart=True)
+        for item in (*others[:room], *newest):
+            clerk.tell(sender, *item.text, buttons=item.buttons(), apart=True)
 
 
 def _listed(item: Proposal) -> Phrase:
-    return say("card.listed", line=item.text[1 if item.kind == "approval" else 0])
+    return say("card.listed", line=item.matter[0])
 
 
 def _language_called(name: str) -> str | None:

@@ -5,6 +5,8 @@ from dataclasses import replace
 from langgraph.runtime import Runtime
 
 from config.replies import Phrase, say
+from graphs.conversation.amending import named_in
+from graphs.conversation.answering import matter_in_hand
 from graphs.conversation.commands import Command, Conclusion, Decide, Perform, Tell, telling
 from graphs.conversation.proposing import question_due
 from graphs.conversation.state import State, Turn
@@ -20,7 +22,7 @@ def act(state: State, runtime: Runtime[Turn]) -> State:
     turn, case = runtime.context, state["case"]
     desk = case.desk
     if not case.drafts:
-        return {"conclusion": telling(desk, "none", _remark(state, desk))}
+        return {"conclusion": telling(desk, "none", _remark(state, desk), *_still_waiting(state, desk))}
     commands: list[Command] = [Decide(settled, "accepted") for settled in (desk.answering, case.request) if settled]
     if desk.approver:
         commands.append(Tell(desk.sender.id, (say("card.approved_by", who=desk.approver),)))
@@ -68,3 +70,13 @@ def _remark(state: State, desk: Desk) -> Phrase:
     if remark in ("greeting", "other"):
         return say(f"common.{remark}_{'staff' if desk.sender.is_staff else 'borrower'}", name=desk.sender.name)
     return say(f"common.{remark}")
+
+
+def _still_waiting(state: State, desk: Desk) -> list[Phrase]:
+    """After "do not send the 3,500", nobody may think that its card or approval has gone."""
+    item, note = matter_in_hand(desk), state.get("note")
+    if item is None or note is None:
+        return []
+    said = [*named_in(note), *(span.value for span in note.spans)]
+    facts = [fact for draft in item.drafts for fact in (draft.amount, draft.target, draft.borrower) if fact]
+    return [say("card.still_waiting"), item.matter[0]] if any(fact in said for fact in facts) else []

@@ -5,27 +5,26 @@ from dataclasses import replace
 from langgraph.runtime import Runtime
 
 from config.replies import Phrase, say
-from graphs import reading
+from graphs.conversation.answering import matter_in_hand, typed_verdict
 from graphs.conversation.commands import Command, Conclusion, Decide, Tell, telling
-from graphs.conversation.extracting import newest_seen
 from graphs.conversation.state import Case, State, Turn
 from graphs.desk import Desk
 from graphs.vetting import Consent
-from ledger.proposals import Option, Proposal, token_of
+from ledger.proposals import MOST_OPEN, Option, Proposal, token_of
 from ledger.store import people, proposals
 
 
 def decide(state: State, runtime: Runtime[Turn]) -> State:
     desk = runtime.context.desk
     button = desk.message.button
-    result = _typed(desk) if button is None else _tapped(button, desk)
+    result = _typed(desk, state.get("is_overtaken", False)) if button is None else _tapped(button, desk)
     return {"case": result} if isinstance(result, Case) else {"conclusion": result}
 
 
 def _tapped(button: str, desk: Desk) -> Case | Conclusion:
     proposal = proposals.find(desk.db, token_of(button))
     option = proposal.option_of(button) if proposal else None
-    if proposal is None or option is None or not proposal.may_be_decided_by(desk.sender):
+    if proposal is None or option is None or not proposal.may_be_chosen_by(desk.sender, option):
         return telling(desk, "refused", say("channel.wrong_code" if desk.message.forgeable else "card.not_yours"))
     if proposal.state != "open":
         return telling(desk, "refused", say(f"card.already_{proposal.state}"))
@@ -36,11 +35,18 @@ def _tapped(button: str, desk: Desk) -> Case | Conclusion:
     return _chosen(proposal, option, desk)
 
 
-def _typed(desk: Desk) -> Case | Conclusion:
-    newest = newest_seen(desk)
-    if newest is None:
+def _typed(desk: Desk, is_overtaken: bool) -> Case | Conclusion:
+    is_no = typed_verdict(desk) == "no"
+    newest = matter_in_hand(desk)
+    # Somebody's claim or request that came later is what they are looking at, and that takes a tap.
+    if proposals.waiting_for(desk.db, desk.sender, desk.now, limit=MOST_OPEN, after=newest):
+        return telling(desk, "none", _which_one(desk))
+    if newest is None or (newest.kind == "approval" and (desk.message.forgeable or not is_no)):
         return telling(desk, "none", _which_one(desk) if desk.open_items else say("card.nothing_open"))
-    if reading.verdict(desk.message.text) == "no":
+    if is_no and is_overtaken:
+        dropped = (say("card.cancelled_only"), *newest.matter, say("card.the_rest_stands"))
+        return telling(desk, "none", *dropped, after=(Decide(newest, "declined"),))
+    if is_no:
         return _declined(newest, desk)
     agreeing = [option for option in newest.options if option.drafts]
     cards = sum(item.kind == "card" for item in desk.open_items)
@@ -77,6 +83,6 @@ def _case(proposal: Proposal, option: Option, desk: Desk) -> Case:
 
 def _declined(proposal: Proposal, desk: Desk) -> Conclusion:
     closed: tuple[Command, ...] = (Decide(proposal, "declined"),)
-    if proposal.kind == "approval":
-        closed += (Tell(proposal.owner, (say("card.declined_by", who=desk.sender), *proposal.text[1:])),)
+    if proposal.kind == "approval" and proposal.owner != desk.sender.id:
+        closed += (Tell(proposal.owner, (say("card.declined_by", who=desk.sender), *proposal.matter)),)
     return telling(desk, "none", say("card.cancelled"), after=closed)

@@ -7,6 +7,7 @@ from langchain_core.messages import BaseMessage
 from langgraph.runtime import Runtime
 
 from graphs import reading
+from graphs.conversation.answering import as_answer, in_context, newest_seen
 from graphs.conversation.state import Case, State, Turn
 from graphs.desk import Desk
 from graphs.model.prompt import first_prompt, reflection_prompt
@@ -25,18 +26,16 @@ def preparse(state: State, runtime: Runtime[Turn]) -> State:
 
 def extract(state: State, runtime: Runtime[Turn]) -> State:
     turn, note = runtime.context, state["note"]
-    newest = newest_seen(turn.desk)
     heard = _first(action.hear(note, turn.desk) for action in turn.actions.values())
-    if newest and not (heard and turn.actions[heard[0].type].before_answers):
-        answered = _as_answer(note, newest, turn, state.get("booked_since", False))
-        if answered is not None:
-            return {"case": new_case(answered, turn, "answer", answering=newest)}
+    is_a_command = heard and turn.actions[heard[0].type].before_answers
+    if not is_a_command and (answered := as_answer(note, turn, state)):
+        return {"case": new_case(answered.drafts, turn, "answer", answering=answered.item)}
     if heard:
         return {"case": new_case(heard, turn, "command")}
 
     rules = _by_rules(note, turn)
     if not (rules.drafts or note.sums) and rules.remark == "other":
-        if newest and newest.question:
+        if (newest := newest_seen(turn.desk)) and newest.question:
             return {"case": new_case(newest.drafts, turn, "answer", answering=newest)}  # a failed try at answering
         if not _needs_model(rules, turn) and (
             heard := _first(one.overhear(note, turn.desk) for one in turn.actions.values())
@@ -53,11 +52,6 @@ def reflect(state: State, runtime: Runtime[Turn]) -> State:
     assert last is not None
     turn.desk.trail.record("correction", by="model", fields=[fault.field for fault in state["misreads"]])
     return _ask_model(state, turn, reflection_prompt(state["note"], last, state["misreads"]))
-
-
-def newest_seen(desk: Desk) -> Proposal | None:
-    """The newest open item that was on the sender's screen when they wrote."""
-    return next((item for item in reversed(desk.open_items) if desk.message.could_answer(item)), None)
 
 
 def new_case(
@@ -84,21 +78,6 @@ def _first(readings: Iterable[Sequence[Draft]]) -> Sequence[Draft]:
     return next(filter(None, readings), ())
 
 
-def _as_answer(note: Note, item: Proposal, turn: Turn, booked_since: bool) -> tuple[Draft, ...] | None:
-    if note.text.startswith("/"):
-        return None
-    action = turn.actions[item.drafts[item.question.index if item.question else 0].type]
-    if item.question:
-        typed = note.text.strip().casefold()
-        for option in item.options:
-            if option.label.render(turn.desk.sender.language).casefold() == typed:
-                return option.drafts
-        if (answered := action.answer(note, item.drafts, item.question)) is not None:
-            return answered
-    corrected = None if booked_since else action.correct(note, item.drafts)
-    return corrected and tuple(draft.flagged("corrected") for draft in corrected)
-
-
 def _marked(draft: Draft, desk: Desk) -> Draft:
     """How the words came stays with the draft, through any questions, until a card has shown it."""
     message = desk.message
@@ -108,7 +87,7 @@ def _marked(draft: Draft, desk: Desk) -> Draft:
         draft = draft.flagged("forgeable")
     if message.about and not desk.answering and draft.type != "send_payment":
         return _about(draft, message.about)
-    return draft
+    return in_context(draft, desk)
 
 
 def _about(draft: Draft, borrower: str) -> Draft:

@@ -9,7 +9,7 @@ from langgraph.graph.state import CompiledStateGraph
 from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
-from graphs import reading
+from graphs.conversation.answering import typed_verdict
 from graphs.conversation.commands import Decide, Propose
 from graphs.conversation.concluding import act, hand_over, refuse
 from graphs.conversation.deciding import decide
@@ -64,13 +64,14 @@ def _remembering(node: Node) -> Node:
         items = [
             item for item in (*turn.desk.open_items, *opened) if item.token not in closed and item.kind != "approval"
         ]
-        moved = conclusion.outcome == "done" and any(
-            turn.actions[draft.type].moves_money for draft in conclusion.drafts
-        )
+        money = [draft.type for draft in conclusion.drafts if turn.actions[draft.type].moves_money]
+        has_moved_on = bool(money or (closed and not conclusion.drafts))
+        booked_one = conclusion.outcome == "done" and money.count("record_repayment") == 1
         return update | {
             "newest": items[-1] if items else None,
             "paused_on": items[-1].token if items else None,
-            "booked_since": bool(items) and not opened and (moved or state.get("booked_since", False)),
+            "is_overtaken": not opened and (has_moved_on or state.get("is_overtaken", False)),
+            "just_booked": booked_one if has_moved_on else state.get("just_booked", False),
         }
 
     return remember
@@ -78,7 +79,7 @@ def _remembering(node: Node) -> Node:
 
 def _on_message(state: State, runtime: Runtime[Turn]) -> Literal["decide", "preparse"]:
     desk, actions = runtime.context.desk, runtime.context.actions.values()
-    is_verdict = reading.verdict(desk.message.text) and not any(action.takes_a_no(desk) for action in actions)
+    is_verdict = typed_verdict(desk) and not any(action.takes_a_no(desk) for action in actions)
     return "decide" if desk.message.button is not None or is_verdict else "preparse"
 
 

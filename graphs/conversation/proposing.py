@@ -81,14 +81,17 @@ def _approval(case: Case, vetting: Vetting, turn: Turn) -> Conclusion:
     desk = case.desk
     reasons = [needed.reason for needed in vetting.all(NeedsApproval)]
     reasons = [reason for place, reason in enumerate(reasons) if reason not in reasons[:place]]
-    closed = (Decide(desk.answering, "accepted"),) if desk.answering else ()
+    # A warning that has arisen since they were asked goes back to the supervisors, as it would to a sender.
+    closed = (Decide(desk.answering, "replaced" if desk.approver else "accepted"),) if desk.answering else ()
     options = [Option(label=say("card.approve"), drafts=case.drafts), Option(label=say("card.decline"))]
     text = [say("card.approval_for", who=desk.sender), *_lines(case, turn), *vetting.warnings.values(), *reasons]
-    proposal = _proposal("approval", case, turn, text, options, decider=None)
+    proposal = _proposal("approval", case, turn, text, options, decider=None, warned=tuple(vetting.warnings))
     has_approver = bool(people.supervisors(desk.db, desk.sender.branch, but=[desk.sender.id]))
     # Money that has come in can wait days for a supervisor to be appointed. An order to pay cannot.
     if not has_approver and proposal.expires_at != desk.now + LIFETIME:
         return telling(desk, "refused", *reasons, say("refuse.no_supervisor"), after=_voiding(desk))
+    if desk.approver:
+        return Conclusion("approval", (*closed, Tell(desk.approver.id, (say("card.look_again"),)), Propose(proposal)))
     waiting = Tell(desk.sender.id, (*reasons, say("card.sent_for_approval" if has_approver else "card.no_approver")))
     return Conclusion("approval", (*closed, waiting, Propose(proposal)))
 
@@ -126,7 +129,7 @@ def _proposal(
 
 
 def _closing(before: Proposal | None) -> tuple[Command, ...]:
-    return (Decide(before, "replaced" if before.kind == "card" else "accepted"),) if before else ()
+    return (Decide(before, "accepted" if before.question else "replaced"),) if before else ()
 
 
 def _voiding(desk: Desk) -> tuple[Command, ...]:

@@ -39,7 +39,8 @@ class Case:
 
 class Memory(TypedDict, total=False):
     paused_on: str | None  # the token of the newest open card or question
-    booked_since: bool  # money has moved since it was shown, so "make it 4500" may not be about it
+    is_overtaken: bool  # something else was booked or closed since, so "make it 4500" may be about that
+    just_booked: bool  # the last thing that was done with money was to book one repayment
 
 
 class State(Memory, total=False):

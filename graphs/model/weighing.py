@@ -7,6 +7,7 @@ from graphs.reading.note import Note, Reading
 from ledger.drafts import UNCLEAR, Doubt, Draft
 
 _ASKED_AS = {"borrower": "borrower", "amount": "amount", "advance": "amount", "payee": "target", "date": "date"}
+_EASILY_MISSED = ("date", "reference", "advance")
 
 
 def weigh(note: Note, rules: Reading, drafts: Sequence[Draft], faults: Sequence[Misread]) -> tuple[Draft, ...]:
@@ -17,19 +18,25 @@ def weigh(note: Note, rules: Reading, drafts: Sequence[Draft], faults: Sequence[
     if rules.sure:
         agree = sorted(map(_gist, drafts)) == sorted(map(_gist, rules.drafts))
         return rules.drafts if agree else tuple(draft.flagged("unsure") for draft in rules.drafts)
-    return tuple(_with_rules_doubts(draft, rules).flagged("model_only") for draft in drafts)
+    return tuple(_with_what_the_rules_saw(draft, rules).flagged("model_only") for draft in drafts) or rules.drafts
 
 
 def _gist(draft: Draft) -> str:
     return repr((draft.type, draft.amount and draft.amount.normalize(), draft.target))
 
 
-def _with_rules_doubts(draft: Draft, rules: Reading) -> Draft:
-    """The model has no field for a currency, a hedge or a contradiction, so what the rules saw of them stands."""
+def _with_what_the_rules_saw(draft: Draft, rules: Reading) -> Draft:
+    """The model has no field for a currency, a hedge or a contradiction, and its null is no proof of an absence."""
     for seen in rules.drafts:
         if seen.amount == draft.amount:
             flags = tuple(flag for flag in seen.flags if flag.kind != "unsure")
             draft = draft.settled(currency=seen.currency, flags=flags, doubts=draft.doubts)
+        if (seen.type, seen.amount) == (draft.type, draft.amount) and seen.borrower in (None, draft.borrower):
+            unsaid = [
+                field for field in _EASILY_MISSED if getattr(draft, field) is None and not draft.doubt_about(field)
+            ]
+            doubts = (*draft.doubts, *(doubt for doubt in seen.doubts if doubt.field in unsaid))
+            draft = draft.settled(**{field: getattr(seen, field) for field in unsaid}, doubts=doubts)
         for doubt in seen.doubts:
             if doubt.kind in ("ambiguous", "disagree") and str(getattr(draft, doubt.field, "")) in doubt.choices:
                 draft = draft.settled(**{doubt.field: None}, doubts=(*draft.doubts, doubt))

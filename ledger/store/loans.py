@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import datetime
 
 from sqlalchemy import ColumnElement, bindparam, select
 
@@ -56,6 +57,15 @@ def last_booked_by(db: Reader, officer: str) -> Repayment | None:
     own = _STANDING.where(repayments.c.booked_by == officer)
     row = db.execute(own.order_by(repayments.c.booked_at.desc(), repayments.c.id.desc()).limit(1)).first()
     return repayment_of(row, row.currency) if row else None
+
+
+def booked_by(db: Reader, officer: str, since: datetime, limit: int) -> list[tuple[str, Repayment]]:
+    """Those that stand, newest first, each with its borrower."""
+    own = _STANDING.add_columns(loans.c.borrower).where(
+        repayments.c.booked_by == officer, repayments.c.booked_at >= since
+    )
+    rows = db.execute(own.order_by(repayments.c.booked_at.desc(), repayments.c.id.desc()).limit(limit))
+    return [(row.borrower, repayment_of(row, row.currency)) for row in rows]
 
 
 def terms_of(row: AnyRow) -> Terms:

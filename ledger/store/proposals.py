@@ -41,12 +41,17 @@ def open_of(db: Reader, owner: str, now: datetime) -> list[Proposal]:
     return _read(db.execute(_OPEN_OF_OWNER, {"owner": owner, "now": now}))
 
 
-def waiting_for(db: Reader, person: Person, now: datetime, limit: int | None = None) -> list[Proposal]:
+def waiting_for(
+    db: Reader, person: Person, now: datetime, limit: int | None = None, after: Proposal | None = None
+) -> list[Proposal]:
     """What others have put to this person, oldest first."""
     theirs = proposals.c.decider == person.id
     if person.supervises:
         in_reach = proposals.c.branch.is_not(None) if person.role == "admin" else proposals.c.branch == person.branch
         theirs = or_(theirs, and_(proposals.c.decider.is_(None), in_reach))
+    if after:
+        its_place = select(proposals.c.id).where(proposals.c.token == after.token).correlate(None)
+        theirs = and_(theirs, proposals.c.id > its_place.scalar_subquery())
     found = open_where(db, proposals.c.kind.in_(("approval", "request")), theirs, limit=limit)
     return [proposal for proposal in found if proposal.may_be_decided_by(person) and not proposal.has_expired(now)]
 

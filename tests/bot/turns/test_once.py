@@ -63,6 +63,11 @@ def test_a_kill_at_any_point_of_a_turn_books_once(lender, by_tap):
     assert step > 20
 
 
+def test_half_an_emoji_is_no_question_mark(lender):
+    assert lender.say("amina", "8015 paid 500 \ud83d").outcome == "done"
+    assert lender.booked("8015") == 500
+
+
 def test_a_sandbox_payment_is_finished_by_the_repeat_of_a_run_that_died(lender, monkeypatch):
     with monkeypatch.context() as patch, suppress(Killed):
         patch.setattr("bot.money.payouts.pay_out", Mock(side_effect=Killed))

@@ -99,6 +99,23 @@ def test_an_invented_value_reaches_no_card(lender, model, text, said, asked):
     assert asked is None or asked in answer.missing
 
 
+def test_a_models_null_does_not_drop_the_code_or_the_day(lender, model):
+    model.will_say(pointing(borrower="8015", amount="600"))
+    answer = lender.say("amina", "8015 paid 600 ref QAB1CD2EF3 yesterday, 3 zzref blorp flarp")
+    assert (answer.outcome, answer.actions[0]["reference"], answer.actions[0]["date"]) == (
+        "confirm",
+        "QAB1CD2EF3",
+        "2026-03-10",
+    )
+    assert lender.say("amina", "8015 paid 600 on 30 February, 3 zzref blorp flarp").missing == ("date",)
+
+
+def test_a_models_no_action_leaves_the_rules_likely_reading_on_a_card(lender, model):
+    model.will_say(pointing("none"))
+    answer = lender.say("amina", "8832 paid 411 and 3 zznone blorp")
+    assert (answer.outcome, answer.actions[0]["amount"]) == ("confirm", "411.00")
+
+
 def test_the_model_cannot_overrule_a_plain_no(lender, model):
     model.will_say(pointing("send_money", amount="500", payee="0700 000 512"))
     assert lender.say("amina", "Do not pay 500 to 0700 000 512").outcome == "none"
