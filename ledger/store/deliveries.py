@@ -41,6 +41,11 @@ def report(conn: Connection, channel: str, message_id: str, fate: Fate, why: str
     return changed is not None
 
 
+def sent_at(db: Reader, channel: str, message_id: str) -> datetime | None:
+    found = select(_row.at).where(_row.channel == channel, _row.message_id == message_id)
+    return db.execute(found).scalar()
+
+
 def retire(conn: Connection, tokens: Collection[str]) -> list[tuple[str, str]]:
     """The channel and id of each message that shows one of these proposals. Each is given once."""
     retired = update(deliveries).where(_row.token.in_(tokens)).values(token=None)

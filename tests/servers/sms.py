@@ -98,6 +98,8 @@ class AfricasTalking:
             return refusal
         if not form.get("message") or not form["to"].startswith("+"):
             return JSONResponse({"SMSMessageData": {"Message": "InvalidRequest", "Recipients": []}}, 201)
+        if form.get("from", "22384") != "22384":
+            return JSONResponse({"SMSMessageData": {"Message": "InvalidSenderId", "Recipients": []}}, 201)
         mishap = self.mishaps.next("send")
         code = mishap if isinstance(mishap, int) else 101
         shown = Shown(f"ATXid_{next(self.serials)}" if code == 101 else "None", form["message"])

@@ -23,7 +23,8 @@ from ledger.store.accounts import ChatAccount
 CALLBACKS = {"inbound": callbacks.take_message, "delivery": callbacks.take_report, "opt-out": callbacks.take_opt_out}
 FALLS_BACK = ("receipt", "reminder", "overdue")
 ACCEPTED = (100, 101, 102)
-PASSING = (405, 500, 501, 502)  # no balance, and the gateway's own faults
+PASSING = (402, 405, 500, 501, 502)  # a wrong short code, no balance, and the gateway's own faults
+WRONG_SENDER = "InvalidSenderId"
 MOST_MESSAGES = 2  # for one letter, unless it is a card, which must be seen whole
 MOST_TO_A_STRANGER = 3  # in a day. Each costs money, and anybody can pose as any number.
 TIMEOUT_S = 20
@@ -96,7 +97,8 @@ class Sms(Channel):
             form["from"] = self._settings.short_code
         answer = (await self._call("POST", "/version1/messaging", data=form)).get("SMSMessageData", {})
         if not answer.get("Recipients"):
-            raise TryElsewhere(f"the SMS was refused: {answer.get('Message')}")
+            why = f"the SMS was refused: {answer.get('Message')}"
+            raise TryLater(why) if answer.get("Message") == WRONG_SENDER else TryElsewhere(why)
         recipient = answer["Recipients"][0]
         if recipient.get("statusCode") in ACCEPTED:
             return str(recipient["messageId"])

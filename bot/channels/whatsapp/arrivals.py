@@ -50,7 +50,10 @@ def take_status(clerk: Clerk, status: Status) -> None:
     why = errors.described(status.code, status.why)
     is_news = deliveries.report(clerk.conn, CHANNEL, status.message_id, fate, why, clerk.now)
     if is_news and (reader := _known(clerk.conn, status.recipient)):
-        learn_from(clerk, reader, status.code)
+        sent_at = deliveries.sent_at(clerk.conn, CHANNEL, status.message_id)
+        has_written_since = sent_at and reader.last_wrote_at and reader.last_wrote_at > sent_at
+        if not (status.code == errors.WINDOW_CLOSED and has_written_since):
+            learn_from(clerk, reader, status.code)
 
 
 def learn_from(clerk: Clerk, reader: Identity, code: int | None) -> None:

@@ -4,7 +4,7 @@ import asyncio
 import hmac
 import json
 from collections.abc import Sequence
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -17,10 +17,12 @@ from bot.channels.base import Channel, TryElsewhere, TryLater, Undelivered, is_t
 from bot.channels.downloading import read_at_most, with_retries
 from bot.channels.whatsapp import arrivals, composing, errors, events
 from bot.channels.whatsapp.events import CHANNEL, Arrival, Json
+from bot.clerk import Clerk
 from bot.media.refusal import Unreadable
 from bot.messages import Attachment, Incoming, Letter, Media
 from bot.office import Office
 from config.errors import UserError
+from config.replies import say
 from ledger.store import identities
 from ledger.store.accounts import ChatAccount
 from ledger.store.identities import Identity
@@ -28,6 +30,7 @@ from ledger.store.identities import Identity
 HOOK = "/hooks/whatsapp"
 WINDOW = timedelta(hours=24) - timedelta(minutes=2)  # so that it does not close while a message is on its way
 TIMEOUT_S = 20
+ALERT_EVERY = timedelta(days=1)  # for each error, since the alert itself may meet it
 
 
 class WhatsApp(Channel):
@@ -39,6 +42,7 @@ class WhatsApp(Channel):
         require(settings, CHANNEL, "token", "app_secret", "verify_token", "phone_number_id")
         self._number = f"/{quote(settings.phone_number_id, safe='')}"
         self._display_number: str | None = None
+        self._alerted_at: dict[int, datetime] = {}
         bearer = {"Authorization": f"Bearer {revealed(settings.token).strip()}"}
         self._client = httpx.AsyncClient(base_url=settings.api_url, headers=bearer, timeout=TIMEOUT_S)
 
@@ -96,12 +100,15 @@ class WhatsApp(Channel):
         try:
             answer = await self._call("POST", f"{self._number}/messages", json={"messaging_product": CHANNEL} | message)
         except Undelivered as refusal:
-            if refusal.code in (errors.WINDOW_CLOSED, errors.IDENTITY_CHANGED):
+            if refusal.code in (errors.WINDOW_CLOSED, errors.IDENTITY_CHANGED, *errors.TEMPLATE_FAULTS):
                 await asyncio.to_thread(self._learn, reader, refusal.code)
             if refusal.code == errors.WINDOW_CLOSED and "template" not in message:
                 raise TryLater(str(refusal), after_s=0) from None
             raise
-        return str(answer["messages"][0]["id"])
+        match answer:
+            case {"messages": [{"id": message_id}, *_]}:
+                return str(message_id)
+        raise TryLater("WhatsApp's answer names no message")
 
     async def download(self, media: Media, most_bytes: int) -> bytes:
         async def fetch() -> bytes:
@@ -121,6 +128,7 @@ class WhatsApp(Channel):
             # Statuses go first: one may say that a window had closed, which a message here opens again.
             for status in statuses:
                 arrivals.take_status(clerk, status)
+                self._alert(clerk, status.code, status.why)
             for message in messages:
                 if not isinstance(message, Arrival):
                     arrivals.take_change(clerk, message)
@@ -131,6 +139,15 @@ class WhatsApp(Channel):
     def _learn(self, reader: Identity, code: int | None) -> None:
         with self.office.clerk(CHANNEL) as clerk:
             arrivals.learn_from(clerk, identities.of(clerk.conn, reader.account), code)
+            self._alert(clerk, code, "")
+
+    def _alert(self, clerk: Clerk, code: int | None, metas_words: str) -> None:
+        """Other letters go on being accepted, so the count of failures in a row never shows these."""
+        if code is None or code not in errors.NEED_AN_ADMIN:
+            return
+        if code not in self._alerted_at or clerk.now - self._alerted_at[code] >= ALERT_EVERY:
+            self._alerted_at[code] = clerk.now
+            clerk.tell_admins(say("channel.needs_an_admin", cause=errors.described(code, metas_words)))
 
     def _reader(self, address: str, letter: Letter) -> tuple[Identity, str]:
         return identities.of(self.office.db, ChatAccount(CHANNEL, address)), self.language_of(letter)

@@ -19,6 +19,7 @@ TEMPLATE_FAULTS = {
     132015: "the template is paused",
     132016: "the template is disabled",
 }
+NEED_AN_ADMIN = frozenset({4, 80007, 131048, *ACCOUNT_FAULTS, *TEMPLATE_FAULTS})
 
 
 def described(code: int | None, metas_words: str) -> str:

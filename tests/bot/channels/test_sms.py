@@ -162,3 +162,13 @@ def test_letters_are_never_lost_to_save_money():
     assert gsm.plain("• Wanjikũ paid ₹500… “é”") == '- Wanjiku paid Rs 500... "é"'
     assert gsm.plain("• सुनीता ₹500") == "• सुनीता ₹500"
     assert [Shown("", text).segments for text in gsm.messages("बकाया " * 50)] == [4, 1]
+
+
+def test_a_letter_outlives_a_wrong_short_code(lender):
+    lender.restart(sms={"short_code": "22385"})
+    lender.write("8832", "Your receipt", purpose="receipt")
+    assert (lender.phone("8832").shown, lender.letters("parked")) == ([], [])
+    lender.restart(sms={"short_code": "22384"})
+    lender.wait(minutes=1)
+    lender.settle()
+    assert [shown.text for shown in lender.phone("8832").shown] == ["Your receipt"]

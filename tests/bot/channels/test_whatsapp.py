@@ -169,6 +169,32 @@ def test_a_failed_status_after_a_200_sends_the_letter_again_once(lender, whatsap
     assert sum(shown.text.count("word") for shown in joseph.shown) == 900
 
 
+def test_a_late_word_that_the_window_was_closed_does_not_close_one_opened_since(lender, whatsapp):
+    joseph = lender.phone("8832")
+    joseph.last_wrote = 0
+    lender.write("8832", "Your receipt", purpose="receipt")
+    lender.wait(minutes=1)
+    lender.say("8832", "balance")
+    whatsapp.report_late_statuses()
+    lender.settle()
+    assert (joseph.shown[-1].kind, joseph.shown[-1].text) == ("text", "Your receipt")
+
+
+def test_the_admins_hear_once_a_day_of_a_fault_that_only_they_can_mend(lender, whatsapp):
+    joseph = lender.phone("8832")
+    lender.wait(hours=25)
+    lender.say("admin", "help")
+    del whatsapp.templates["hesabu_receipt", "en"]
+    for _ in range(2):
+        lender.write("8832", "Your receipt", purpose="receipt")
+        lender.write("8832", "Some news", purpose="notice")
+        whatsapp.post(joseph.status(joseph.shown[-1].id, "failed", 131042))
+        lender.settle()
+    _, template, billing = (shown.text for shown in lender.phone("admin").shown)
+    assert "not approved" in template
+    assert "billing problem" in billing
+
+
 def test_a_status_may_overtake_the_answer_and_never_moves_backwards(lender, whatsapp):
     joseph = lender.phone("8832")
     whatsapp.post(joseph.status(f"wamid.OUT{next(whatsapp.serials) + 1}", "failed", 131026))
