@@ -1,5 +1,6 @@
 """From a file's bytes to text for the ordinary reader. It blocks, so it runs in the turn's own thread."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from threading import BoundedSemaphore
@@ -19,6 +20,9 @@ from config.settings.media import MediaSettings
 from graphs.reading import qr
 
 MAX_TEXT_CHARS = 8000  # five minutes of quick speech
+
+# Under a payment code a lone figure is the sum, though elsewhere it could be an id or a row number.
+_LONE_FIGURE = re.compile(r"\s*\d[\d,.]*\s*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,9 +66,8 @@ class Decoder:
 
     def _see(self, picture: Image.Image, caption: str, country: Country) -> Decoded | SeveralCodes:
         scanned = [_storable(text) for text in codes.scan(picture)]
-        choices = [
-            Decoded("photo", _captioned(caption, code.payload), _label(code), True) for code in _payable(scanned)
-        ]
+        order = f"pay {caption}" if _LONE_FIGURE.fullmatch(caption) else caption
+        choices = [Decoded("photo", _captioned(order, code.payload), _label(code), True) for code in _payable(scanned)]
         if choices:
             return choices[0] if len(choices) == 1 else SeveralCodes(tuple(choices))
 

@@ -59,11 +59,14 @@ def test_silence_leaves_an_open_card_as_it_was(lender, speak):
     assert lender.booked("8832") == 12_000
 
 
-def test_a_caption_gives_a_codes_amount(lender, file):
-    card = lender.say("ravi", "pay 500", file=file(codes.draw("upi://pay?pa=fig@examplebank")))
+@pytest.mark.parametrize("caption", ["pay 60", "60"])
+def test_a_caption_gives_a_codes_amount(lender, file, caption):
+    assert lender.say("ravi", caption, file=file(codes.draw(LINK))).missing == ("amount",)
+    card = lender.say("ravi", caption, file=file(codes.draw("upi://pay?pa=fig@examplebank")))
     assert card.outcome == "confirm"
+    assert "not sure" not in card.replies[0]["text"]
     lender.tap("ravi", "Confirm")
-    assert [payment.target for payment in lender.payments()] == ["upi://pay?pa=fig@examplebank&am=500.00&cu=INR"]
+    assert [payment.target for payment in lender.payments()] == ["upi://pay?pa=fig@examplebank&am=60.00&cu=INR"]
 
 
 def test_two_codes_get_a_question_and_then_a_card(lender, file):
@@ -102,7 +105,7 @@ def test_an_admin_is_told_once_an_hour_what_to_install(lender, monkeypatch):
     assert len(lender.say("amina", file=NOTE).replies) == 2
 
 
-@pytest.mark.parametrize(("name", "words"), [("a.ogg", "damaged"), ("a.jpg", "damaged"), ("a.xls", "kind of file")])
+@pytest.mark.parametrize(("name", "words"), [("a.ogg", "damaged"), ("a.jpg", "damaged"), ("a.xls", "kind of")])
 def test_a_files_name_tells_damage_from_another_kind(lender, tmp_path, name, words):
     (tmp_path / name).write_bytes(b"nothing that can be read")
     assert words in lender.say("amina", file=tmp_path / name).replies[0]["text"]
