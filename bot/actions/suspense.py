@@ -47,6 +47,13 @@ def note_is_still_unmatched(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Refused(say("suspense.note_is_taken", number=noted.id))
 
 
+def _said_in_passing(note: Note, desk: Desk) -> dict[str, str] | None:
+    """Words as loose as "X is for Mary" are a command only from a supervisor, and of a code that is in suspense."""
+    slots = heard("suspense.is_for", note.text) if desk.sender.role in SUPERVISORS else None
+    held = confirmations.find(desk.db, slots["code"].upper()) if slots else None
+    return slots if held and held.in_suspense else None
+
+
 def _noted(draft: Draft, desk: Desk) -> Repayment | None:
     return next((paid for paid in desk.loan(draft).repayments if str(paid.id) == draft.details.get("receipt")), None)
 
@@ -92,7 +99,7 @@ class AssignMoney(Action):
     rules = (loan_is_in_that_currency, name_is_shown_first)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
-        slots = heard("suspense.assign", note.text)
+        slots = heard("suspense.assign", note.text) or _said_in_passing(note, desk)
         if slots is None or not any(letter.isdigit() for letter in slots["code"]) or " " in slots["code"]:
             return []
         draft, who = Draft(type=self.type, reference=slots["code"].upper()), slots["borrower"]

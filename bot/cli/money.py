@@ -77,7 +77,9 @@ def reconcile(
     if outcome:
         show("Booked: {booked:,}. Held in suspense: {suspense:,}. Confirmed: {confirmed:,}.".format(**outcome))
     elif found.missing or found.unconfirmed:
-        show(f"--book would take in {len(found.missing):,}, and confirm {len(found.unconfirmed):,} that count as cash.")
+        show("Nothing was changed. Run it again with --book to:")
+        show(f"  book money in that the book lacks: {len(found.missing):,}")
+        show(f"  move receipts that agree out of officers' cash: {len(found.unconfirmed):,}")
 
 
 @paybill_commands.command("register")

@@ -79,6 +79,7 @@ class Gateway(ABC):
     reach: ClassVar[Reach | None] = None  # with none, it takes any checked payment
     needs_to_pay: ClassVar[Sequence[str]] = ()  # settings
     repeats_safely: ClassVar[bool] = False  # a key that is sent twice is paid once
+    fails_after_paying: ClassVar[bool] = False  # "failed" can be its last word on a payment that came back
     reverses_within: ClassVar[timedelta] = timedelta(0)  # for so long, what was paid is still asked about
 
     def __init__(self, office: Office) -> None:

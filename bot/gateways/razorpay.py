@@ -77,6 +77,7 @@ class Razorpay(Collector):
     needs_to_pay = (*_TO_CALL, "razorpay.account_number")
     needs_to_collect = _TO_CALL
     repeats_safely = True
+    fails_after_paying = True
     reverses_within = timedelta(days=7)
 
     def __init__(self, office: Office) -> None:

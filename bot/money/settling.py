@@ -1,7 +1,10 @@
 """Moving a payment from state to state, on a gateway's word or a supervisor's, and telling those concerned."""
 
+from dataclasses import replace
+
 from bot.clerk import Clerk
 from bot.duties import lending
+from bot.gateways import GATEWAYS
 from bot.gateways.base import Word
 from config.replies import Phrase, say
 from ledger.drafts import Draft
@@ -26,6 +29,9 @@ def settle(clerk: Clerk, payment: Payment, word: Word, by: str | None = None) ->
         _alert(clerk, payment, say("payment.other_sum", **values_of(payment), told=word.amount))
         word = Word("unknown")
     rests_on_a_person = dispatches.get(clerk.conn, payment.id).settled_by is not None
+    has_come_back = (payment.state, word.state) == ("paid", "failed") and GATEWAYS[payment.gateway].fails_after_paying
+    if has_come_back and not rests_on_a_person:
+        word = replace(word, state="reversed")
     state = next_state(payment.state, word.state, by_hand=rests_on_a_person)
     is_contradicted = {payment.state, word.state} == {"paid", "failed"}
     if is_contradicted:

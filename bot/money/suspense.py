@@ -91,11 +91,11 @@ def is_in_reach(confirmation: Confirmation, person: Person) -> bool:
 
 def described(confirmation: Confirmation) -> Phrase:
     return say(
-        "suspense.line",
+        "suspense.line" if confirmation.account else "suspense.line_no_account",
         amount=confirmation.unassigned,
         code=confirmation.code,
         day=confirmation.day,
-        account=confirmation.account or "-",
+        account=confirmation.account,
         payer=confirmation.payer or "-",
     )
 

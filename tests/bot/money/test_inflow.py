@@ -150,7 +150,7 @@ def test_a_supervisor_assigns_suspense_by_button_question_or_command(mpesa):
     mpesa.hear(confirmation(CODE, 100, "0700000010"))
     mpesa.tap("wekesa", "To Joseph Kamau")
     mpesa.hear(confirmation("UCB4X7K2N1", 200, "shop"))
-    assert mpesa.tap("wekesa", "Assign").missing == ("borrower",)
+    assert mpesa.tap("wekesa", "Choose a borrower").missing == ("borrower",)
     mpesa.say("wekesa", "Grace Njeri")
     mpesa.tap("wekesa", "Confirm")
     mpesa.hear(confirmation("UCB4X7K2N2", 400, "shop"))
@@ -161,6 +161,15 @@ def test_a_supervisor_assigns_suspense_by_button_question_or_command(mpesa):
     mpesa.tap("wekesa", "Confirm")
     assert [mpesa.lender.booked(borrower) for borrower in ("8832", "8630", "8015")] == [100, 200, 400]
     assert (mpesa.in_suspense(), mpesa.with_gateway(), open_requests(mpesa, "wekesa")) == (0, 700, [])
+
+
+@pytest.mark.parametrize("words", [f"{CODE} is for 8015", f"book {CODE} to Peter Otieno", f"{CODE} ni ya 8015"])
+def test_suspense_is_assigned_in_plain_words_too(mpesa, words):
+    mpesa.hear(confirmation(CODE, 400, ""))
+    assert f"code {CODE}, 11 Mar 2026, from JOSEPH" in mpesa.told("wekesa")
+    mpesa.say("wekesa", words)
+    mpesa.tap("wekesa", "Confirm")
+    assert (mpesa.lender.booked("8015"), mpesa.in_suspense()) == (400, 0)
 
 
 def test_undoing_confirmed_money_moves_it_to_suspense(mpesa):

@@ -271,3 +271,15 @@ def test_the_live_mpesa_is_not_given_a_plain_http_address(mpesa):
     mpesa.restart(daraja={"api_url": mpesa.origin.replace("http:", "https:")})
     with pytest.raises(UserError, match="only over HTTPS"):
         Daraja(mpesa.lender.app).register_paybill()
+
+
+def test_a_processed_payout_that_razorpay_later_calls_failed_came_back(upi):
+    upi.say("ravi", TO_AN_ADDRESS)
+    upi.hear()
+    upi.gateway.reverse(upi.gateway.payouts[0])
+    late = upi.withhold()
+    upi.gateway.payouts[0].state = "failed"
+    upi.wait(days=4)
+    assert (upi.states(), upi.with_gateway("INR")) == (["reversed"], 0)
+    upi.hear(*late)
+    assert (upi.with_gateway("INR"), upi.told("ravi").count("came back")) == (0, 1)
