@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -13,6 +14,7 @@ from graphs.desk import Desk
 from graphs.findings import Caution, Finding
 from graphs.reading.note import Note, Span
 from ledger.drafts import Doubt, Draft
+from ledger.people import Person
 
 _WORD = re.compile(r"(?:\w|[\u0900-\u0963])+")
 _FIGURE = re.compile(r"(?<![\w.,/])\d{1,7}(?![\w%/]|[.,]\d)")
@@ -28,6 +30,11 @@ class Command(Action):
 
 def always_a_card(draft: Draft, desk: Desk) -> Iterator[Finding]:
     yield Caution(draft.type)
+
+
+def colleague(name: str, desk: Desk) -> Person | None:
+    person = desk.person(name)
+    return person if person and person.is_staff and desk.sender.may_see(person) else None
 
 
 def blanked(text: str, stretches: Iterable[tuple[int, int]]) -> str:
@@ -57,6 +64,12 @@ def every_sum(note: Note) -> list[Span]:
     unread = blanked(note.text, ((span.start, span.end) for span in note.spans))
     figures = [Span("sum", *found.span(), found[0], Decimal(found[0])) for found in _FIGURE.finditer(unread)]
     return sorted((*note.of("sum"), *figures), key=lambda span: span.start)
+
+
+def days_ahead(note: Note) -> list[date]:
+    """With no verb to give the tense, a span takes "Friday" for the last one."""
+    days = (token.value.future for clause in note.clauses for token in clause.all("date"))
+    return [day for day in days if day]
 
 
 def with_ids(note: Note) -> list[Span]:

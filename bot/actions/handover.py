@@ -1,12 +1,13 @@
 """Matters for a person: a call for help, a disputed receipt, and the staff's answers through the bot."""
 
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 
 from bot.actions.base import Action
 from bot.clerk import Clerk
 from bot.duties import handovers
 from config.commands import heard
-from config.commands.words import after
+from config.commands.words import after, mentions
 from config.replies import Phrase, say, verbatim
 from graphs import checks
 from graphs.desk import Desk
@@ -20,6 +21,7 @@ from ledger.store import loans, proposals
 
 LINES_WITH_A_REQUEST = 6
 LINES_ON_ASKING = 20
+RECEIPT_IS_FRESH_FOR = timedelta(days=6)  # after that, the same sum may be the next weekly instalment
 
 
 class RequestHuman(Action):
@@ -58,6 +60,15 @@ def _disputed(draft: Draft, desk: Desk) -> Repayment | None:
     return max(named, key=lambda paid: (paid.reversed_at or paid.booked_at, paid.id), default=None)
 
 
+def _contradicted(note: Note, desk: Desk) -> Repayment | None:
+    """As in "I paid 1000, not 500". As a claim it would go to the very officer who booked the 500."""
+    if len(set(note.sums)) != 2 or not mentions("handover.not_that_sum", note.text) or desk.open_items:
+        return None
+    paid = _disputed(Draft(type=DisputeReceipt.type), desk)
+    is_fresh = paid and paid.stands and desk.now - paid.booked_at <= RECEIPT_IS_FRESH_FOR
+    return paid if paid and is_fresh and paid.amount.major in note.sums else None
+
+
 class DisputeReceipt(Action):
     """It goes to a supervisor, and never to whoever made the entry."""
 
@@ -77,6 +88,8 @@ class DisputeReceipt(Action):
             draft = Draft(type=self.type, details={"receipt": numbered["number"].lstrip("#")}, quote=note.text)
         elif after("handover.wrong", note.text) is not None:
             draft = Draft(type=self.type, quote=note.text)
+        elif paid := _contradicted(note, desk):
+            draft = Draft(type=self.type, details={"receipt": str(paid.id)}, quote=note.text)
         else:
             return []
         return [draft if _disputed(draft, desk) else Draft(type=RequestHuman.type, quote=note.text)]

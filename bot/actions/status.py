@@ -28,6 +28,11 @@ class LoanStatus(Action):
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
         """The reader knows most ways to ask. These it would take for a payment, or for a question on the rules."""
         asked = [words for words in ("status.statement", "status.what_clears") if mentions(words, note.text)]
+        if mentions("status.how_much", note.text):
+            about = [words for words in ("status.clear", "savings.savings") if mentions(words, note.text)]
+            asked += [*about, "status.how_much"] if about else []
+        elif not desk.sender.is_staff and mentions("savings.savings", note.text):
+            asked.append("savings.savings")
         named = [span for span in with_ids(note) if span.kind == "borrower"] if asked else []
         if not asked or len(named) > 1 or other_words(note.text, named, *asked, "status.asking"):
             return []

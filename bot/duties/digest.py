@@ -61,7 +61,8 @@ class Digest:
             if (holding := cash.holding(self.db, officer)).amount:
                 yield from holdings.described(officer, holding, self._today)
             if handed_in := cash.handed_in(self.db, officer, self.since):
-                yield say("digest.handed_in", officer=officer, amount=handed_in)
+                key = "digest.handed_in" if handed_in.minor > 0 else "digest.hand_in_undone"
+                yield say(key, officer=officer, amount=max(handed_in, -handed_in))
 
     def _undos(self) -> Iterator[Phrase]:
         for borrower, paid, by in digests.reversals(self.db, self.branch, self.since):

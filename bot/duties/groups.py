@@ -4,10 +4,16 @@ import re
 from collections.abc import Collection
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+
 from graphs.desk import Desk
 from graphs.reading.note import Note
+from graphs.reading.sounds import plain, sound
 from ledger.drafts import Draft
 from ledger.store import people, rounds
+
+SHORTEST_MISSPELT_GROUP = 5  # letters
+_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963]){3,}")
 
 
 class Named(NamedTuple):
@@ -27,6 +33,24 @@ def group_in(text: str, desk: Desk) -> Named | None:
             if found := re.search(rf"(?<!\w){re.escape(group)}(?!\w)", text, re.IGNORECASE):
                 return Named(branch, group, *found.span())
     return None
+
+
+def group_like(note: Note, desk: Desk) -> Named | None:
+    """The one group whose name is in the note as it sounds, in another script or with a slip. Only for a card."""
+    text, branch = note.text, desk.sender.branch
+    free = [word for word in _WORD.finditer(text) if not any(one.start <= word.start() < one.end for one in note.spans)]
+    fitting = [
+        Named(branch, group, *word.span())
+        for group in rounds.groups_of(desk.db, branch)
+        for word in free
+        if _sounds_like(word[0], group)
+    ]
+    return fitting[0] if len(fitting) == 1 else None
+
+
+def _sounds_like(word: str, group: str) -> bool:
+    slips = 1 if len(group) >= SHORTEST_MISSPELT_GROUP else 0
+    return OSA.distance(sound(plain(word)), sound(plain(group))) <= slips
 
 
 def among(members: Collection[str], draft: Draft, note: Note) -> Draft:

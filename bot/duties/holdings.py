@@ -17,7 +17,15 @@ def described(officer: Person, holding: Holding, today: date) -> list[Phrase]:
     if holding.since is None:
         return [say("cash.holds", officer=officer, amount=held)]
     days = (today - holding.since).days
-    lines = [say("cash.holds_since", officer=officer, amount=held, day=holding.since, days=days)]
+    lines = [
+        say(
+            "cash.holds_since" if days else "cash.holds_today",
+            officer=officer,
+            amount=held,
+            day=holding.since,
+            days=days,
+        )
+    ]
     if codes := list(dict.fromkeys(str(taking.reference) for taking in holding.unconfirmed)):
         total = Money(sum(taking.amount for taking in holding.unconfirmed), held.currency)
         named = ", ".join(codes[:MOST_CODES_NAMED]) + (", ..." if len(codes) > MOST_CODES_NAMED else "")

@@ -8,16 +8,20 @@ from typing import cast
 from bot.clerk import Clerk
 from config.replies import Phrase, say
 from config.settings import Settings
+from ledger.drafts import Draft
 from ledger.loan import Account
 from ledger.money import Money
-from ledger.payments import DISBURSING, Payment, PaymentState
+from ledger.payments import DISBURSING, UNSETTLED, Payment, PaymentState
 from ledger.people import Person
 from ledger.products import lateness
+from ledger.proposals import Option
 from ledger.schedule import Frequency, InterestMethod, Terms, schedule
-from ledger.store import books, people
+from ledger.store import books, disbursements, people
 from ledger.store.books import NewLoan
 
-MOST_ROWS_SHOWN = 26  # of a schedule; a longer one is shown by its ends
+RETURNED = "returned_loan"
+CANCEL, PAID_IN_CASH = "cancel_loan", "pay_out_in_cash"
+MOST_ROWS_SHOWN = 12  # of a schedule; a longer one is shown by its ends
 
 
 def terms_from(details: Mapping[str, str], principal: Money, disbursed_on: date, settings: Settings) -> Terms:
@@ -69,8 +73,24 @@ def open_loan(clerk: Clerk, borrower: Person, details: Mapping[str, str], princi
 
 
 def payout_settled(clerk: Clerk, payment: Payment, state: PaymentState) -> None:
-    if state != "paid":
-        return
-    borrower = people.get(clerk.conn, payment.details["borrower"])
-    open_loan(clerk, borrower, payment.details, payment.amount, DISBURSING)
-    clerk.tell(people.get(clerk.conn, payment.sender), say("lending.opened", borrower=borrower, amount=payment.amount))
+    borrower, officer = people.get(clerk.conn, payment.details["borrower"]), people.get(clerk.conn, payment.sender)
+    if state == "paid":
+        open_loan(clerk, borrower, payment.details, payment.amount, DISBURSING)
+        clerk.tell(officer, say("lending.opened", borrower=borrower, amount=payment.amount))
+    elif state not in UNSETTLED:
+        if loan := disbursements.loan_opened_by(clerk.conn, payment):
+            _ask_what_becomes_of(clerk, loan, payment, borrower)
+            clerk.tell(officer, say("lending.with_a_supervisor", borrower=borrower))
+        else:
+            clerk.tell(officer, say("lending.not_opened", borrower=borrower, id=borrower.id))
+
+
+def _ask_what_becomes_of(clerk: Clerk, loan: int, payment: Payment, borrower: Person) -> None:
+    """A request, since a notice can be missed, and the borrower would go on owing what they never had."""
+    about = {"borrower": borrower.id, "loan": loan, "details": {"payment": str(payment.id)}}
+    options = [
+        Option(label=say(f"lending.{way}"), drafts=(Draft(type=way, **about),)) for way in (CANCEL, PAID_IN_CASH)
+    ]
+    text = [say("lending.came_back", borrower=borrower, amount=payment.amount)]
+    clerk.request(RETURNED, borrower, text, options, subject=payment.id)
+    clerk.tell(borrower, say("lending.did_not_arrive", amount=payment.amount), purpose="receipt")

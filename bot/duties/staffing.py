@@ -1,17 +1,26 @@
 """Giving and ending access."""
 
 import re
+from typing import NamedTuple
 
 from bot.clerk import Clerk
 from bot.duties import claims
+from bot.gateways.base import Word
+from bot.money import settling
 from config.countries import COUNTRIES
 from config.errors import UserError
 from config.replies import say
 from ledger.people import Person, Role, Standing
-from ledger.store import accounts, follow_ups, loans, passes, people, proposals, rounds
+from ledger.store import accounts, dispatches, follow_ups, loans, passes, payments, people, proposals, rounds
+from ledger.store.schema import book
 
 LONGEST_NAME = 64
 _NAME = re.compile(rf"[^\x00-\x1f\x7f-\x9f:]{{1,{LONGEST_NAME}}}")
+
+
+class Ended(NamedTuple):
+    cards: int
+    payouts: int
 
 
 def add_staff(clerk: Clerk, name: str, role: Role, branch: str, country: str | None, can_pay: bool) -> Person:
@@ -31,8 +40,8 @@ def add_staff(clerk: Clerk, name: str, role: Role, branch: str, country: str | N
     return people.get(clerk.conn, name)
 
 
-def end_access(clerk: Clerk, person: Person, standing: Standing) -> int:
-    """Their accounts, invites, keys and sessions stop working, and what they had open is void. Says how much was."""
+def end_access(clerk: Clerk, person: Person, standing: Standing) -> Ended:
+    """Their accounts, invites, keys and sessions stop working, and what they had open or unsent is void."""
     people.lock(clerk.conn, [person.id])
     people.change(clerk.conn, person, standing=standing)
     accounts.unlink_all(clerk.conn, person.id)
@@ -42,7 +51,16 @@ def end_access(clerk: Clerk, person: Person, standing: Standing) -> int:
         clerk.decide(proposal, "voided")
     proposals.pass_to_supervisors(clerk.conn, person.id)
     clerk.trail.record(f"staff_{standing}", person=person.id)
-    return len(voided)
+    return Ended(len(voided), _stop_payouts(clerk, person))
+
+
+def _stop_payouts(clerk: Clerk, person: Person) -> int:
+    """Now, since one that waits for a gateway would otherwise go out once its sender is restored."""
+    sending = payments.where(clerk.conn, book.payments.c.sender == person.id, book.payments.c.state == "sending")
+    unsent = [one for one in sending if dispatches.get(clerk.conn, one.id).called_at is None]
+    for payment in unsent:
+        settling.settle(clerk, payment, Word("failed", reason=say("freeze.payout_stopped").render(person.language)))
+    return len(unsent)
 
 
 def transfer(clerk: Clerk, old: Person, new: Person, group: str | None) -> list[Person]:

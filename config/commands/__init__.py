@@ -23,10 +23,18 @@ def heard_all(command: str, text: str) -> Iterator[dict[str, str]]:
     """The same for each wording that fits, where only the caller can tell which slots make sense."""
     if len(text) > LONGEST_COMMAND:
         return
-    plain = " ".join(unicodedata.normalize("NFC", text).split()).lstrip("/").rstrip("?!.। ")
-    for pattern in _patterns()[command]:
-        if match := pattern.fullmatch(plain):
-            yield match.groupdict()
+    plain = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split()).lstrip("/").rstrip("?!.। ")
+    for wording in dict.fromkeys((plain, _courtesies().sub("", plain))):
+        for pattern in _patterns()[command]:
+            if match := pattern.fullmatch(wording):
+                yield match.groupdict()
+
+
+@cache
+def _courtesies() -> re.Pattern[str]:
+    """A "please" at either end."""
+    any_of = "|".join(pattern.pattern for pattern in _patterns()["command.please"])
+    return re.compile(rf"^(?:{any_of}),? |,? (?:{any_of})$", re.IGNORECASE)
 
 
 @cache

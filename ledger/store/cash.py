@@ -27,6 +27,12 @@ class Holding(NamedTuple):
     unconfirmed: list[Taking]  # booked since then under a code that no gateway or statement has confirmed
 
 
+class HandedIn(NamedTuple):
+    line: int  # of the journal
+    on: date
+    amount: Money
+
+
 def held_by(db: Reader, officer: Person) -> Money:
     return journal.balance(db, cash_of(officer.id), officer.country.currency)
 
@@ -48,6 +54,18 @@ def handed_in(db: Reader, officer: Person, since: datetime) -> Money:
     theirs = (line.account == account.name, line.holder == account.holder, line.currency == officer.country.currency)
     total = select(func.sum(line.amount)).where(*theirs, line.kind == "hand_in", line.posted_at >= since)
     return Money(-int(db.execute(total).scalar() or 0), officer.country.currency)
+
+
+def last_hand_in(db: Reader, officer: Person) -> HandedIn | None:
+    """Of those that stand. Each undo took back the newest that stood then."""
+    line, account, undone = book.journal.c, cash_of(officer.id), 0
+    theirs = (line.account == account.name, line.holder == account.holder, line.currency == officer.country.currency)
+    hand_ins = select(line.id, line.day, line.amount).where(*theirs, line.kind == "hand_in")
+    for number, day, minor in db.execute(hand_ins.order_by(line.id.desc()).limit(MOST_LINES_AGED)):
+        undone += 1 if minor > 0 else -1
+        if undone < 0:
+            return HandedIn(number, day, Money(-minor, officer.country.currency))
+    return None
 
 
 def _takings(db: Reader, officer: Person) -> list[Taking]:

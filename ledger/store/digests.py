@@ -7,6 +7,7 @@ from sqlalchemy import Connection, and_, exists, func, or_, select, union
 
 from ledger.deposits import Deposit
 from ledger.loan import Loan, Repayment
+from ledger.payments import DISBURSING
 from ledger.store import deposits as stored_deposits
 from ledger.store import loans as stored_loans
 from ledger.store import rounds
@@ -35,7 +36,7 @@ def last_through(db: Reader, branch: str, before: date) -> datetime | None:
 
 
 def was_collected(repayment: Repayment) -> bool:
-    return repayment.stands and repayment.booked_by != IMPORTER
+    return repayment.stands and repayment.booked_by != IMPORTER and repayment.held_in != DISBURSING
 
 
 def loans_in_play(db: Reader, branch: str, day: date) -> Iterator[Loan]:

@@ -10,6 +10,7 @@ from sqlalchemy import ColumnElement, Text, and_, case, cast, func, select
 
 from ledger.journal import INTEREST_INCOME, LOSSES, PENALTY_INCOME, PORTFOLIO
 from ledger.money import Money
+from ledger.payments import DISBURSING
 from ledger.store import standings
 from ledger.store.database import Reader, Rows
 from ledger.store.imports import BROUGHT_FORWARD
@@ -102,6 +103,7 @@ def collections(db: Reader, scope: Scope, since: date, until: date) -> list[Coll
         -_sum(_line.account == PENALTY_INCOME.name),
     ).join(repayments, _ITS_REPAYMENT)
     query = query.where(_line.day >= since, ~func.coalesce(repayments.c.reference, "").startswith(BROUGHT_FORWARD))
+    query = query.where(repayments.c.account != DISBURSING.name)  # nor was a cancelled loan's own money
     return [
         Collection(day, branch, officer, count, *(Money(int(minor), currency) for minor in sums))
         for day, branch, officer, currency, count, *sums in db.execute(query.group_by(*keys).order_by(*keys))

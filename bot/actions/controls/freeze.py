@@ -1,6 +1,7 @@
 """A stolen phone: everything that it could do stops at once, and a new invite brings the person back."""
 
 import json
+import shlex
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
@@ -8,12 +9,13 @@ from bot.actions.command import Command, always_a_card
 from bot.clerk import Clerk
 from bot.duties import staffing
 from bot.duties.handovers import shortened
-from config.commands import heard_all
+from config.commands import heard, heard_all
 from config.replies import Phrase, say
 from graphs.desk import Desk
 from graphs.findings import Finding, Refused
 from graphs.reading.note import Note
 from ledger.drafts import Draft
+from ledger.money import Money
 from ledger.people import SUPERVISORS, Person
 from ledger.store import audit, people, requests
 from ledger.store.schema.conversation import audit_log
@@ -31,6 +33,12 @@ def may_be_frozen(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Refused(say("refuse.no_access", who=person))
 
 
+def _people_in(phrases: list[str], desk: Desk) -> list[Person]:
+    """Whom each opens with, as in "amina's account" or "amina now, her phone was stolen". The longest name is first."""
+    runs = [" ".join(phrase.split()[:length]).strip(",.:;") for phrase in phrases for length in (3, 2, 1)]
+    return [person for run in runs if (person := desk.person(run) or desk.person(run.removesuffix("'s")))]
+
+
 class Freeze(Command):
     type = "freeze"
     roles = SUPERVISORS
@@ -40,12 +48,15 @@ class Freeze(Command):
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
         if not desk.sender.is_staff or "?" in note.text:
             return []
-        names = [slots["who"] for slots in heard_all("freeze.freeze", note.text)]
-        # "freeze amina now, her phone was stolen": the longest run of first words that names somebody.
-        runs = [" ".join(name.split()[:length]).strip(",.:;") for name in names for length in (3, 2, 1)]
-        known = next((run for run in runs if desk.person(run)), None)
-        name = known or next((name for name in names if len(name.split()) <= 2), None)
-        return [Draft(type=self.type, details={"person": name})] if name else []
+        if heard("freeze.my_phone", note.text) is not None and not desk.sender.supervises:
+            return [Draft(type="request_human", quote=note.text)]
+        ordered = [slots["who"] for slots in heard_all("freeze.freeze", note.text)]
+        # These words are also said of borrowers and meetings, so they count only of staff.
+        hinted = _people_in([slots["who"] for slots in heard_all("freeze.of_staff", note.text)], desk)
+        named = _people_in(ordered, desk) or [one for one in hinted if one.is_staff and desk.sender.supervises]
+        borrowers = [span.value[0] for span in note.of("borrower") if span.text in ordered and len(span.value) == 1]
+        names = [*(one.id for one in named), *borrowers, *(name for name in ordered if len(name.split()) <= 2)]
+        return [Draft(type=self.type, details={"person": name}) for name in names[:1]]
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         return [say("freeze.card", who=desk.person(draft.details["person"]))]
@@ -53,24 +64,47 @@ class Freeze(Command):
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         person = people.get(clerk.conn, draft.details["person"])
         inherited = len(requests.put_to(clerk.conn, person.id))
-        voided = staffing.end_access(clerk, person, "frozen")
+        voided, stopped = staffing.end_access(clerk, person, "frozen")
         deeds = list(_last_deeds(person, clerk))
-        clerk.tell(desk.sender, say("freeze.done", who=person, id=person.id, voided=voided, inherited=inherited))
+        counts = {"voided": voided, "stopped": stopped, "inherited": inherited}
+        clerk.tell(desk.sender, say("freeze.done", who=person))
+        clerk.tell(desk.sender, *(say(f"freeze.{what}", count=count) for what, count in counts.items() if count))
+        clerk.tell(desk.sender, say("freeze.to_restore", who=person, id=shlex.quote(person.id)))
         clerk.tell(desk.sender, say("freeze.last_deeds" if deeds else "freeze.no_deeds"), *deeds)
 
 
 def _last_deeds(person: Person, clerk: Clerk) -> Iterator[Phrase]:
     theirs = (audit_log.c.actor == person.id, audit_log.c.event.in_(("message", "posting", "payment")))
+    currency = person.country.currency
     for row in audit.last(clerk.conn, LAST_DEEDS, *theirs):
         moment = datetime.fromisoformat(row["at"]).astimezone(person.country.zone)
         when, detail = {"day": moment.date(), "time": f"{moment:%H:%M}"}, json.loads(row["detail"])
         if row["event"] == "message":
             yield say("freeze.wrote", **when, words=shortened(row["text"] or ""))
         elif row["event"] == "payment":
-            yield say("freeze.paid", **when, amount=detail["amount"], target=detail["target"])
+            yield say("freeze.paid", **when, amount=Money.of(detail["amount"], currency), target=detail["target"])
         elif "amount" in detail:
             key = "freeze.reversed" if detail["kind"].endswith("reversal") else "freeze.booked"
-            yield say(key, **when, amount=detail["amount"], borrower=row["borrower"] or "-", number=detail["source"])
+            whose = people.find(clerk.conn, row["borrower"] or detail.get("officer", "")) or "-"
+            yield say(key, **when, amount=Money.of(detail["amount"], detail.get("currency", currency)), borrower=whose)
 
 
-ACTIONS = (Freeze,)
+class Unfreeze(Command):
+    """It only says how: a word in chat cannot tell that the phone is back in the right hands."""
+
+    type = "explain_restoring"
+    roles = SUPERVISORS
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        named = _people_in([slots["who"] for slots in heard_all("freeze.unfreeze", note.text)], desk)
+        frozen = [
+            one for one in named if one.standing == "frozen" and desk.sender.supervises and desk.sender.may_see(one)
+        ]
+        return [Draft(type=self.type, details={"person": person.id}) for person in frozen[:1]]
+
+    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
+        person = people.get(desk.db, draft.details["person"])
+        clerk.tell(desk.sender, say("freeze.to_restore", who=person, id=shlex.quote(person.id)))
+
+
+ACTIONS = (Freeze, Unfreeze)

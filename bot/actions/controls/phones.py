@@ -53,8 +53,11 @@ class ChangePhone(Command):
             note.text, spans, "phone.phone", "phone.change", "phone.around"
         ):
             return []
-        numbers = [span.value for span in note.of("phone")]
-        return [Draft(type=self.type, target=numbers[-1] if numbers else None, **borrower_fields(spans))]
+        draft = Draft(type=self.type, **borrower_fields(spans))
+        owner = checks.known_borrower(draft, desk) or desk.sender
+        # Where both are given, the old one may stand on either side of the new.
+        numbers = sorted((span.value for span in note.of("phone")), key=lambda number: number != owner.phone)
+        return [draft.settled(target=numbers[-1] if numbers else None)]
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         if question.field != "target":

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import date, datetime, time, timedelta
 from typing import ClassVar
 
-from bot.actions.command import Command, blanked, other_words
+from bot.actions.command import Command, blanked, colleague, other_words
 from bot.clerk import Clerk
 from bot.duties.groups import group_in
-from config.commands import heard
-from config.commands.words import after
+from config.commands import heard, heard_all
+from config.commands.words import words
 from config.replies import Phrase, say
 from graphs.desk import Desk
 from graphs.reading.note import Note
@@ -22,28 +22,34 @@ from ledger.store.rounds import Round
 
 MOST_LISTED = 40  # loans, and promises, in one list
 MOST_BOOKINGS_LISTED = 100
+MOST_WORDS_IN_A_NAME = 6
 
 
 class RoundList(Command):
-    """A list of the sender's borrowers, or of the one group that they name."""
+    """A list of the sender's borrowers, or of the one group or officer that they name."""
 
     words: ClassVar[str]
     roles = STAFF
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
-        rest = after(self.words, note.text) if desk.sender.is_staff else None
-        if rest is None:
+        asking = words(self.words).search(note.text.replace("’", "'")) if desk.sender.is_staff else None
+        if asking is None or note.sums:
             return []
-        if not other_words(rest, (), "lists.asking"):
+        rest = blanked(note.text, [asking.span()])
+        left = other_words(rest, (), "lists.asking")
+        if not left:
             return [Draft(type=self.type)]
-        named = None if note.sums else group_in(rest, desk)
-        if named is None or other_words(blanked(rest, [(named.start, named.end)]), (), "lists.asking"):
+        if len(left) > MOST_WORDS_IN_A_NAME:
             return []
-        return [Draft(type=self.type, details={"branch": named.branch, "group": named.group})]
+        named = group_in(rest, desk)
+        if named and not other_words(blanked(rest, [(named.start, named.end)]), (), "lists.asking"):
+            return [Draft(type=self.type, details={"branch": named.branch, "group": named.group})]
+        officer = None if note.of("borrower") else colleague(" ".join(left), desk)
+        return [Draft(type=self.type, details={"branch": officer.branch, "officer": officer.id})] if officer else []
 
     def round_of(self, draft: Draft, sender: Person) -> Round:
-        if "group" in draft.details:
-            return Round(draft.details["branch"], group=draft.details["group"])
+        if "branch" in draft.details:
+            return Round(draft.details["branch"], draft.details.get("officer"), draft.details.get("group"))
         return Round(sender.branch, officer=None if sender.supervises else sender.id)
 
 
@@ -110,18 +116,22 @@ class BookedToday(Command):
     menu = "booked"
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
-        return [Draft(type=self.type)] if desk.sender.is_staff and heard("lists.booked", note.text) is not None else []
+        if desk.sender.is_staff and heard("lists.booked", note.text) is not None:
+            return [Draft(type=self.type)]
+        names = [slots["who"] for slots in heard_all("lists.booked_by", note.text)] if desk.sender.supervises else []
+        officers = filter(None, (colleague(name, desk) for name in names))
+        return [Draft(type=self.type, details={"officer": officer.id}) for officer in officers][:1]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
-        sender = desk.sender
+        sender, officer = desk.sender, draft.details.get("officer")
         midnight = datetime.combine(sender.day_of(desk.now), time.min, sender.country.zone)
-        booked = rounds.booked_by(desk.db, sender.id, midnight)
+        booked = rounds.booked_by(desk.db, officer or sender.id, midnight)
         if not booked:
-            clerk.tell(sender, say("lists.nothing_booked"))
+            clerk.tell(sender, say("lists.nothing_booked_by" if officer else "lists.nothing_booked", officer=officer))
             return
         shown = booked[-MOST_BOOKINGS_LISTED:]
         borrowers = rounds.by_id(desk.db, {booking.borrower for booking in shown})
-        clerk.tell(sender, say("lists.booked"))
+        clerk.tell(sender, say("lists.booked_by" if officer else "lists.booked", officer=officer))
         for borrower, paid, _ in shown:
             key = "lists.booking" if paid.stands else "lists.booking_reversed"
             clerk.tell(sender, say(key, borrower=borrowers[borrower], amount=paid.amount, number=paid.id))

@@ -12,6 +12,7 @@ from ledger.drafts import Draft
 
 REPAYMENT, DEPOSIT = "record_repayment", "record_deposit"
 _PAUSE = re.compile(r"[;\n]|[,.](?!\d)")
+_DANGLING_PLUS = re.compile(r"\+(?=\s{2}|\s*$)")  # left by "1000 + 200 savings", and no "1000+"
 _ANOTHER_FEE = re.compile(rf"{wordings('savings.another_fee')}\W*$", re.IGNORECASE)
 
 
@@ -49,7 +50,7 @@ def entries(note: Note) -> tuple[Draft, ...]:
     if not extras:
         return reading.read(note).drafts
     rest = blanked(note.text, [(extra.start, extra.end) for extra in extras] + _grand_total(note, extras))
-    rest = words("savings.part_of").sub(" ", rest)
+    rest = words("savings.part_of").sub(" ", _DANGLING_PLUS.sub(" ", rest))
     read = reading.read(reading.preparse(rest, note.scene)).drafts
     drafts = [draft for draft in read if _says_more_than_a_name(draft)]
     for extra in reversed(extras):

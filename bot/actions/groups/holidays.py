@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
-from bot.actions.command import Command, always_a_card
+from bot.actions.command import Command, always_a_card, days_ahead
 from bot.clerk import Clerk
 from bot.duties.groups import group_in
 from config.commands.words import mentions
@@ -18,12 +18,6 @@ from ledger.proposals import Question
 from ledger.store import books, people, rounds
 
 LONGEST_MOVE = timedelta(days=31)
-
-
-def _days_ahead(note: Note) -> list[date]:
-    """With no verb to give the tense, a span takes "Friday" for the last one."""
-    days = (token.value.future for clause in note.clauses for token in clause.all("date"))
-    return [day for day in days if day]
 
 
 def _members(draft: Draft, desk: Desk) -> list[Person]:
@@ -75,7 +69,7 @@ class MoveDueDate(Command):
         named = None if note.sums or mentions("group.not_so", note.text) else group_in(note.text, desk)
         if named is None or any(not named.start <= span.start < named.end for span in note.of("borrower")):
             return []
-        draft, days = Draft(type=self.type, details={"branch": named.branch, "group": named.group}), _days_ahead(note)
+        draft, days = Draft(type=self.type, details={"branch": named.branch, "group": named.group}), days_ahead(note)
         if len(days) > 1:
             return [draft.with_details(**{"from": min(days).isoformat()}).settled(date=max(days))]
         if days and not is_moving:
@@ -83,7 +77,7 @@ class MoveDueDate(Command):
         return [draft.settled(date=days[0] if days else None)]
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
-        days = _days_ahead(note)
+        days = days_ahead(note)
         return (drafts[0].settled(date=days[-1]),) if days and not note.sums else None
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:

@@ -2,15 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from decimal import Decimal
-from itertools import pairwise
 
-from bot.actions.command import Command, blanked, borrower_fields, other_words
-from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
+from bot.actions.command import Command, blanked, other_words
+from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries
+from bot.actions.groups.meeting_words import KNOWN, LEAVE_OUT, is_denied, read_meeting
 from bot.actions.groups.splits import SPLIT, total_of
 from bot.clerk import Clerk
-from bot.duties.groups import among, group_in, member_ids
-from config.commands.words import mentions, wordings, words
+from bot.duties.groups import Named, among, group_in, group_like, member_ids
+from config.commands.words import mentions, words
 from config.replies import say
 from graphs import checks, reading
 from graphs.desk import Desk
@@ -20,19 +19,22 @@ from ledger.drafts import Doubt, Draft
 from ledger.people import STAFF
 from ledger.store import rounds
 
-_PAUSE = re.compile(rf"[;\n]|[,.](?!\d)|{wordings('group.and')}", re.IGNORECASE)
-_KNOWN = ("group.all_paid", "group.except", "group.and", "group.around", "group.absent", "group.total", "group.each")
-
 
 class LeaveOut(Command):
     """Never performed: it is asked about like any draft, and then only tells the meeting whom to pass over."""
 
-    type = "leave_out"
+    type = LEAVE_OUT
     roles = STAFF
     checks = (checks.borrower_is_theirs, checks.needs("borrower"))
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         raise AssertionError("a member was left out of no meeting")
+
+
+def nothing_is_unsaid(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """A card for everybody's full dues would be a guess, and an easy one to confirm."""
+    if unsaid := draft.details.get("unsaid"):
+        yield Refused(say(f"group.no_{unsaid}"))
 
 
 def nothing_is_due(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -44,29 +46,28 @@ class Meeting(Command):
 
     type = "group_meeting"
     roles = STAFF
-    checks = (checks.needs(), checks.paid_on_a_past_day)
+    checks = (nothing_is_unsaid, checks.needs(), checks.paid_on_a_past_day)
     rules = (nothing_is_due,)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
-        all_paid = words("group.all_paid").search(note.text) if desk.sender.is_staff and "?" not in note.text else None
-        if not all_paid or mentions("group.not_so", _PAUSE.split(note.text[: all_paid.start()])[-1]):
+        if not desk.sender.is_staff or "?" in note.text:
             return []
-        named = group_in(note.text, desk)
-        if named is None:
+        all_paid = words("group.all_paid").search(note.text)
+        verb = all_paid or _paid_as_one(note)
+        if verb is None:
+            return _members_by_name(note, desk)
+        if is_denied(note, verb):
             return []
-        note = reading.preparse(blanked(note.text, [(named.start, named.end)]), note.scene)
-        excepting = [found.start() for found in words("group.except").finditer(note.text, all_paid.end())]
-        cut = min([*excepting, *(span.start for span in note.of("borrower")), len(note.text)])
-        cut = min([cut, *(found.end() for found in _PAUSE.finditer(note.text, all_paid.end()) if found[0] in ",;.\n")])
-        meeting = Draft(type=self.type, details={"branch": named.branch, "group": named.group})
-        meeting = _with_heading(meeting, reading.preparse(note.text[:cut], note.scene))
-        members, exceptions = member_ids(named, desk), list[Draft]()
-        for piece in _pieces(note, cut):
-            if piece.of("borrower") or _names_a_stranger(piece, is_first=bool(excepting) and not exceptions):
-                exceptions += [among(members, draft, piece) for draft in _exception(piece)]
-            else:
-                meeting = _with_heading(meeting, piece, is_last=True)
-        return [meeting, *exceptions]
+        named = group_in(note.text, desk) or (all_paid and group_like(note, desk))
+        if not named:
+            is_a_meeting = all_paid and mentions("group.except", note.text[verb.end() :])
+            is_a_meeting = is_a_meeting and all(span.start > verb.start() for span in note.of("borrower"))
+            return [Draft(type=self.type, details={"unsaid": "group"})] if is_a_meeting else []
+        if not (all_paid or _is_the_payer(named, note, verb)):
+            return _members_by_name(note, desk)
+        details = {"branch": named.branch, "group": named.group} | ({} if all_paid else {"as_one": "yes"})
+        rest = reading.preparse(blanked(note.text, [(named.start, named.end)]), note.scene)
+        return read_meeting(Draft(type=self.type, details=details), rest, verb.span(), member_ids(named, desk))
 
     def rework(self, drafts: tuple[Draft, ...], desk: Desk) -> tuple[Draft, ...]:
         meeting, *exceptions = drafts
@@ -99,7 +100,7 @@ class Meeting(Command):
         paid[0] = paid[0].flagged("left_out", left_out) if left_out else paid[0].flagged("from_book")
         if meeting.amount or meeting.reference:
             whole = meeting.amount or total_of(paid)
-            if meeting.reference:
+            if meeting.reference or "as_one" in meeting.details:
                 paid.append(Draft(type=SPLIT, amount=whole, reference=meeting.reference))
             elif whole != total_of(paid):
                 paid[0] = paid[0].settled(doubts=(Doubt(field="total", kind="total", said=str(whole)),))
@@ -109,73 +110,31 @@ class Meeting(Command):
         raise AssertionError("a meeting was not turned into its repayments")
 
 
-def _with_heading(meeting: Draft, words: Note, is_last: bool = False) -> Draft:
-    """What holds for everybody: the day, a code, the total, and a sum or savings from each."""
-    extras = [extra for extra in extras_in(words) if extra.sum and extra.sum.value]
-    meeting = meeting.with_details(**{extra.kind: str(extra.sum and extra.sum.value) for extra in extras})
-    words = reading.preparse(blanked(words.text, ((extra.start, extra.end) for extra in extras)), words.scene)
-    meeting = meeting.settled(**{span.kind: span.value for span in words.spans if span.kind in ("date", "reference")})
-    if words.sums and mentions("group.each", words.text) and not is_last:
-        meeting = meeting.with_details(each=str(words.sums[0]))
-    elif words.sums:
-        meeting = meeting.settled(amount=Decimal(words.sums[-1]))
-    return meeting.flagged("unsure") if other_words(words.text, words.spans, *_KNOWN) else meeting
+def _paid_as_one(note: Note) -> re.Match[str] | None:
+    """The verb of "Tumaini paid 7,150" or "Tumaini paid in full", where no member is named but as an exception."""
+    verb = words("group.paid_as_one").search(note.text)
+    excepting = words("group.except").search(note.text)
+    heading = note.text[: excepting.start()] if excepting else note.text
+    if not verb or any(span.start < len(heading) for span in note.of("borrower")):
+        return None
+    return verb if note.sums or mentions("group.in_full", heading) else None
 
 
-def _pieces(note: Note, start: int) -> Iterator[Note]:
-    """One for each person. Savings stay with the name before them, and so does a sum that names nobody."""
-    named = [span for span in note.of("borrower") if span.start >= start]
-    # An id beside its own name starts no new piece.
-    firsts = [
-        this.start
-        for last, this in pairwise([None, *named])
-        if this
-        and not (last and set(last.value) & set(this.value) and not note.text[last.end : this.start].strip(" ("))
-    ]
-    pauses = [found.start() for found in _PAUSE.finditer(note.text, start)]
-    cuts = sorted({start, *pauses, len(note.text)})
-    cuts = sorted(
-        {*cuts, *(at for left, right in pairwise(cuts) for at in [one for one in firsts if left <= one < right][1:])}
-    )
-    texts: list[str] = []
-    for text in (note.text[left:right] for left, right in pairwise(cuts)):
-        piece = reading.preparse(text, note.scene)
-        is_its_own = piece.of("borrower") or mentions("group.total", text) or _names_a_stranger(piece, is_first=False)
-        if texts and not is_its_own and not mentions("group.each", text):
-            texts[-1] += text
-        else:
-            texts.append(text)
-    for text in texts:
-        yield reading.preparse(words("group.except").sub(" ", text).strip(" ,.;\n"), note.scene)
+def _is_the_payer(named: Named, note: Note, verb: re.Match[str]) -> bool:
+    """It is not in "Zawadi of Tumaini paid 500", and "Tumaini paid 500 for the hall" is no meeting."""
+    heading = words("group.except").split(blanked(note.text, [(named.start, named.end)]))[0]
+    return named.end <= verb.start() and not other_words(heading, note.spans, *KNOWN, "group.in_full")
 
 
-def _unknown_words(piece: Note) -> list[str]:
-    return other_words(piece.text, piece.spans, *_KNOWN, "savings.savings", "savings.fee", "savings.part_of")
-
-
-def _names_a_stranger(piece: Note, is_first: bool) -> bool:
-    """Somebody whom the book does not know must be asked about, or the member who was meant would be booked."""
-    unknown = _unknown_words(piece)
-    is_an_exception = is_first or piece.sums or mentions("group.absent", piece.text)
-    return bool(unknown) and bool(is_an_exception or (len(unknown) == 1 and unknown[0].istitle()))
-
-
-def _exception(piece: Note) -> Sequence[Draft]:
-    who = borrower_fields(piece.spans) or {
-        "doubts": (Doubt(field="borrower", kind="unknown", said=" ".join(_unknown_words(piece))),)
-    }
-    unread = Draft(type=REPAYMENT, quote=piece.text, **who)
-    if mentions("group.short", piece.text):
-        return [unread]
-    if not piece.of("borrower"):
-        return [unread.settled(amount=piece.sums[0]) if piece.sums else unread.settled(type=LeaveOut.type)]
-    read = [
-        draft
-        for draft in entries(piece)
-        if draft.type == "schedule_follow_up" or (draft.type in (REPAYMENT, DEPOSIT) and any(piece.sums))
-    ]
-    is_absent = mentions("group.absent", piece.text) or not (any(piece.sums) or mentions("group.paid", piece.text))
-    return read or [unread.settled(type=LeaveOut.type) if is_absent else unread]
+def _members_by_name(note: Note, desk: Desk) -> Sequence[Draft]:
+    """A list under a group's name is an ordinary list, but its "Mary" is the group's Mary."""
+    people = note.of("borrower")
+    named = group_in(note.text, desk) if note.sums and any(len(span.value) > 1 for span in people) else None
+    if named is None or any(span.start < named.end for span in people) or not reading.read(note).sure:
+        return []
+    read, members = entries(note), member_ids(named, desk)
+    narrowed = tuple(among(members, draft, note) for draft in read)
+    return narrowed if narrowed != read else []
 
 
 ACTIONS = (Meeting, LeaveOut)

@@ -29,7 +29,9 @@ def total_of(drafts: Sequence[Draft]) -> Decimal:
 def parts_add_up(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if (parts := Money.of(total_of(desk.batch), draft.money.currency)) != draft.money:
         gap = max(parts - draft.money, draft.money - parts)
-        yield Missing("total", say("group.parts_differ", parts=parts, whole=draft.money, gap=gap))
+        is_from_book = any(flag.kind == "from_book" for part in desk.batch for flag in part.flags)
+        key = "group.dues_differ" if is_from_book else "group.parts_differ"
+        yield Missing("total", say(key, parts=parts, whole=draft.money, gap=gap))
 
 
 def _whole(note: Note, is_said: bool) -> Span | None:

@@ -2,15 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date, timedelta
 from decimal import Decimal
 
-from bot.actions.command import Command, always_a_card
-from bot.actions.lending.proposal_words import CHOICES, with_words
+from bot.actions.command import Command, always_a_card, days_ahead
+from bot.actions.lending.proposal_words import CHOICES, UNSAID, with_words
 from bot.actions.payments import gateway_objection, sender_may_pay
 from bot.clerk import Clerk
 from bot.duties import lending
 from bot.money import payouts
 from bot.money.settling import sandbox_notice
+from config.commands import heard_all
 from config.commands.words import after
 from config.replies import Phrase, say
 from graphs import checks, reading
@@ -24,9 +26,10 @@ from ledger.payments import Payment
 from ledger.people import STAFF, Person
 from ledger.proposals import Question
 from ledger.schedule import MOST_INSTALMENTS, Terms, schedule
-from ledger.store import locks, people, rounds
+from ledger.store import disbursements, locks, people, rounds
 
 HIGHEST_RATE = Decimal(365)  # percent a year
+LATEST_FIRST_DUE = timedelta(days=180)
 FIRST_ID = 1001
 ROUND_SUM = 50  # an id that is a multiple of it would read as a sum
 
@@ -45,7 +48,7 @@ def borrower_is_known(draft: Draft, desk: Desk) -> Iterator[Finding]:
 
 def terms_are_given(draft: Draft, desk: Desk) -> Iterator[Finding]:
     details = draft.details
-    if not 0 <= Decimal(details.get("rate", -1)) <= HIGHEST_RATE:
+    if not 0 <= Decimal(details.get("rate", UNSAID)) <= HIGHEST_RATE:
         yield Missing("rate", say("lending.ask_rate", most=HIGHEST_RATE))
     if not 0 < int(details.get("instalments", 0)) <= MOST_INSTALMENTS:
         yield Missing("instalments", say("lending.ask_instalments", most=MOST_INSTALMENTS))
@@ -53,6 +56,10 @@ def terms_are_given(draft: Draft, desk: Desk) -> Iterator[Finding]:
         if field not in details:
             choices = (Choice(say(f"lending.{value}"), {"details": {**details, field: value}}) for value in values)
             yield Missing(field, say(f"lending.ask_{field}"), tuple(choices))
+    if "first_due_said" in details:
+        first = date.fromisoformat(details["first_due_said"])
+        if not desk.today < first <= desk.today + LATEST_FIRST_DUE:
+            yield Missing("date", say("lending.ask_first_due", most=LATEST_FIRST_DUE.days))
     if "product" in details and details["product"].casefold() not in desk.settings.products:
         yield Refused(say("lending.no_product", product=details["product"]))
 
@@ -82,6 +89,8 @@ def goes_to_the_registered_number(draft: Draft, desk: Desk) -> Iterator[Finding]
     most = Money.of(desk.settings.payments.most_at_once[draft.money.currency], draft.money.currency)
     if borrower.phone is None:
         yield Refused(say("lending.no_phone", borrower=borrower))
+    elif not borrower.is_active:
+        yield Refused(say("lending.frozen", borrower=borrower))
     elif draft.money > most:
         yield Refused(say("payment.over_single_limit", most=most))
     elif objection := gateway_objection(desk.settings, borrower.branch, "mobile", borrower.phone, draft.money):
@@ -104,6 +113,8 @@ def is_not_proposed_already(draft: Draft, desk: Desk) -> Iterator[Finding]:
     waiting = [other for item in desk.open_proposals if item.kind == "approval" for other in item.drafts]
     if any((one.type, one.borrower, one.target) == (draft.type, draft.borrower, draft.target) for one in waiting):
         yield Refused(say("lending.waits_already"))
+    elif draft.borrower and disbursements.under_way(desk.db, draft.borrower):
+        yield Refused(say("lending.on_its_way", borrower=desk.borrower(draft)))
 
 
 def a_supervisor_agrees(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -133,6 +144,8 @@ class ProposeLoan(Command):
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
         is_proposing = desk.sender.is_staff and "?" not in note.text
         rest = after("lending.new_loan", note.text) if is_proposing else None
+        for slots in heard_all("lending.give", note.text) if is_proposing and rest is None else ():
+            rest = " ".join(slots.values())
         return [] if rest is None else [with_words(Draft(type=self.type), reading.preparse(rest, note.scene))]
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
@@ -141,6 +154,8 @@ class ProposeLoan(Command):
             return (draft.with_details(**{field: figure}),)
         if any(one.borrower and one.amount for one in reading.read(note).drafts):
             return None  # a repayment, which is no part of this loan
+        if field == "date":
+            return next(((draft.with_details(first_due_said=str(day)),) for day in days_ahead(note)), None)
         if field == "borrower" and draft.doubts:
             return super().answer(note, drafts, question)
         answered = with_words(draft, note)
@@ -158,17 +173,14 @@ class ProposeLoan(Command):
         (draft,) = drafts
         if "first_due_on" in draft.details:
             return drafts
-        return (draft.with_details(first_due_on=schedule(_terms(draft, desk))[0].due_on.isoformat()),)
+        first = draft.details.get("first_due_said") or schedule(_terms(draft, desk))[0].due_on.isoformat()
+        return (draft.with_details(first_due_on=first),)
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         borrower = _borrower(draft, desk)
-        who = {
-            "borrower": borrower,
-            "name": borrower.name,
-            "phone": borrower.phone,
-            "group": borrower.group_name or "-",
-        }
-        lines = [say("lending.card" if draft.borrower else "lending.card_new", amount=draft.money, **who)]
+        who = {"borrower": borrower, "name": borrower.name, "phone": borrower.phone, "group": borrower.group_name}
+        new = "lending.card_new" if borrower.group_name else "lending.card_new_alone"
+        lines = [say("lending.card" if draft.borrower else new, amount=draft.money, **who)]
         lines.append(say(f"lending.by_{draft.details['payout']}", phone=borrower.phone))
         if draft.details["payout"] == "mobile":
             lines += sandbox_notice(str(desk.settings.payments.gateway_of(borrower.branch)))

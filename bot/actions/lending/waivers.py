@@ -10,11 +10,11 @@ from bot.clerk import Clerk
 from bot.duties.booking import standing
 from config.commands.words import mentions, wordings
 from config.replies import Phrase, say
-from graphs import checks
+from graphs import checks, reading
 from graphs.desk import Desk
 from graphs.findings import Filled, Finding, Missing, Refused
 from graphs.reading.note import Note
-from ledger.drafts import Draft
+from ledger.drafts import Doubt, Draft
 from ledger.loan import Adjustment, AdjustmentKind
 from ledger.money import Money
 from ledger.people import SUPERVISORS
@@ -81,13 +81,29 @@ class Forgiving(Command):
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
         order, reason = _order_and_reason(note.text)
-        if not desk.sender.is_staff or not self.is_meant(order, note):
+        if not desk.sender.is_staff:
             return []
-        spans = [span for span in with_ids(note) if span.end <= len(order)]
+        if self.is_meant(order, note):
+            spans = [span for span in with_ids(note) if span.end <= len(order)]
+        elif self._comes_after_its_reason(order, reason, note):
+            start = len(order)
+            order, reason = reason, " ".join(order.split())[:LONGEST_REASON]
+            spans = [span for span in with_ids(note) if span.kind == "borrower" or span.start >= start]
+        else:
+            return []
         sums = [span.value for span in spans if span.kind == "sum"]
         details = {"reason": reason} if reason else {}
-        amount = sums[-1] if sums else None
-        return [Draft(type=self.type, amount=amount, details=details, quote=order, **borrower_fields(spans))]
+        draft = Draft(type=self.type, details=details, quote=order, **borrower_fields(spans))
+        if "%" in order or mentions("waiver.a_part", order):
+            return [draft.settled(doubts=(*draft.doubts, Doubt(field="amount", kind="ambiguous")))]
+        return [draft.settled(amount=sums[-1] if sums else None)]
+
+    def _comes_after_its_reason(self, first: str, rest: str, note: Note) -> bool:
+        """As in "Joseph is settling early, waive the interest". With a sum in it, the first half is an entry."""
+        has_a_sum = any(span.start < len(first) for span in note.of("sum"))
+        if not rest or has_a_sum or "?" in note.text or mentions("waiver.if", note.text):
+            return False
+        return self.is_meant(rest, reading.preparse(rest, note.scene))
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         if question.field != "reason":
