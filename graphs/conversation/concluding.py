@@ -67,7 +67,7 @@ def hand_over(state: State, runtime: Runtime[Turn]) -> State:
 
 def _remark(state: State, desk: Desk) -> Phrase:
     remark = state["reading"].remark if "reading" in state else "other"
-    if remark in ("greeting", "other"):
+    if remark in ("greeting", "no_money_moved", "other"):
         return say(f"common.{remark}_{'staff' if desk.sender.is_staff else 'borrower'}", name=desk.sender.name)
     return say(f"common.{remark}")
 
