@@ -3,21 +3,19 @@
 from dataclasses import replace
 from itertools import zip_longest
 
-from graphs.reading.borrowers import SMALLEST_PLAIN_SUM
 from graphs.reading.caution import is_accounted_for, leaves_nothing_over
 from graphs.reading.dates import When
 from graphs.reading.entries import Entry, drafted
 from graphs.reading.fields import REPAYMENTS
 from graphs.reading.inquiries import inquiries
 from graphs.reading.note import Note, Reading, Remark
-from graphs.reading.purposes import is_far_fetched
+from graphs.reading.purposes import NEARBY_CLAUSES, is_far_fetched, is_other_business
 from graphs.reading.speech import MONEY_ACTS, Act
 from graphs.reading.story import Story
 from graphs.reading.telling import story_of
 from graphs.reading.tokens import Token
 from ledger.drafts import Doubt
 
-NEARBY_CLAUSES = 20  # how much of a message is searched for signs of what it is about
 MOST_UNKNOWN_WITHOUT_A_SUM = 2  # words; beyond that, "I paid at the shop with my card" is about something else
 
 
@@ -29,6 +27,8 @@ def read(note: Note) -> Reading:
     if not entries and (unclear := _unclear(story, note)):
         entries = [unclear]
     entries = [entry for entry, following in zip_longest(entries, entries[1:]) if not _is_background(entry, following)]
+    if any(entry.act is Act.REVERSE for entry in entries):  # "reverse it, her UPI payment failed"
+        entries = [entry for entry in entries if entry.act is not Act.PAID or entry.sum]
     paid = [entry for entry in entries if entry.act is Act.PAID]
     for entry in paid:
         if len(paid) == 1 and is_far_fetched(entry):
@@ -71,7 +71,7 @@ def _holds_unsafe_code(note: Note) -> bool:
 
 def _is_an_action(entry: Entry, note: Note) -> bool:
     """A verb alone is no action: it needs a fact to go on, or a sentence that is plainly about the loan."""
-    if entry.act in MONEY_ACTS and _is_other_business(entry, note):
+    if entry.act in MONEY_ACTS and is_other_business(entry, note):
         return False
     if entry.act is Act.PAY_LOAN and not _means_to_pay_now(entry, note):
         return False
@@ -122,22 +122,11 @@ def _means_to_pay_now(entry: Entry, note: Note) -> bool:
     )
 
 
-def _is_other_business(entry: Entry, note: Note) -> bool:
-    """As in "my card payment of 20 went through twice": nothing ties it to a loan, and something points elsewhere."""
-    if entry.has("loan", "instalment", "target", "reference", "prompt", "sms") or (entry.who and entry.who.value.ids):
-        return False
-    small = entry.amount is not None and entry.amount < SMALLEST_PLAIN_SUM and not entry.has("priced")
-    complains = (
-        entry.has("wrong", "elsewhere", "policy") and entry.act is not Act.SEND and note.scene.borrower is not None
-    )
-    return small or complains or any(clause.has("other_business") for clause in note.clauses[:NEARBY_CLAUSES])
-
-
 def _is_background(entry: Entry, following: Entry | None) -> bool:
     """As in "promised 3000 but brought 2000", "her instalment is 3800, she gave 2000" or "as promised last week"."""
     paid_since = following is not None and following.act is Act.PAID and "who" not in entry.clashes(following)
     if entry.implied and following and not following.implied:
-        return paid_since and (entry.has("copula", "auxiliary") or following.clause.joined_by("contrast"))
+        return paid_since and (entry.has("copula", "is", "auxiliary") or following.clause.joined_by("contrast"))
     if entry.act is not Act.PROMISE or not entry.clause.does("promise"):
         return False
     return paid_since or (entry.has("last") and not entry.sum and not entry.day)
@@ -161,6 +150,7 @@ def _unclear(story: Story, note: Note) -> Entry | None:
         loose.act = Act.PAID
     elif (
         loose.sum
+        and not is_other_business(loose, note)
         and sum(len(clause.all("unknown", "elsewhere", "other_business")) for clause in loose.clauses)
         <= MOST_UNKNOWN_WITHOUT_A_SUM
     ):

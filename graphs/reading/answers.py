@@ -42,8 +42,9 @@ def answer(note: Note, drafts: Sequence[Draft], index: int, field: str) -> Draft
 
 
 def _is_another_matter(reply: Reply, clause: Clause, act: Act, draft: Draft) -> bool:
+    only_a_name = clause.has("borrower") and len(clause.tokens) == 2 and clause.has("yes_or_no")  # "are Savitri"
     if not reply.all("sum", "target") and clause.has("ask", "status", "human") and not clause.has("wrong"):
-        return True
+        return not only_a_name
     if act is Act.DENIAL:
         return (clause.does(*VERBS) or clause.has("nothing")) and clause.has("borrower") and len(reply.told) == 1
     if act is Act.PROMISE:

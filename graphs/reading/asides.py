@@ -30,7 +30,9 @@ def nothing_moves(story: Story, new: Entry) -> None:
 def _keep_what_may_matter(story: Story, new: Entry) -> None:
     clause = new.clause
     if clause.does("come") and new.day and not new.day.has("today", "ahead") and not story.entries:
-        story.day, story.day_is_certain = new.day, False  # "saw Lucy yesterday, she paid 500"
+        # "Lucy came yesterday and paid" is one visit. "Saw Lucy yesterday, she paid 500" may be two.
+        she_came = new.who is not None and new.who.start < clause.all("come")[0].start and not clause.has("i", "taker")
+        story.day, story.day_is_certain = new.day, she_came
     if new.target and not new.sum and new.act is not Act.DENIAL:
         story.loose.target = new.target
     wrong = clause.has("wrong") and new.act is not Act.QUESTION
@@ -78,7 +80,7 @@ def _denial(story: Story, new: Entry) -> None:
     if forbids or (story.correcting and clause.does(*VERBS)) or _gives_a_list_line_its_verb(last, new):
         story.entries.pop()
         story.correcting = False
-    elif not (clause.does("book") and clause.does("past")) and not clause.has("rest"):  # "not booked yet" is no worry
+    elif (new.sum or clause.does(*VERBS)) and not clause.has("rest"):
         last.unsure()
 
 

@@ -184,6 +184,7 @@ def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
     """Tags each number as a borrower's id, a sum or a count."""
     named = False  # this stretch of the message has its borrower already
     anyone = False  # so has the message
+    summed = False
     for at, token in enumerate(row):
         if token.has("stop", "comma", "and", "but") and not token.has("bracket"):
             named = False
@@ -192,7 +193,9 @@ def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
                 token.tags = {"borrower": "", "by_id": ""} | ({"doubtful": ""} if token.has("doubtful") else {})
                 token.value = Who((token.key,) if token.key in roster else ())
             else:
-                token.tag("count" if _is_count(row, at) else "sum")
+                denomination = summed and row[row.skip(at + 1, "owner", most=1)].has("banknote") and _is_note(token)
+                token.tag("count" if denomination or _is_count(row, at) else "sum")
+        summed = summed or token.has("sum")
         named = (named and not token.has("sum")) or token.has("borrower")
         anyone = anyone or named
 
@@ -264,6 +267,10 @@ def _is_status_of(row: Row, at: int) -> bool:
     """As in "balance 8832", with nothing else said."""
     beside = row[at - 1].has("status", "owe") or row[at + 1].has("status", "owe") or row[at - 1].has("auxiliary")
     return beside and len(row) <= LONGEST_STATUS_QUESTION and not any(token.has("my", "i", *VERBS) for token in row)
+
+
+def _is_note(token: Token) -> bool:
+    return token.value.value in (10, 20, 50, 100, 200, 500, 1000, 2000)
 
 
 def _is_round(token: Token) -> bool:

@@ -28,14 +28,15 @@ _HARMLESS = _tags("""
     within locative locative_before auxiliary copula it_was only already now please greeting thanks okay dash colon
     equals slash pay send get book come do leave loan instalment payment money whole all channel sends prompt till
     paybill account id number code label place lender entry ordinal clock link also correct each timing deadline
+    day_of_month reason star is slip banking banknote cents
 """)
-_OF_AN_ADVANCE = _tags("advance next later trails extra part rest status total said unit weeks months days")
+_OF_AN_ADVANCE = _tags("advance change next later trails extra part rest status total said unit weeks months days")
 _OF_AN_ORDER = _tags("wish intends can future ask yes_or_no to_another cancel part everyday")
 _OF_A_REMARK = _tags("""
-    trade owe duty promise talk show said wish intends future next later trails status rest accrued penalty policy
-    rules ask how_much when where yes_or_no relative_word any can unit weeks months days to_another instead
-    instead_before habit expecting principal in_all_so_far since extra each shared other_business elsewhere not
-    nothing after roughly
+    month counted checking remind trade owe duty promise talk show said wish intends future next later trails status
+    rest accrued penalty policy rules ask how_much when where yes_or_no relative_word any can unit weeks months days
+    to_another instead instead_before habit expecting principal in_all_so_far since extra each shared other_business
+    elsewhere not nothing after roughly
 """)
 _THINGS = ("unknown", "stranger", "elsewhere", "other_business", "unit")  # harmless in the name of a place
 _SUBJECTS = ("they", "their", "borrower", "relative", "somebody", "title", "my")
@@ -64,7 +65,7 @@ def _only_leads_in(clause: Clause, entry: Entry) -> bool:
 def _facts_are_firm(entry: Entry) -> bool:
     payer = entry.first("payer")
     who = entry.who or payer
-    if who and (who.value.near or who.has("doubtful")):
+    if entry.unchecked or (who and (who.value.near or who.has("doubtful"))):
         return False
     if payer and entry.who and payer.value.ids and payer.value.ids != entry.who.value.ids:
         return False
@@ -136,7 +137,7 @@ def _has_a_part(row: Row, at: int, entry: Entry) -> bool:
     left = token.tags.keys() - _HARMLESS
     if entry.act is not Act.PAID:
         return left - {"unknown"} <= _OF_AN_ORDER if token.has("everyday") else _is_of_an_order(row, at, left, entry)
-    if entry.advance or entry.added:
+    if entry.advance or entry.added or entry.has("bracketed"):
         left -= _OF_AN_ADVANCE
     return not left or _is_of_a_repayment(row, at, entry)
 
@@ -159,6 +160,8 @@ def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
         this = before.has("that") or following.has("that") or before.key in ("is", "इस")
         whose = row[row.skip(at - 1, "that", step=-1)].has("for", "of") or following.has("owner", "behalf_before")
         return this and (whose or entry.day is not None or following.has("instalment", "payment"))
+    if token.has("month", "status"):  # "for March", "cleared her arrears"
+        return before.has("for", "of", "their") or following.has("owner", "instalment", "payment")
     if token.has("unknown_verb"):
         return token.has("me") or entry.has("loan", "instalment")  # "amenichapia 500"
     if token.has("wish") and token.has("book"):
@@ -175,7 +178,7 @@ def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
         return not token.has("currency") or entry.sum is None
     if token.has("everyday"):  # but "tyre 500" may be what the money was for
         return not (entry.implied and (before.has("sum") or following.has("sum")))
-    return token.has(*_THINGS) and _names_a_place(row, at)
+    return token.has(*_THINGS) and (token.has("filler") or _names_a_place(row, at))
 
 
 def _names_a_place(row: Row, at: int) -> bool:
@@ -183,7 +186,7 @@ def _names_a_place(row: Row, at: int) -> bool:
     before, following = row[at - 1], row[at + 1]
     lead = row[row.skip(at - 1, *_THINGS, "their", "determiner", "article", "count", "of", step=-1)]
     tail = row[row.skip(at + 1, "unknown", "count", most=2)]
-    if lead.has("locative", "place") or (before.has("locative_before", "of") and not row[at - 2].has("sum")):
+    if lead.has("locative", "place", "via") or (before.has("locative_before", "of") and not row[at - 2].has("sum")):
         return True
     if before.has("sum") or following.has("sum") or row[at].has("elsewhere"):
         return False
@@ -207,7 +210,7 @@ def _is_beside_the_payer(other: Token, who: Token, entry: Entry) -> bool:
 
 
 def _was_corrected(fact: Token, by: Token, entry: Entry) -> bool:
-    return fact.start < by.start and entry.corrected
+    return fact.start < by.start and bool(entry.corrections)
 
 
 def _counts_something(row: Row, at: int) -> bool:
@@ -219,15 +222,20 @@ def _counts_something(row: Row, at: int) -> bool:
         return False  # it may be a day
     label = row[row.skip(at - 1, "of", step=-1, most=1)]
     labelled = label.has("label", "place", "number", "code", "principal", "at") or following.has("loan", "owner")
+    if following.has("banknote", "instalment", "payment") and row[at + 2].has("of", "sum"):
+        return False  # "3 notes of 1000"
     return labelled or (following.has("word") and not before.has("sum", "target")) or following.has("unit", "clock")
 
 
 def _is_harmless(remark: Clause, entry: Entry) -> bool:
+    if any(remark.start in apology for apology in entry.corrections[-2:]) and not remark.has("hedge", "advance"):
+        return True
+    if remark.has("slip") and remark.has("past") and not remark.has("not", "sum", "unknown", "date", "hedge"):
+        return True  # "gave her a receipt"
     if remark.has("not_a_payment") or _may_be_about_it(remark, entry):
         return False
     row = remark.row
-    has_its_own_subject = remark.has(*_SUBJECTS, "copula", "trade") or (remark.has("i") and _precedes(remark, entry))
-    elsewhere = has_its_own_subject and not remark.has(*_THE_MONEY) and not _points_back(remark)
+    elsewhere = _is_about_something_else(remark, entry)
     for at, token in enumerate(row):
         if token.has("date"):
             own_day = (
@@ -236,17 +244,37 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
             known = bool(own_day) or _is_its_day(token, entry, row)
         elif token.has("count"):
             known = len(row) > 1 or not token.has("quantity")
-        elif token.has("sum", "borrower", "denied", "everyday"):
+        elif token.has("sum", "borrower", "denied", "everyday") or {"filler", "elsewhere"} <= token.tags.keys():
             known = True
         elif token.has("unknown", "stranger", "elsewhere", "unknown_verb"):
             known = elsewhere or remark.does("trade") or remark.has("ask") or _names_a_place(row, at)
+        elif token.has("vague_day"):
+            known = entry.day is not None
         elif token.has("hedge", "if"):
             known = remark.does("trade")
         else:
-            known = token.tags.keys() <= _HARMLESS | _OF_A_REMARK | {"checking"}
+            known = token.tags.keys() <= _HARMLESS | _OF_A_REMARK
         if not known:
             return False
     return True
+
+
+def _is_about_something_else(remark: Clause, entry: Entry) -> bool:
+    """It has a subject of its own, or opens the message as a sentence apart, and does not speak of money."""
+    opens = _precedes(remark, entry) and not remark.has("elsewhere")
+    apart = remark.sentence < entry.clause.sentence and not entry.implied
+    excuses_the_delay = entry.day is not None and not entry.day.has("today") and remark.has("i", "not")
+    has_a_subject = remark.has(*_SUBJECTS, "copula", "trade") or (opens and (apart or remark.has("i")))
+    return (has_a_subject or excuses_the_delay) and not _speaks_of_the_money(remark)
+
+
+def _speaks_of_the_money(remark: Clause) -> bool:
+    return remark.has(*_THE_MONEY) or _points_back(remark)
+
+
+def _says_nothing(remark: Clause) -> bool:
+    """As in "not really" or "but still", which can only be about what went before."""
+    return len(remark.tokens) <= 2 and not remark.has("borrower", "everyday", "conjugated", "nothing", "sum", "date")
 
 
 def _precedes(remark: Clause, entry: Entry) -> bool:
@@ -268,13 +296,14 @@ def _may_be_about_it(remark: Clause, entry: Entry) -> bool:
     if remark.has("not") and remark.has("checking") and remark.does("come", "get"):
         return False  # "but no SMS came"
     if remark.does("show") or remark.has("checking"):
-        unchecked = remark.has("future", "intends", "rest", "later", "i") and not remark.has("past")
+        unchecked = remark.has("future", "present", "intends", "rest", "later", "i", "checking")
+        unchecked = unchecked and not remark.has("past", "counted")
         if (unchecked and not remark.has("how_much", "penalty")) or remark.has("not"):
             return True
     if remark.has("not"):
         not_booked_yet = remark.does("book") or remark.has("entry")
-        of_others = remark.has("sum", "borrower", "date", "rest", "stranger") or not remark.has(*_THE_MONEY, "i")
-        if not (not_booked_yet or remark.before_a_list or (of_others and len(remark.tokens) > 1)):
+        of_others = remark.has("sum", "borrower", "date", "rest", "stranger") or not _speaks_of_the_money(remark)
+        if not (not_booked_yet or remark.before_a_list or (of_others and not _says_nothing(remark))):
             return True
     if entry.act is Act.SEND and (
         remark.joined_by("timing", "extra") or remark.has("timing", "not", "later", "future")
@@ -285,7 +314,7 @@ def _may_be_about_it(remark: Clause, entry: Entry) -> bool:
     if remark.does("pay", "send") and not remark.has("not", "duty", "future", "promise", "habit", "book", "ask"):
         return True
     return not remark.has("borrower") and (
-        remark.joined_by("contrast", "or")
+        (remark.joined_by("contrast", "or") and (_speaks_of_the_money(remark) or _says_nothing(remark)))
         or (_points_back(remark) and not remark.does("book", "get") and remark.has("past", "trade", "for", "of", "to"))
         or (remark.does("owe") and not remark.joint and not remark.has("sum"))  # "paid 500 short"
         or (remark.has("next") and not remark.looks_ahead and remark.has("for", "of", "owner", "extra"))

@@ -100,7 +100,8 @@ def _mark_roles(row: Row) -> None:
             token.tag("bracketed")
         before = row[row.skip(at - 1, "title", "id", "number", "article", step=-1)]
         after = row[row.skip(at + 1, "title")]
-        if token.has(*_SLOTS) and (before.has("instead") or after.has("instead_before")):
+        instead = row[row.skip(at - 1, "title", "id", "number", "determiner", "their", "instalment", step=-1)]
+        if token.has(*_SLOTS) and (instead.has("instead") or after.has("instead_before")):
             token.tags = {"denied": ""}
         elif token.has("date") and (before.key == "for" or before.has("of", "since") or after.has("owner")):
             token.tag(*_day_roles(token, before, row[at - 2]))
@@ -166,11 +167,13 @@ class _Held:
         self.verb: set[str] = set()
         self.in_verb = False  # nothing but helping words has come since the verb
         self.after_colon = False
+        self.after_for = False  # "paid 500 towards her arrears" is one clause
         self.after_verb = 0
         self.last_fact = 0
 
     def take(self, token: Token, at: int) -> None:
         self.after_colon = token.has("colon")
+        self.after_for = token.has("purpose") or (self.after_for and token.has("their"))
         for slot in _SLOTS:
             if token.has(slot) and not token.has("of_instalment", "go_between"):
                 self.slots[slot] = token
@@ -200,16 +203,15 @@ class _Held:
             return not token.has("of_instalment") and held.end + 2 < token.start
         if any(token.has(slot) and slot in self.slots for slot in _SLOTS):
             return True
-        if not self.verb or (
-            self.in_verb and token.has("not", "ask", "wish", "future") and "last_in_clause" in self.verb
-        ):
+        helps_the_verb = token.has("not", "ask", "wish", "future") and "last_in_clause" in self.verb
+        if not self.verb or (self.in_verb and (helps_the_verb or token.has("after"))):
             return False
         if token.has("yes_or_no", "how_much", "please"):
             return "sum" in self.slots or token.has("yes_or_no")
         if token.has("ask") and token.has("tag_question"):
             return False
         return (token.has(*_MOODS) and not (self.in_verb and "sum" not in self.slots)) or (
-            token.has("rest", "status") and "sum" in self.slots
+            token.has("rest", "status") and "sum" in self.slots and not self.after_for
         )
 
     def _continues(self, verb: Token) -> bool:

@@ -33,8 +33,9 @@ class Entry:
     advance: Decimal | None = None
     implied: bool = False  # no verb said what it is
     presumed: bool = False  # the borrower is only the one who was last spoken of
+    unchecked: bool = False  # the rules added or subtracted, and the sender did not state the result
     in_company: bool = False  # one verb served several borrowers
-    corrected: bool = False  # "sorry", and another fact in place of the first
+    corrections: list[range] = field(default_factory=list)  # where "sorry, I counted again" and the like stand
     flags: dict[FlagKind, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     tags: set[str] = field(default_factory=set)

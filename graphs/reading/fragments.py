@@ -7,6 +7,7 @@ from graphs.reading.entries import Entry
 from graphs.reading.speech import NOTHING_MOVES, Act
 from graphs.reading.story import Story, shared_out
 from graphs.reading.tokens import Token
+from ledger.drafts import Doubt
 
 LONGEST_BARE_NAME = 3  # words beside it
 LONGEST_DATELINE = 6  # tokens; in a longer remark the day may be that of something else
@@ -46,10 +47,19 @@ def fragment(story: Story, new: Entry) -> None:
     elif new.target and last and last.act is Act.SEND and last.has("each"):
         story.add(replace(new, act=Act.SEND, sum=last.sum))
     elif new.sum and last:
-        story.shaken |= not (story.before and story.before.act in NOTHING_MOVES)
+        if not (story.before and story.before.act in NOTHING_MOVES):
+            _spare_sum(story, last, new)
         story.pass_over(new)
     else:
         _hold(story, new)
+
+
+def _spare_sum(story: Story, last: Entry, new: Entry) -> None:
+    """A second sum that nothing explains may be the one that was meant."""
+    story.shaken = True
+    if last.amount and new.amount and last.amount != new.amount and not last.doubts:
+        choices = (str(last.amount), str(new.amount))
+        last.doubts.append(Doubt(field="amount", kind="ambiguous", said=" / ".join(choices), choices=choices))
 
 
 def _follows_suit(last: Entry | None, new: Entry) -> bool:

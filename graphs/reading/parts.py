@@ -36,7 +36,7 @@ def may_be_part(entry: Entry, part: Entry) -> bool:
 def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:
     """Folds the part into the repayment, if it is one. `others` holds the parts of its breakdown so far."""
     clause, whole, value = part.clauses[0], entry.amount, part.amount
-    if whole is None:
+    if not whole:
         return part.sum is not None and clause.has("advance", "next", "part", "extra")
     if part.sum is None:
         if not _rest_is_advance(entry, clause, whole, others):
@@ -45,8 +45,8 @@ def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:
         entry.doubts.append(Doubt(field="amount", kind="ambiguous", said=part.sum.text))
     elif clause.has("change"):
         entry.added -= value
-        entry.unsure()
-    elif clause.has("total"):
+        entry.unchecked = True
+    elif clause.has("total") or _spells_it_out(entry, clause) or (entry.unchecked and value == whole):
         _check_total(entry, whole, value, others)
     elif is_for_later(clause):
         _add_advance(entry, clause, whole, value, others)
@@ -57,7 +57,7 @@ def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:
         return True
     elif _is_on_top(clause) and not (entry.advance and value + entry.advance == whole):
         entry.added += value
-        entry.unsure()
+        entry.unchecked = True
     elif value < whole and (clause.has("part", "bracketed") or _names_a_purpose(clause)):
         others.append(value)
     else:
@@ -69,6 +69,11 @@ def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:
 def _currencies_differ(entry: Entry, part: Entry) -> bool:
     named = {token.value.currency for token in (entry.sum, part.sum) if token} - {None}
     return len(named) > 1 or not named <= {"KES", "INR"}
+
+
+def _spells_it_out(entry: Entry, clause: Clause) -> bool:
+    """As in "3,500 (three thousand five hundred)"."""
+    return clause.has("bracketed") and not entry.added and all(token.has("sum", "only") for token in clause.tokens)
 
 
 def _is_on_top(clause: Clause) -> bool:
@@ -124,9 +129,11 @@ def _rest_is_advance(entry: Entry, clause: Clause, whole: Decimal, others: list[
 
 
 def _check_total(entry: Entry, whole: Decimal, total: Decimal, others: list[Decimal]) -> None:
+    entry.unchecked = False
+    notes = [count.value.value for count in entry.clause.all("count") if count.has("quantity")]  # "4 notes of 500"
     if total == whole:
         return
-    if total == whole + sum(others) + (entry.advance or 0) or total == whole + sum(others):
+    if total in (whole + sum(others), whole + sum(others) + (entry.advance or 0)) or total / whole in notes:
         entry.added += total - whole
     else:
         entry.doubts.append(Doubt(field="amount", kind="ambiguous", said=str(total), choices=(str(whole), str(total))))

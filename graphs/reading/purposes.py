@@ -1,9 +1,13 @@
 """Money that changed hands, but not for the loan, or not from the borrower."""
 
-from graphs.reading.borrowers import VERBS
+from graphs.reading.borrowers import SMALLEST_PLAIN_SUM, VERBS
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
+from graphs.reading.note import Note
 from graphs.reading.speech import Act
+
+NEARBY_CLAUSES = 20  # how much of a message is searched for signs of what it is about
+_TIES = ("loan", "instalment", "reference", "prompt", "sms")
 
 # What may follow "paid for" or "paid to" in a repayment.
 _FIT_PURPOSES = (
@@ -29,16 +33,51 @@ def is_for_something_else(clause: Clause) -> bool:
                 or row[at + 1].key in ("me", "mein", "में")
             ):
                 return True
-        if token.has("relative") and (
-            row[at + 1].has("recipient")
-            or (
-                lead.has("to", *VERBS)
-                and not lead.has("from", "get")
-                and not (lead.has("conjugated") and lead.has("send"))
+        if (
+            token.has("relative")
+            and not row[at + 1].has("with")
+            and (
+                row[at + 1].has("recipient")
+                or (
+                    lead.has("to", *VERBS)
+                    and not lead.has("from", "get")
+                    and not (lead.has("conjugated") and lead.has("send"))
+                )
             )
         ):
             return True
     return False
+
+
+def is_other_business(entry: Entry, note: Note) -> bool:
+    """As in "my card payment of 20 went through twice": nothing ties it to a loan, and something points elsewhere."""
+    if entry.has(*_TIES) or (entry.who and entry.who.value.ids) or (entry.target and entry.act is not Act.PAID):
+        return False
+    nearby = note.clauses[:NEARBY_CLAUSES]
+    tags = {tag for clause in nearby for tag in clause.tags}
+    small = entry.amount is not None and entry.amount < SMALLEST_PLAIN_SUM and not entry.has("priced")
+    if "other_business" in tags or (small and entry.act is not Act.FRAGMENT):
+        return True
+    from_borrower = note.scene.borrower is not None
+    if from_borrower and entry.act is not Act.SEND and entry.has("wrong", "elsewhere", "policy"):
+        return True
+    if tags & {*_TIES, "sends", "title", "lender"}:
+        return False
+    complains = bool(tags & {"not", "wrong", "ask", "duty", "rest", "trade"}) or any(clause.query for clause in nearby)
+    if "banking" in tags and (complains or _is_own_account(entry, from_borrower)):
+        return True
+    if from_borrower:
+        return entry.act is Act.PAID and (
+            "wrong" in tags or entry.has("somebody") or (complains and not entry.sum and not entry.has("pay"))
+        )
+    return entry.act is Act.PAID and entry.has("my") and entry.has("relative")
+
+
+def _is_own_account(entry: Entry, from_borrower: bool) -> bool:
+    """As in "transfer 500 to my account". A borrower who paid may well ask for their account to be updated."""
+    if from_borrower and entry.act in (Act.PAID, Act.PAY_LOAN):
+        return False
+    return (entry.has("my") and entry.has("account")) or (entry.act is Act.REVERSE and entry.has("my", "i", "send"))
 
 
 def is_far_fetched(entry: Entry) -> bool:
@@ -73,7 +112,8 @@ def has_odd_purpose(clause: Clause) -> bool:
     for at, token in enumerate(row):
         lead = row[row.skip(at - 1, "their", "article", "determiner", step=-1)]
         directed = lead.key == "for" or (lead.key in ("to", "ya") and not row[at - 2].has("filler", "unknown"))
-        if directed and lead.start > first.start and not token.has(*_FIT_PURPOSES):
+        fits = token.has(*_FIT_PURPOSES) or (token.has("filler") and row[at + 1].has("loan", "instalment", "payment"))
+        if directed and lead.start > first.start and not fits:
             return True
         if token.has("to_another") and token.has("pay") and not clause.has("beneficiary", "i"):
             return True  # "amewalipa": has paid them

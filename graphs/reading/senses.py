@@ -21,7 +21,7 @@ def settle_senses(row: Row) -> None:
 
 
 def _become(token: Token, *tags: str) -> None:
-    token.tags = dict.fromkeys(("word", *tags), "")
+    token.tags = dict.fromkeys(("word", *tags, *token.tags.keys() & {"banking"}), "")
 
 
 def _drop(token: Token, *tags: str) -> None:
@@ -55,6 +55,13 @@ def _not_after(row: Row, at: int) -> None:
     after_verb = before.has("past") and row[at - 2].has("quantity") and row[at + 1].has("quantity")
     if same_kind or afterthought or after_verb:
         _become(row[at], "correction")
+
+
+def _coaxing(row: Row, at: int) -> None:
+    """As in "update kar do na"."""
+    urged = row[at - 1].has("book", "send", "do", "light") and not row[at - 1].has("past")
+    if row[at].key in ("na", "ना") and urged and row[at + 1].has("stop", "comma", "title", "please"):
+        _become(row[at], "please")
 
 
 def _hedge_near(row: Row, at: int) -> None:
@@ -244,11 +251,8 @@ def _by(row: Row, at: int) -> None:
 
 def _but(row: Row, at: int) -> None:
     """Hindi "par" is "on", but after a verb it is "but"."""
-    if (
-        row[at].key in ("par", "पर")
-        and row[row.skip(at - 1, "filler", "comma", step=-1)].has("past")
-        and not row[at - 1].has("place")
-    ):
+    after_verb = row[row.skip(at - 1, "filler", "comma", step=-1)].has("past") and not row[at - 1].has("place")
+    if row[at].key in ("par", "pr", "पर") and (after_verb or row[at - 1].has("is", "comma")):
         _become(row[at], "but", "contrast")
 
 
@@ -275,8 +279,23 @@ def _to(row: Row, at: int) -> None:
 
 
 def _since(row: Row, at: int) -> None:
-    if row[at + 1].has("i", "they"):
+    """As in "since she will be away" or "as we were closing", which begin a remark."""
+    if row[at + 1].has("i", "they") or (row[at + 1].has("my", "their") and row[at + 3].has("auxiliary")):
         _become(row[at], "but")
+
+
+def _star(row: Row, at: int) -> None:
+    """A last line of "*1750" corrects."""
+    apart = row[at - 1].has("line") or not row.touches(at)
+    if apart and row[at + 1].has(*VALUES) and row.touches(at + 1) and row[at + 2].has("edge"):
+        _become(row[at], "correction")
+
+
+def _relative(row: Row, at: int) -> None:
+    """As in "Bwana Wycliffe", against "my brother Wycliffe"."""
+    name = row[at + 1]
+    if name.has("unknown") and name.text.istitle() and not row[at - 1].has("my", "their", "owner"):
+        _become(row[at], "title")
 
 
 def _shri(row: Row, at: int) -> None:
@@ -286,7 +305,10 @@ def _shri(row: Row, at: int) -> None:
 
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
-    "since": _since,
+    "not": _coaxing,
+    "reason": _since,
+    "star": _star,
+    "relative": _relative,
     "currency": _shri,
     "after": _not_after,
     "hedge_near": _hedge_near,

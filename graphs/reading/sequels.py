@@ -29,8 +29,8 @@ def corrects(story: Story, new: Entry) -> bool:
     misplaced = new.who and earlier.act is Act.SEND
     if has_parts or misplaced or len(earlier.clashes(new)) > 1 or clause.tokens[0].has("unknown"):
         earlier.unsure()
+    earlier.corrections.append(range(earlier.clauses[-1].end, clause.start))
     earlier.fill(new, overwrite=True)
-    earlier.corrected = True
     earlier.act = Act.PROMISE if new.act is Act.PROMISE else earlier.act
     earlier.implied &= new.act is Act.FRAGMENT
     return True
@@ -118,6 +118,8 @@ def _completes(story: Story, last: Entry, new: Entry) -> bool:
         return False
     clashes = last.clashes(new)
     if books_it and clashes == ["sum"]:  # "gave me 3000, so book 2450"
+        last.unchecked = False
+        last.absorb(new)
         if last.amount != new.amount:
             last.sum, last.added = new.sum, Decimal(0)
             last.unsure()

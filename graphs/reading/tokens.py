@@ -32,7 +32,7 @@ _MARKS = {
     "\n": "stop line", ".": "stop", "!": "stop", ";": "stop", "।": "stop", "|": "stop", "?": "stop query",
     "…": "comma", ",": "comma", "(": "comma bracket", ")": "comma bracket", ":": "dash colon", "-": "dash",
     "–": "dash", "—": "dash", "−": "dash", "=": "dash equals", "/": "slash", "+": "and extra", "~": "hedge",
-    "≈": "hedge", "❌": "not nothing", "✗": "not nothing",
+    "≈": "hedge", "❌": "not nothing", "✗": "not nothing", "*": "filler star",
 }  # fmt: skip
 SHORTEST_CODE = 8  # characters of a receipt code that nothing announces
 
