@@ -23,6 +23,8 @@ SAME_MONEY = "same_money"
 ASSIGN = "assign_money"
 MOST_GUESSES = 3
 
+_ID_LIKE = (r"[^\W_]+", r"\d+", r"[1-9]\d*")
+
 
 def square(clerk: Clerk, confirmation: Confirmation) -> Confirmation:
     """After any change under its code, make suspense hold exactly what the loans do not. The code is locked."""
@@ -105,8 +107,11 @@ def source_of(gateway: str) -> Phrase:
 
 
 def _guesses(db: Reader, confirmation: Confirmation) -> list[Person]:
-    """Payers type "loan 8832" or their phone number. That is good enough for a button, and not for a booking."""
-    words = re.findall(r"[^\W_]+", confirmation.account) + re.findall(r"\d+", confirmation.account)
+    """Payers type "loan 8832", their name or their phone. That is good enough for a button, and not for a booking."""
+    words = [word for pattern in _ID_LIKE for word in re.findall(pattern, confirmation.account)]
+    typed = sorted(confirmation.account.casefold().split())
+    for branch in branches_taking(db, confirmation.amount.currency) if typed else ():
+        words += [id for id, name in people.borrowers_names(db, branch) if sorted(name.casefold().split()) == typed]
     found = [people.find(db, word) for word in dict.fromkeys(words)]
     for country in COUNTRIES:
         if phone := mobile_number(confirmation.account.replace(" ", ""), country):

@@ -146,6 +146,14 @@ def test_money_for_no_loan_of_that_currency_is_held(mpesa, account):
     assert (mpesa.in_suspense(), mpesa.with_gateway(), open_requests(mpesa, "wekesa")) == (900, 900, ["suspense"])
 
 
+@pytest.mark.parametrize("account", ["LN08832", "kamau  JOSEPH"])
+def test_a_near_miss_is_a_button_and_no_booking(mpesa, account):
+    mpesa.hear(confirmation(CODE, 100, account))
+    assert mpesa.lender.booked("8832") == 0
+    mpesa.tap("wekesa", "To Joseph Kamau")
+    assert mpesa.lender.booked("8832") == 100
+
+
 def test_a_supervisor_assigns_suspense_by_button_question_or_command(mpesa):
     mpesa.hear(confirmation(CODE, 100, "0700000010"))
     mpesa.tap("wekesa", "To Joseph Kamau")
