@@ -25,7 +25,6 @@ from ledger.proposals import Option
 
 LONGEST_LABEL_CHARS = 40
 MOST_NAMED_FILES = 5
-SURE_UNASKED = 0.7  # the score at which a message that asks nothing still gets a passage
 MOST_BUTTONS = 3  # what every chat app shows
 
 
@@ -53,7 +52,7 @@ class PolicyQuestion(Action):
     def overhear(self, note: Note, desk: Desk) -> Sequence[Draft]:
         """No word list knows this lender's topics, but its documents do: "my cheque bounced" needs no question mark."""
         draft = Draft(type=self.type, quote=note.text)
-        return [draft] if self.shelf.search(note.text, _asker(draft, desk)).score >= SURE_UNASKED else []
+        return [draft] if self.shelf.search(note.text, _asker(draft, desk)).sure else []
 
     def prepare(self, draft: Draft, desk: Desk) -> Draft:
         reply = self._chosen(draft, desk) if "passage" in draft.details else self._searched(draft, desk)

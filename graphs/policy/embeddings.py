@@ -14,8 +14,6 @@ from typing import Any
 import httpx
 
 from config.settings.policy import PolicySettings
-from graphs.policy.documents.outline import without_number
-from graphs.policy.passages import Passage
 from graphs.policy.words import lexicon
 
 LOCAL_MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -42,10 +40,10 @@ class Embeddings:
         self._embed = embed
         self._kept: dict[str, Vector] = {}
 
-    def scores(self, question: str, passages: list[Passage]) -> list[float]:
-        """For each passage, from about 0 for unrelated to 1 for the same."""
-        [asked] = map(_unit, self._embed([glossed(question)]))
-        scores = [_dot(asked, vector) for vector in self._vectors([_headed(passage) for passage in passages])]
+    def scores(self, text: str, others: list[str], keep: bool = False) -> list[float]:
+        """For each of the others, from about 0 for unrelated to 1 for the same. `keep` is for a text that recurs."""
+        [asked] = self._vectors([text]) if keep else map(_unit, self._embed([text]))
+        scores = [_dot(asked, vector) for vector in self._vectors(others)]
         floor = fmean(_dot(asked, vector) for vector in self._vectors(list(_UNRELATED)))
         floor = floor if floor > NOISE else 0
         return [(score - floor) / max(1 - floor, 0.01) for score in scores]
@@ -115,10 +113,6 @@ def _local_model() -> Any:
         source = ModelSource(hf=LOCAL_MODEL)
         TextEmbedding.add_custom_model(LOCAL_MODEL, PoolingType.MEAN, normalization=True, sources=source, dim=384)
     return TextEmbedding(LOCAL_MODEL, specific_model_path=str(folder), threads=1)
-
-
-def _headed(passage: Passage) -> str:
-    return f"{' > '.join(map(without_number, passage.headings[-2:])) or passage.section}: {passage.text}"
 
 
 def _unit(vector: Sequence[float]) -> Vector:

@@ -9,8 +9,7 @@ import threading
 import weakref
 from dataclasses import dataclass
 
-from graphs.policy.documents.outline import sentences, without_number
-from graphs.policy.passages import Passage
+from graphs.policy.documents.outline import sentences
 from graphs.policy.words import Term, lexicon
 
 MOST_TERMS = 60
@@ -29,7 +28,6 @@ BY_COLUMN = {"heading": 1.0, "body": 0.8, "above": 0.6}
 
 HEADING_BONUS = 0.2  # for a question that names all of a passage's heading
 SENTENCE_BONUS = 0.15  # for one whose terms meet in one sentence
-MOST_EVIDENCE = 1.5
 ONLY_HINTED = 0.4  # how far a subject is lacking when the documents have only one that it leads to
 
 
@@ -42,16 +40,13 @@ class Sought:
 
 @dataclass(frozen=True, slots=True)
 class Match:
-    """All but the scores count in rare words: 1 is the weight of a word that a single passage has."""
-
-    scores: dict[int, float]  # for each passage that matches at all, about the share of the question that it covers
-    evidence: dict[int, float]  # what it covers, however much else was said
-    lacking: float  # the question's listed subjects that no passage speaks of
-    unknown: float  # its other telling words that no passage has
+    scores: list[float]  # for each passage, about the share of the question that it covers
+    lacking: float  # the question's listed subjects that no passage speaks of; 1 is a word that one passage has
 
 
 class KeywordIndex:
-    def __init__(self, passages: list[Passage]) -> None:
+    def __init__(self, passages: list[tuple[tuple[str, ...], str]]) -> None:
+        """Each passage is its headings, outermost first, and its text."""
         self._count = len(passages)
         self._lock = threading.Lock()
         self._db = sqlite3.connect(":memory:", check_same_thread=False)
@@ -59,10 +54,10 @@ class KeywordIndex:
         self._db.execute("CREATE VIRTUAL TABLE passages USING fts5(heading, above, body, tokenize='ascii', content='')")
         self._headings: list[list[Term]] = []
         self._sentences: list[list[set[str]]] = []
-        for row, passage in enumerate(passages):
-            heading = lexicon().terms(without_number(passage.section))
-            above = lexicon().terms(" ".join(passage.headings[:-1]))
-            body = [_tokens(lexicon().terms(sentence)) for sentence in sentences(passage.text)]
+        for row, (headings, text) in enumerate(passages):
+            heading = lexicon().terms(headings[-1])
+            above = lexicon().terms(" ".join(headings[:-1]))
+            body = [_tokens(lexicon().terms(sentence)) for sentence in sentences(text)]
             self._headings.append([term for term in heading if not term.filler and not term.in_phrase])
             self._sentences.append([{*tokens, *_tokens(heading)} for tokens in body])
             columns = [_tokens(heading), _tokens(above), [token for tokens in body for token in tokens]]
@@ -75,19 +70,17 @@ class KeywordIndex:
         sought = self._sought(question)
         total = sum(each.weight for each in sought) or 1
         asked = set(_tokens([each.term for each in sought]))
-        scores, evidence = {}, {}
+        scores = [0.0] * self._count
         for row in {row for each in sought for row in each.strengths}:
             covered = sum(each.weight * each.strengths.get(row, 0) for each in sought)
             together = max(_weight_within(sentence, sought) for sentence in self._sentences[row])
             named = _share_named(self._headings[row], asked)
             scores[row] = (covered + SENTENCE_BONUS * together) / total + HEADING_BONUS * named
-            evidence[row] = min(covered, MOST_EVIDENCE)
         absent = [each for each in sought if not each.strengths and not each.term.everyday]
         lacking = sum(each.weight for each in absent if each.term.meanings - lexicon().no_subjects)
-        unknown = sum(each.weight for each in absent) - lacking
         hinted = [each for each in sought if each.strengths and max(each.strengths.values()) <= LEADS_TO]
         lacking += ONLY_HINTED * sum(each.weight for each in hinted if each.term.meanings - lexicon().no_subjects)
-        return Match(scores, evidence, min(lacking, 1), min(unknown, 1))
+        return Match(scores, min(lacking, 1))
 
     def _sought(self, question: str) -> list[Sought]:
         foreign = lexicon().is_foreign(question)

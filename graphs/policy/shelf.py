@@ -12,39 +12,16 @@ from config.errors import UserError
 from graphs.policy.documents import read_document
 from graphs.policy.documents.outline import without_number
 from graphs.policy.embeddings import Embeddings
-from graphs.policy.keywords import KeywordIndex, Match
 from graphs.policy.passages import Asker, Passage, passages_of
+from graphs.policy.ranking import Index, Ranking
 
 FOLDER = "policies"  # in the data folder
 MOST_FILES = 500
 LONGEST_QUESTION_CHARS = 1000
 OFFERED = 3  # the answer, and the others that are offered beside it
 EMBEDDINGS_RETRY_S = 300
-CLOSENESS_ALONE = 0.78  # what closeness is worth with no keyword behind it
 
 log = structlog.get_logger()
-
-
-@dataclass(frozen=True, slots=True)
-class Method:
-    """How scores are made and judged. benchmarks/policy_search.py shows what a change does."""
-
-    name: str
-    keyword_share: float
-    per_evidence: float
-    per_lacking: float
-    per_unknown: float
-    enough: float  # to count as an answer
-    worth_offering: float = 0.22
-
-    def confidence(self, row: int, score: float, closeness: float, match: Match) -> float:
-        """Words that no list knows are what embeddings are for, so a passage that is very close needs nothing else."""
-        supported = score + self.per_evidence * match.evidence.get(row, 0) - self.per_unknown * match.unknown
-        return max(max(supported, closeness * CLOSENESS_ALONE) - self.per_lacking * match.lacking, 0)
-
-
-KEYWORDS = Method("keywords", 1, per_evidence=0, per_lacking=0.6, per_unknown=0.12, enough=0.45)
-COMBINED = Method("keywords and embeddings", 0.22, per_evidence=0.2, per_lacking=0.5, per_unknown=0.15, enough=0.32)
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +40,7 @@ class Found:
     others: list[Passage]  # the next best, or the nearest when there is no answer
     score: float
     method: str
+    sure: bool = False  # enough to answer a message that asks nothing
 
 
 class Shelf:
@@ -72,7 +50,7 @@ class Shelf:
         self._embeddings_retry_at = 0.0
         self._lock = threading.RLock()
         self._entries: dict[PurePosixPath, Entry] = {}
-        self._indexes: dict[Asker, KeywordIndex] = {}
+        self._indexes: dict[Asker, Index] = {}
 
     def entries(self) -> list[Entry]:
         with self._lock:
@@ -93,37 +71,30 @@ class Shelf:
             if not self._indexes:  # the first search since the folder changed
                 self._log_faults()
             if asker not in self._indexes:
-                self._indexes[asker] = KeywordIndex(passages)
+                self._indexes[asker] = Index(passages)
             index = self._indexes[asker]
-        match, closeness = index.match(question), self._closeness(question, passages)
-        method = COMBINED if closeness else KEYWORDS
-        scores = {row: method.keyword_share * score for row, score in match.scores.items()}
-        for row, close in enumerate(closeness):
-            scores[row] = scores.get(row, 0) + (1 - method.keyword_share) * close
-        rows = sorted(scores, key=lambda row: (-scores[row], row))[:OFFERED]
+        ranking = self._ranking(question, index, with_embeddings=bool(passages))
+        scores, score, method = ranking.scores, ranking.confidence, ranking.method
+        rows = sorted(range(len(scores)), key=lambda row: -scores[row])[:OFFERED]
         best = [passages[row] for row in rows if scores[row] >= method.worth_offering]
-        if not best:
-            return Found(None, [], 0, method.name)
-        score = method.confidence(rows[0], scores[rows[0]], closeness[rows[0]] if closeness else 0, match)
-        if score < method.enough:
+        if not best or score < method.enough:
             return Found(None, best, score, method.name)
         best = _own_branch_first(best) if asker.branch else best
-        return Found(best[0], best[1:], score, method.name)
+        return Found(best[0], best[1:], score, method.name, sure=score >= method.sure)
 
     def _log_faults(self) -> None:
         for entry in self._entries.values():
             if entry.fault:
                 log.warning("a policy document cannot be read", file=str(entry.file), reason=entry.fault)
 
-    def _closeness(self, question: str, passages: list[Passage]) -> list[float]:
-        if self._embeddings is None or not passages or time.monotonic() < self._embeddings_retry_at:
-            return []
-        try:
-            return self._embeddings.scores(question, passages)
-        except Exception as error:  # no network, a broken model, a strange reply: keywords still answer
-            self._embeddings_retry_at = time.monotonic() + EMBEDDINGS_RETRY_S
-            log.warning("policy search is using keywords alone, as embeddings failed", error=type(error).__name__)
-            return []
+    def _ranking(self, question: str, index: Index, with_embeddings: bool) -> Ranking:
+        if with_embeddings and self._embeddings and time.monotonic() >= self._embeddings_retry_at:
+            try:
+                return index.rank(question, self._embeddings)
+            except Exception as error:  # no network, a broken model, a strange reply: keywords still answer
+                self._embeddings_retry_at = time.monotonic() + EMBEDDINGS_RETRY_S
+                log.warning("policy search is using keywords alone, as embeddings failed", error=type(error).__name__)
+        return index.rank(question, None)
 
     def _entry(self, file: PurePosixPath, over_limit: bool) -> Entry:
         path, known = self._folder / file, self._entries.get(file)

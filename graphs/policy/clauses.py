@@ -1,0 +1,24 @@
+"""The clauses that lenders' rules often have. They bridge the way people ask and the way policies are written."""
+
+import tomllib
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    heading: str
+    rule: str
+    asked: str  # questions that such a clause answers
+
+    @property
+    def wording(self) -> str:
+        return f"{self.heading}: {self.rule}"
+
+
+@cache
+def usual_clauses() -> list[Clause]:
+    listed = tomllib.loads((files("config") / "policy_words" / "clauses" / "en.toml").read_text(encoding="utf-8"))
+    parts = {wording: wording.partition(": ") for wording in listed}
+    return [Clause(heading, rule, listed[wording]) for wording, (heading, _, rule) in parts.items()]
