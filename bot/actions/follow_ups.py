@@ -37,8 +37,9 @@ class ScheduleFollowUp(Action):
         follow_ups.add(clerk.conn, borrower.id, draft.date, amount, desk.sender.id, clerk.now, state)
         clerk.trail.record("follow_up", borrower=borrower.id, date=draft.date, amount=draft.amount)
         when = checks.on_day(draft.date, desk) if draft.date else say("follow_up.no_day")
-        noted = say("follow_up.noted_sum" if amount else "follow_up.noted", borrower=borrower, when=when, amount=amount)
-        clerk.tell(desk.sender, noted)
+        key = "noted" if desk.sender.is_staff else "you_will_pay" if state == "open" else "i_will_remind"
+        key = f"follow_up.{key}_sum" if amount else f"follow_up.{key}"
+        clerk.tell(desk.sender, say(key, borrower=borrower, when=when, amount=amount))
 
 
 ACTIONS = (ScheduleFollowUp,)

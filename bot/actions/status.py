@@ -45,6 +45,8 @@ class LoanStatus(Action):
             clerk.tell(sender, say("refuse.no_loan", borrower=borrower))
             return
         lines = [line for loan in current for line in _of_loan(loan, borrower, draft, desk)]
+        saved = savings.balance(desk.db, borrower)
+        lines += saved or ([say("status.no_savings")] if mentions("savings.savings", draft.quote) else [])
         lines += _beside_the_loans(borrower, desk)
         file = None
         if mentions("status.statement", draft.quote):
@@ -66,7 +68,6 @@ def _of_loan(loan: Loan, borrower: Person, draft: Draft, desk: Desk) -> Iterator
 
 
 def _beside_the_loans(borrower: Person, desk: Desk) -> Iterator[Phrase]:
-    yield from savings.balance(desk.db, borrower)
     for claim in claims.unsettled_of(desk.db, borrower.id):
         yield say("claim.pending", amount=claim.amount, day=claim.on)
     dated = [promise for promise in follow_ups.promises_of(desk.db, borrower.id) if promise.due_on]

@@ -1,11 +1,14 @@
 """Finding a group by its name in a message."""
 
 import re
+from collections import Counter
 from collections.abc import Collection
+from functools import lru_cache
 from typing import NamedTuple
 
 from rapidfuzz.distance import OSA
 
+from config.commands.words import words
 from graphs.desk import Desk
 from graphs.reading.note import Note
 from graphs.reading.sounds import plain, sound
@@ -28,11 +31,24 @@ def group_in(text: str, desk: Desk) -> Named | None:
     others = people.countries_of_branches(desk.db) if desk.sender.role == "admin" else {}
     folded = text.casefold()
     for branch in dict.fromkeys((desk.sender.branch, *others)):
-        likely = [group for group in rounds.groups_of(desk.db, branch) if group and group.casefold() in folded]
-        for group in sorted(likely, key=len, reverse=True):
-            if found := re.search(rf"(?<!\w){re.escape(group)}(?!\w)", text, re.IGNORECASE):
-                return Named(branch, group, *found.span())
+        called = _by_every_name(rounds.groups_of(desk.db, branch))
+        for name in sorted((name for name in called if name in folded), key=len, reverse=True):
+            if found := re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE):
+                return Named(branch, called[name], *found.span())
     return None
+
+
+def _by_every_name(groups: list[str]) -> dict[str, str]:
+    """Nobody types "Tumaini Women Group" in full. A short name counts where only one group has it."""
+    short = {group: _short_name(group) for group in groups}
+    bearers = Counter(short.values())
+    called = {name: group for group, name in short.items() if name and bearers[name] == 1}
+    return called | {group.casefold(): group for group in groups if group}
+
+
+@lru_cache(maxsize=4096)
+def _short_name(group: str) -> str:
+    return " ".join(words("group.kind").sub(" ", group).casefold().split())
 
 
 def group_like(note: Note, desk: Desk) -> Named | None:
@@ -43,7 +59,7 @@ def group_like(note: Note, desk: Desk) -> Named | None:
         Named(branch, group, *word.span())
         for group in rounds.groups_of(desk.db, branch)
         for word in free
-        if _sounds_like(word[0], group)
+        if _sounds_like(word[0], _short_name(group) or group)
     ]
     return fitting[0] if len(fitting) == 1 else None
 

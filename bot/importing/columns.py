@@ -22,6 +22,13 @@ LONGEST_NAME = 120
 
 _YEARLY = re.compile(r" ?(?:p\.? ?a\.?|per (?:annum|year)|/ ?y(?:ea)?r)$", re.IGNORECASE)
 _NOT_REFERENCES = {"CASH", "MPESA", "M-PESA", "UPI", "BANK", "CHEQUE"}
+_CLOSED = re.compile(r"closed\b.*|cleared|completed?|settled|repaid|(?:fully )?paid(?:[ -](?:off|up|in full))?", re.I)
+_NOT_LENT = re.compile(
+    r"writ(?:ten|e)[ _-]?off|reject|declined|cancel|withdrawn|pending|not disbursed|undisbursed", re.I
+)
+_NOT_RECEIVED = re.compile(
+    r"revers|fail|cancel|bounce|reject|void|pending|unpaid|not paid|disburs|withdraw|refund|waive|saving", re.I
+)
 
 
 class Rate(NamedTuple):
@@ -78,6 +85,18 @@ def _grace(cell: Cell) -> int:
 def _reference(cell: Cell) -> str | None:
     written = _identifier(cell).upper()
     return None if written in _NOT_REFERENCES else written
+
+
+def _is_closed(cell: Cell) -> bool:
+    """A status is read only so that a loan which is not running is not loaded as one that is late."""
+    if _NOT_LENT.search(status := cells.text(cell)):
+        raise BadCell("would be loaded as a running loan. Take the row out, or clear its status")
+    return _CLOSED.fullmatch(status) is not None
+
+
+def _must_stand(cell: Cell) -> None:
+    if _NOT_RECEIVED.search(cells.text(cell)):
+        raise BadCell("would be booked as money that came in. Take the row out, or clear that cell")
 
 
 def _spellings(patterns: str) -> tuple[str, ...]:
@@ -152,6 +171,7 @@ LOANS = (
     _optional("principal_outstanding", cells.money, "outstanding principal, principal balance"),
     _optional("product", _label, "|loan product |name"),
     _optional("currency", cells.currency),
+    _optional("status", _is_closed, "loan status"),
     _LOAN_ID,
 )
 
@@ -160,6 +180,8 @@ REPAYMENTS = (
     _needed("amount", cells.money, "|amount paid, repayment|payment |amount, kiasi"),
     _needed("date", cells.day, "paid on, date paid, payment|repayment|transaction date, tarehe"),
     _optional("reference", _reference, "receipt|reference|ref|transaction|mpesa |no|code|id, utr"),
+    _optional("status", _must_stand, "payment|transaction status"),
+    _optional("type", _must_stand, "transaction|entry type"),
     _LOAN_ID,
     replace(_DISBURSED_ON, required=False),
 )

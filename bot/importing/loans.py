@@ -9,7 +9,7 @@ from typing import Literal
 
 from bot.clerk import Clerk
 from bot.importing.columns import Rate
-from bot.importing.register import Register
+from bot.importing.register import Register, likeness
 from bot.importing.rows import BadRow, positive_sum_in, sum_in, weigh_each
 from bot.sheets import Row, Table
 from config.errors import UserError
@@ -80,6 +80,8 @@ class LoanSheet:
             outstanding=sum_in(row, "outstanding", currency, may_be_negative=True),
             principal_outstanding=sum_in(row, "principal_outstanding", currency, may_be_negative=True),
         )
+        if row["status"] and one.outstanding is None:
+            one.outstanding = Money(0, currency)  # so that it is listed if the book does not have it paid
         key = (borrower.id, one.number or (one.terms.disbursed_on, one.terms.principal))
         if (first := self._first_rows.setdefault(key, row.number)) != row.number:
             raise BadRow(
@@ -157,7 +159,7 @@ class LoanSheet:
             return
         if one.row["name"].casefold() != one.borrower.name.casefold():
             raise BadRow("name", f"that id belongs to {one.borrower}. Give a new borrower an id of their own")
-        if one.row["branch"].casefold() != one.borrower.branch.casefold():
+        if likeness(one.row["branch"]) != likeness(one.borrower.branch):
             raise BadRow("branch", f"{one.borrower} is in {one.borrower.branch}, and so are their loans")
         for known in self._unmatched.get(one.borrower.id, ()):
             if known.number and one.number:

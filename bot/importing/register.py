@@ -1,9 +1,11 @@
 """The branches, officers and borrowers that a sheet names: those in the book, and those to add."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from functools import lru_cache
 
 import phonenumbers
 from sqlalchemy import Connection
@@ -16,6 +18,7 @@ from ledger.people import Person
 from ledger.store import people
 
 _DETAILS = {"name": "name", "phone": "phone", "branch": "branch", "officer": "officer", "group": "group_name"}
+_BETWEEN_WORDS = re.compile(r"[\s.,;\-‐–_'’]+")
 _PHONE = re.compile(r"[+\d\s().\-‐–]+")
 
 
@@ -23,11 +26,12 @@ class Register:
     def __init__(self, conn: Connection, country: str | None = None) -> None:
         self._country = country
         self._countries = people.countries_of_branches(conn)
-        self._branches = {name.casefold(): name for name in self._countries}
+        self._branches = {likeness(name): name for name in self._countries}
         self._known = {person.id.casefold(): person for person in people.where(conn)}
         self._without_zeros = {id.lstrip("0"): person for id, person in self._known.items()}
+        self._staff = {likeness(one.id): one for one in self._known.values() if one.is_staff}
         self._first_rows: dict[str, tuple[int, Person]] = {}
-        self._groups = {one.group_name.casefold(): one.group_name for one in self._known.values() if one.group_name}
+        self._groups = {likeness(one.group_name): one.group_name for one in self._known.values() if one.group_name}
         self.new_branches: list[str] = []
         self.new_officers: list[Person] = []
         self.new_borrowers: dict[str, Person] = {}
@@ -36,6 +40,9 @@ class Register:
 
     def find(self, id: str) -> Person | None:
         return self._known.get(id.casefold())
+
+    def but_for_zeros(self, id: str) -> Person | None:
+        return self._without_zeros.get(id.casefold().lstrip("0"))
 
     def borrower_of(self, row: Row) -> Person:
         written = self._as_written(row)
@@ -78,15 +85,15 @@ class Register:
             phone=row["phone"] and _phone(row["phone"], country),
             language=row["language"] or DEFAULT_LANGUAGE,
             officer=self._officer(row["officer"], branch).id,
-            group_name=group and self._groups.setdefault(group.casefold(), group),
+            group_name=group and self._groups.setdefault(likeness(group), group),
         )
 
     def _branch(self, written: str, country: str | None) -> str:
-        name = self._branches.get(written.casefold())
+        name = self._branches.get(likeness(written))
         if name is None:
             if not (country := country or self._country):
                 raise BadRow("country", f"the new branch {written} needs one. Add --country {' or '.join(COUNTRIES)}")
-            name = self._branches[written.casefold()] = written
+            name = self._branches[likeness(written)] = written
             self._countries[name] = country
             self.new_branches.append(name)
         if country not in (None, self._countries[name]):
@@ -94,9 +101,10 @@ class Register:
         return name
 
     def _officer(self, name: str, branch: str) -> Person:
-        officer = self.find(name)
+        officer = self.find(name) or self._staff.get(likeness(name))
         if officer is None:
             officer = self._known[name.casefold()] = Person(name, name, "officer", branch, self._countries[branch])
+            self._staff[likeness(name)] = officer
             self.new_officers.append(officer)
         if not officer.is_staff:
             raise BadRow("officer", f"{name} is a borrower's id")
@@ -123,6 +131,12 @@ class Register:
         key = known.id.casefold()
         self._known[key] = (self.new_borrowers if key in self.new_borrowers else self.completed)[key] = whole
         return whole
+
+
+@lru_cache(maxsize=4096)
+def likeness(name: str) -> str:
+    """The same for "Tumaini B", "tumaini-b" and "Tumaini B.", which would otherwise be three groups."""
+    return " ".join(_BETWEEN_WORDS.split(unicodedata.normalize("NFKC", name).casefold())).strip()
 
 
 def _disagreements(one: Person, other: Person) -> list[str]:

@@ -79,6 +79,10 @@ class RepaymentSheet:
     def take(self, row: Row) -> bool:
         """False for a repayment that the book already has. Rows must come oldest first."""
         borrower = self._register.find(row["borrower_id"])
+        if borrower is None and (twin := self._register.but_for_zeros(row["borrower_id"])):
+            raise BadRow(
+                "borrower_id", f"{row['borrower_id']} looks like {twin}, but for the zeros in front. Write it alike"
+            )
         if borrower is None or borrower.id not in self._pasts:
             raise BadRow("borrower_id", f"{row['borrower_id']} has no loan in the book. Import the loans first")
         amount = positive_sum_in(row, "amount", borrower.country.currency)

@@ -180,8 +180,11 @@ class ReceiveCash(Command):
             is_a_borrower = any(span.value for span in reading.preparse(slots["who"], note.scene).of("borrower"))
             if is_a_borrower and not mentions("cash.handed_in", note.text) and not mentions("cash.counted", note.text):
                 continue
+            words = reading.preparse(slots["sum"], note.scene)
+            if any(not span.text.isdigit() for span in words.of("borrower")):
+                continue  # "amina paid 500 for Grace"
             if officer := colleague(slots["who"], desk):
-                said = _sum_in(reading.preparse(slots["sum"], note.scene))
+                said = _sum_in(words)
                 return [Draft(type=self.type, details={"officer": officer.id}, quote=note.text).settled(**said)]
         return []
 

@@ -76,12 +76,14 @@ class Meeting(Command):
         excepted = {draft.borrower for draft in exceptions}
         loans = rounds.open_loans_of(desk.db, members)
         common = Draft(type=REPAYMENT, date=meeting.date, flags=meeting.flags)
-        paid = []
-        for loan in (loan for loan in loans if loan.borrower not in excepted):
-            due = min(loan.position(meeting.date).due_now, desk.position(loan).due_now)
-            if "each" in meeting.details:
-                paid.append(common.settled(borrower=loan.borrower, loan=loan.id, amount=meeting.details["each"]))
-            elif due:
+        theirs, paid = [loan for loan in loans if loan.borrower not in excepted], []
+        if each_paid := meeting.details.get("each"):  # once a member, who is asked about if they have two loans
+            paid = [
+                common.settled(borrower=one, amount=each_paid)
+                for one in dict.fromkeys(loan.borrower for loan in theirs)
+            ]
+        for loan in () if each_paid else theirs:
+            if due := min(loan.position(meeting.date).due_now, desk.position(loan).due_now):
                 paid.append(common.settled(borrower=loan.borrower, loan=loan.id, amount=due.major).flagged("from_book"))
         payers = dict.fromkeys(draft.borrower for draft in paid)
         for kind in meeting.details.keys() & {"savings", "fee"}:
@@ -97,7 +99,10 @@ class Meeting(Command):
         paid.sort(key=lambda draft: draft.type == "schedule_follow_up")
         passed_over = {loan.borrower for loan in loans} - {draft.borrower for draft in paid if draft.type == REPAYMENT}
         left_out = ", ".join(str(member) for member in members if member.id in passed_over)
-        paid[0] = paid[0].flagged("left_out", left_out) if left_out else paid[0].flagged("from_book")
+        if left_out:
+            paid[0] = paid[0].flagged("left_out", left_out)
+        elif sum(draft.type in (REPAYMENT, DEPOSIT) for draft in paid) == 1:
+            paid[0] = paid[0].flagged("from_book")  # a meeting always gets a card, as several entries do anyway
         if meeting.amount or meeting.reference:
             whole = meeting.amount or total_of(paid)
             if meeting.reference or "as_one" in meeting.details:

@@ -103,7 +103,8 @@ def what_the_book_knows(draft: Draft, desk: Desk) -> Iterator[Finding]:
     for loan in desk.loans_of(draft.borrower) if draft.borrower else ():
         position = desk.position(loan)
         if position.status == "open":
-            yield Caution(f"owes {loan.id}", say("lending.owes", owed=position.outstanding, arrears=position.arrears))
+            key = "lending.owes" if position.arrears else "lending.owes_on_time"
+            yield Caution(f"owes {loan.id}", say(key, owed=position.outstanding, arrears=position.arrears))
         elif position.is_written_off:
             yield Caution(f"written off {loan.id}", say("lending.written_off"))
 

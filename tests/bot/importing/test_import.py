@@ -167,3 +167,36 @@ def test_late_fees_start_at_go_live_from_a_product_set_up_after_the_import(eithe
     assert fees(12, 31) == [150, 150, 0]
     house.turn_to("2026-07-01")
     assert "since 2026-05-20" in house.run("go-live")
+
+
+def test_a_stray_stop_or_hyphen_makes_no_second_branch_officer_or_group(house):
+    rows = [
+        f"{loan_row(1, officer='J. Akinyi')},Tumaini B",
+        f"{loan_row(2, officer='j akinyi', branch='Kisumu.')},tumaini-b.",
+        f"{loan_row(3, officer='J. Akinyi', branch='ｋｉｓｕｍｕ')},Tumaini",
+    ]
+    assert "3 borrowers, 1 officer, 1 branch" in house.run("import", house.file(f"{HEADINGS},group", *rows))
+    assert [people.get(house.db, id).group_name for id in "123"] == ["Tumaini B", "Tumaini B", "Tumaini"]
+
+
+def test_a_loan_that_is_not_running_is_not_loaded_in_silence(house):
+    headings, active = f"{HEADINGS},Loan Status", f"{loan_row(1)},Active"
+    refusal = house.refusal("import", house.file(headings, active, f"{loan_row(2)},Written Off"))
+    assert 'Row 3, column "Loan Status": "Written Off" would be loaded as a running loan' in refusal
+    said = house.run("import", house.file(headings, active, f"{loan_row(2)},Closed"))
+    assert ("Borrower 2" in said, "13,440" in said, "Borrower 1" in said) == (True, True, False)
+
+
+@pytest.mark.parametrize(("status", "kind"), [("Reversed", "Repayment"), ("Completed", "Disbursement")])
+def test_a_line_that_brought_no_money_in_is_not_booked(house, status, kind):
+    house.run("import", house.file(HEADINGS, loan_row(1)))
+    lines = [f"{PAST},Status,Transaction Type", "1,500,2026-02-15,,Completed,Repayment"]
+    refusal = house.refusal("import", "--repayments", house.file(*lines, f"1,700,2026-03-15,,{status},{kind}"))
+    assert ("Row 3" in refusal, "Row 2" in refusal) == (True, False)
+    house.run("import", "--repayments", house.file(*lines))
+    assert house.loan(1).latest().paid == kes(500)
+
+
+def test_an_id_that_lost_its_zero_is_pointed_out(house):
+    house.run("import", house.file(HEADINGS, loan_row("0815")))
+    assert "but for the zeros" in house.refusal("import", "--repayments", house.file(PAST, "815,500,2026-02-15,"))
