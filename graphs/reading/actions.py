@@ -82,6 +82,8 @@ def _is_an_action(entry: Entry, note: Note) -> bool:
     unknown = sum(len(clause.all("unknown", "elsewhere")) for clause in note.clauses[:NEARBY_CLAUSES])
     plain = unknown <= MOST_UNKNOWN_WITHOUT_A_SUM
     if entry.act is Act.PROMISE:
+        if entry.clause.does("present") and entry.has("unknown") and not (entry.day or entry.has("loan", "instalment")):
+            return False
         return bool(entry.who or note.scene.borrower or entry.has("remind"))
     if entry.act is Act.SEND:
         return (
@@ -125,6 +127,8 @@ def _means_to_pay_now(entry: Entry, note: Note) -> bool:
 def _is_background(entry: Entry, following: Entry | None) -> bool:
     """As in "promised 3000 but brought 2000", "her instalment is 3800, she gave 2000" or "as promised last week"."""
     paid_since = following is not None and following.act is Act.PAID and "who" not in entry.clashes(following)
+    if paid_since and following and following.sum and entry.act is Act.PAID and not (entry.sum or entry.reference):
+        return True  # "got to Felix, he left me 1700"
     if entry.implied and following and not following.implied:
         return paid_since and (entry.has("copula", "is", "auxiliary") or following.clause.joined_by("contrast"))
     if entry.act is not Act.PROMISE or not entry.clause.does("promise"):
@@ -135,6 +139,10 @@ def _is_background(entry: Entry, following: Entry | None) -> bool:
 def _unclear(story: Story, note: Note) -> Entry | None:
     """Facts with no verb. A receipt code says "paid" and a payment code says "pay"; anything else is asked about."""
     loose, from_borrower = story.loose, note.scene.borrower is not None
+    booked = story.booked
+    if booked and booked.who and booked.sum and booked.has("wrong") and not from_borrower:  # "I entered it twice"
+        doubt = Doubt(field="intent", kind="ambiguous", said=booked.sum.text, choices=("reverse_repayment",))
+        return replace(booked, act=Act.FRAGMENT, doubts=[doubt])
     if _names_only_a_day(story):
         return replace(loose, act=Act.PROMISE, who=story.topic, clauses=list(note.clauses))
     plain = all(

@@ -37,6 +37,8 @@ def _keep_what_may_matter(story: Story, new: Entry) -> None:
         story.loose.target = new.target
     wrong = clause.has("wrong") and new.act is not Act.QUESTION
     if new.act is Act.BOOKED or (not story.booked and (wrong or (new.act is Act.DENIAL and new.sum))):
+        if story.booked and not new.facts:  # "she did not pay the 500 that I booked"
+            new.fill(story.booked)
         story.booked = new
     unexplained = new.act is Act.ASIDE and new.sum and not clause.has(*_EXPLAINS_A_SUM)
     if wrong or unexplained or (new.act is Act.BOOKED and not new.sum):
@@ -50,7 +52,8 @@ def _in_one_sentence(last: Entry, new: Entry) -> bool:
 def _gives_a_list_line_its_verb(last: Entry, new: Entry) -> bool:
     """As in "Lucy 500, still owing" or "Lucy 500, not paid"."""
     about_it = last.implied and _in_one_sentence(last, new) and not (new.who or new.sum)
-    return about_it and new.clause.does(*VERBS, "owe", "trade")
+    arrived = new.act is Act.ASIDE and new.clause.does("get") and new.clause.does("past")  # "dono aa gaye"
+    return about_it and not arrived and new.clause.does(*VERBS, "owe", "trade")
 
 
 def _condition(story: Story, new: Entry) -> None:

@@ -193,8 +193,7 @@ def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
                 token.tags = {"borrower": "", "by_id": ""} | ({"doubtful": ""} if token.has("doubtful") else {})
                 token.value = Who((token.key,) if token.key in roster else ())
             else:
-                denomination = summed and row[row.skip(at + 1, "owner", most=1)].has("banknote") and _is_note(token)
-                token.tag("count" if denomination or _is_count(row, at) else "sum")
+                token.tag("count" if (summed and _is_a_denomination(row, at)) or _is_count(row, at) else "sum")
         summed = summed or token.has("sum")
         named = (named and not token.has("sum")) or token.has("borrower")
         anyone = anyone or named
@@ -269,8 +268,10 @@ def _is_status_of(row: Row, at: int) -> bool:
     return beside and len(row) <= LONGEST_STATUS_QUESTION and not any(token.has("my", "i", *VERBS) for token in row)
 
 
-def _is_note(token: Token) -> bool:
-    return token.value.value in (10, 20, 50, 100, 200, 500, 1000, 2000)
+def _is_a_denomination(row: Row, at: int) -> bool:
+    """As in "all in 100 bob notes" or "(500 x 3)"."""
+    counted = row[row.skip(at + 1, "owner", most=1)].has("banknote", "times") or row[at - 1].has("times")
+    return counted and row[at].value.value in (10, 20, 50, 100, 200, 500, 1000, 2000)
 
 
 def _is_round(token: Token) -> bool:

@@ -15,6 +15,8 @@ from graphs.reading.purposes import has_odd_purpose, is_given_money
 from graphs.reading.speech import Act
 from graphs.reading.tokens import Row, Token
 
+SHORTEST_SENTENCE = 4  # words; a shorter remark may be a label on the sum, such as "burial fund"
+
 
 def _tags(names: str) -> frozenset[str]:
     return frozenset(names.split())
@@ -22,13 +24,13 @@ def _tags(names: str) -> frozenset[str]:
 
 # Words that leave the sum, the day and the payer as they were read, wherever they stand.
 _HARMLESS = _tags("""
-    word phrase guessed conjugated last_in_clause stem light shy numeral noun past present filler determiner article i
-    they me my their you given_me to_me applied passive for_someone relative_clause that title human somebody anybody
-    relative name_too doer source recipient owner of from to for purpose with via via_before behalf behalf_before at
-    within locative locative_before auxiliary copula it_was only already now please greeting thanks okay dash colon
-    equals slash pay send get book come do leave loan instalment payment money whole all channel sends prompt till
-    paybill account id number code label place lender entry ordinal clock link also correct each timing deadline
-    day_of_month reason star is slip banking banknote cents
+    word phrase guessed conjugated last_in_clause stem light shy numeral scale day_of_month_before attendance times
+    noun past present filler determiner article i they me my their you given_me to_me applied passive for_someone
+    relative_clause that title human somebody anybody relative name_too doer source recipient owner of from to for
+    purpose with via via_before behalf behalf_before at within locative locative_before auxiliary copula it_was only
+    already now please greeting thanks okay dash colon equals slash pay send get book come do leave loan instalment
+    payment money whole all channel sends prompt till paybill account id number code label place lender entry ordinal
+    clock link also correct each timing deadline day_of_month reason star is slip banking banknote cents
 """)
 _OF_AN_ADVANCE = _tags("advance change next later trails extra part rest status total said unit weeks months days")
 _OF_AN_ORDER = _tags("wish intends can future ask yes_or_no to_another cancel part everyday")
@@ -40,13 +42,16 @@ _OF_A_REMARK = _tags("""
 """)
 _THINGS = ("unknown", "stranger", "elsewhere", "other_business", "unit")  # harmless in the name of a place
 _SUBJECTS = ("they", "their", "borrower", "relative", "somebody", "title", "my")
-_THE_MONEY = ("money", "payment", "channel", "code", "entry", "instalment", "checking", *VERBS)
+_EXPLAIN_A_SUM = ("trade", "owe", "duty", "promise", "not", "status", "rest", "ask", "instalment", "loan", "penalty")
+_THE_MONEY = ("money", "payment", "channel", "code", "instalment", "checking", *VERBS)
 
 
 def is_accounted_for(entry: Entry) -> bool:
     """Whether the entry's own clauses hold nothing but what was read from them."""
     return _facts_are_firm(entry) and all(
-        clause.has("sms") or _is_plain(clause, entry) or (_only_leads_in(clause, entry) and _is_harmless(clause, entry))
+        clause.has("sms")
+        or _is_plain(clause, entry)
+        or (_is_beside_the_point(clause, entry) and _is_harmless(clause, entry))
         for clause in entry.clauses
     )
 
@@ -57,9 +62,11 @@ def leaves_nothing_over(entry: Entry, others: Sequence[Entry], note: Note) -> bo
     return all(_is_harmless(clause, entry) for clause in note.clauses if id(clause) not in taken)
 
 
-def _only_leads_in(clause: Clause, entry: Entry) -> bool:
+def _is_beside_the_point(clause: Clause, entry: Entry) -> bool:
     """As in "got to her stall at noon, she paid 500", where the first clause gave no more than a name or a day."""
-    return entry.act is Act.PAID and not clause.has("sum", "pay", "send") and _precedes(clause, entry)
+    if entry.act is not Act.PAID or entry.sum is None or clause.has("sum"):
+        return False
+    return not clause.has("pay", "send") if _precedes(clause, entry) else not clause.has("date", "borrower")
 
 
 def _facts_are_firm(entry: Entry) -> bool:
@@ -109,7 +116,9 @@ def _is_roundabout(clause: Clause, entry: Entry) -> bool:
     )  # "Kamau's neighbour Lucy paid"
     return (
         another_borrower
-        or (entry.implied and clause.has("with", "copula", "said", "principal"))  # "Kamau left with 3000"
+        or (
+            entry.implied and clause is entry.clause and clause.has("with", "copula", "said", "principal")
+        )  # "Kamau left with 3000"
         or (entry.implied and clause.has("loan") and not clause.has("for", "of", "to", "their", "owner", "by_id"))
         or (clause.has("each") and clause.has("count"))
         or (clause.has("taker") and not clause.does("book"))
@@ -129,7 +138,7 @@ def _has_a_part(row: Row, at: int, entry: Entry) -> bool:
     if token.has("borrower") and entry.act is Act.PAID and entry.who and token is not entry.who:
         return _is_beside_the_payer(token, entry.who, entry)
     if token.has("sum", "borrower", "target", "reference", "denied", "paybill_account") or token is entry.who:
-        return not token.has("either")
+        return not token.has("either") and (token.value is not None or entry.act is not Act.PAID or token.has("denied"))
     if token.has("vague"):
         return False
     if entry.day and entry.day.start <= token.start < entry.day.end:
@@ -222,7 +231,9 @@ def _counts_something(row: Row, at: int) -> bool:
         return False  # it may be a day
     label = row[row.skip(at - 1, "of", step=-1, most=1)]
     labelled = label.has("label", "place", "number", "code", "principal", "at") or following.has("loan", "owner")
-    if following.has("banknote", "instalment", "payment") and row[at + 2].has("of", "sum"):
+    if (following.has("banknote", "instalment", "payment", "times") and row[at + 2].has("of", "sum")) or (
+        before.has("times") and row[at - 2].has("sum")
+    ):
         return False  # "3 notes of 1000"
     return labelled or (following.has("word") and not before.has("sum", "target")) or following.has("unit", "clock")
 
@@ -244,7 +255,11 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
             known = bool(own_day) or _is_its_day(token, entry, row)
         elif token.has("count"):
             known = len(row) > 1 or not token.has("quantity")
-        elif token.has("sum", "borrower", "denied", "everyday") or {"filler", "elsewhere"} <= token.tags.keys():
+        elif token.has("sum"):
+            known = remark.has(*_EXPLAIN_A_SUM) or (_precedes(remark, entry) and not _names_another(remark, entry))
+        elif token.has("wrong"):
+            known = bool(entry.corrections)
+        elif token.has("borrower", "denied", "everyday") or {"filler", "elsewhere"} <= token.tags.keys():
             known = True
         elif token.has("unknown", "stranger", "elsewhere", "unknown_verb"):
             known = elsewhere or remark.does("trade") or remark.has("ask") or _names_a_place(row, at)
@@ -260,12 +275,17 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
 
 
 def _is_about_something_else(remark: Clause, entry: Entry) -> bool:
-    """It has a subject of its own, or opens the message as a sentence apart, and does not speak of money."""
+    """It has a subject of its own or is a whole sentence, and does not speak of money."""
     opens = _precedes(remark, entry) and not remark.has("elsewhere")
     apart = remark.sentence < entry.clause.sentence and not entry.implied
-    excuses_the_delay = entry.day is not None and not entry.day.has("today") and remark.has("i", "not")
     has_a_subject = remark.has(*_SUBJECTS, "copula", "trade") or (opens and (apart or remark.has("i")))
-    return (has_a_subject or excuses_the_delay) and not _speaks_of_the_money(remark)
+    is_a_sentence = len(remark.tokens) >= SHORTEST_SENTENCE and not remark.has("elsewhere", "for", "behalf_before")
+    return (has_a_subject or is_a_sentence) and not _speaks_of_the_money(remark)
+
+
+def _names_another(remark: Clause, entry: Entry) -> bool:
+    ids = entry.who.value.ids if entry.who else ()
+    return any(not shared(who.value.ids, ids) for who in remark.all("borrower"))
 
 
 def _speaks_of_the_money(remark: Clause) -> bool:
@@ -311,12 +331,15 @@ def _may_be_about_it(remark: Clause, entry: Entry) -> bool:
         return True
     if asks_of_the_book or _precedes(remark, entry):
         return False
-    if remark.does("pay", "send") and not remark.has("not", "duty", "future", "promise", "habit", "book", "ask"):
+    if remark.does("pay", "send") and not remark.has(
+        "not", "duty", "future", "promise", "habit", "book", "ask", "do", "given_me"
+    ):
         return True
     return not remark.has("borrower") and (
         (remark.joined_by("contrast", "or") and (_speaks_of_the_money(remark) or _says_nothing(remark)))
         or (_points_back(remark) and not remark.does("book", "get") and remark.has("past", "trade", "for", "of", "to"))
         or (remark.does("owe") and not remark.joint and not remark.has("sum"))  # "paid 500 short"
+        or (remark.has("next") and _says_nothing(remark))
         or (remark.has("next") and not remark.looks_ahead and remark.has("for", "of", "owner", "extra"))
         or (entry.act is Act.SEND and remark.joined_by("and"))
     )

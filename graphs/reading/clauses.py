@@ -225,7 +225,7 @@ class _Held:
         if (
             self.verb & {"remind", "promise"}
             or ("show" in self.verb and not verb.has("conjugated", "last_in_clause", "book", "talk", "send"))
-            or (self.verb & {"come"} and "sum" not in self.slots)
+            or (self.verb & {"come"} and "sum" not in self.slots and "last_in_clause" not in self.verb)
         ):
             return not verb.has("past")
         return self.in_verb and not (verb.has("past") and self.verb & {"past"} and "do" not in verb.tags)

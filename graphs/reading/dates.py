@@ -53,7 +53,7 @@ class Calendar:
     def _in_figures(self, row: Row, at: int) -> tuple[When, int] | None:
         announced = row[at].has("day_of_month")
         at += announced
-        if row[at].has("calendar") and not row[at - 1].has("label", "attendance"):
+        if row[at].has("calendar") and not _is_a_ratio(row, at):
             parts = [int(part) for part in re.split("[-./]", row[at].key)]
             day, month, *year = parts[::-1] if parts[0] > 999 else parts
             return self._on(day, month, *year), at + 1
@@ -86,6 +86,8 @@ class Calendar:
             return None
         year_at = row.skip(stop, "comma", "dash", "slash", most=1)
         year = _year(row, year_at)
+        if year_at > stop and row.touches(year_at) and row[year_at].key == str(self.today.year % 100):
+            year = self.today.year  # "6-Mar-26"
         if year is not None and abs(year - self.today.year) <= 1:
             return self._on(day[0], month, year), year_at + 1
         return self._on(day[0], month), stop
@@ -101,6 +103,8 @@ class Calendar:
             unit, stop = row[count[1]], count[1] + 1
         else:
             return None
+        if unit.has("extra") and row[stop].has("days"):  # "two more days"
+            unit, stop, within = row[stop], stop + 1, True
         if not unit.has("days", "weeks"):
             return None
         span = timedelta(days=count[0] * (7 if unit.has("weeks") else 1))
@@ -145,12 +149,17 @@ class Calendar:
         number, stop = day
         if row[stop].has("day_of_month_before"):
             stop += 1
-        elif not announced and not _is_bare_ordinal_day(row, at, stop):
+        elif not (announced or _is_bare_ordinal_day(row, at, stop) or self._is_hindi_day(row, at, stop)):
             return None
         months = (self.today + relativedelta(months=step) for step in range(-2, 3))
         days = [found for month in months if (found := _day(month.year, month.month, number))]
         past = max((found for found in days if found <= self.today), default=None)
         return When(past, min((found for found in days if found >= self.today), default=None)), stop
+
+    def _is_hindi_day(self, row: Row, at: int, stop: int) -> bool:
+        """As in "15 ko dega"."""
+        is_a_day = row[at].has("figure") and row[at].key not in self.roster and not row[at - 1].has("number", "figure")
+        return is_a_day and row[stop].key in ("ko", "को") and int(row[at].key) <= 31
 
     def _on(self, day: int, month: int, year: int | None = None) -> When:
         if year is not None:
@@ -164,6 +173,12 @@ def _day(year: int, month: int, day: int) -> date | None:
         return date(year, month, day)
     except ValueError:
         return None
+
+
+def _is_a_ratio(row: Row, at: int) -> bool:
+    """As in "week 4/12" or "attendance: 4/5"."""
+    beside = (row[row.skip(at - 1, "dash", step=-1, most=1)], row[at + 1])
+    return row[at - 1].has("label") or (row[at].key.count("/") == 1 and any(word.has("attendance") for word in beside))
 
 
 def _year(row: Row, at: int) -> int | None:

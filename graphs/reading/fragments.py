@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from graphs.reading.asides import nothing_moves
+from graphs.reading.borrowers import VERBS
 from graphs.reading.entries import Entry
 from graphs.reading.speech import NOTHING_MOVES, Act
 from graphs.reading.story import Story, shared_out
@@ -18,7 +19,9 @@ def heads_a_list(story: Story, new: Entry) -> bool:
     clause = new.clause
     if not clause.before_a_list or new.act is Act.QUESTION or set(new.facts) - {"day"}:
         return False
-    act = new.act
+    act, before = new.act, story.before
+    if act is Act.FRAGMENT and before and before.clause.sentence == clause.sentence and not before.who:
+        act = Act.ASIDE if before.act in (Act.DENIAL, Act.ASIDE) and before.clause.does("owe", *VERBS) else act
     if act is Act.FRAGMENT and clause.has("status", "elsewhere", "penalty") and not clause.has("payment"):
         act = Act.ASIDE
     elif act is Act.FRAGMENT and not new.day:

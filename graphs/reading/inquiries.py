@@ -71,7 +71,7 @@ class Sentence:
             return wanted and not clause.has("sum", "trade", "cancel")
         about_loan = clause.has("loan", "instalment", "payment", "rest", "account", *VERBS)
         if clause.has("borrower"):
-            return act is Act.QUESTION or (clause.does("show") and about_loan)
+            return act is Act.QUESTION or (clause.does("show") and (about_loan or self.words == 2))
         next_due = clause.has("next", "rest") and about_loan and not clause.has("sum", "not", "future")
         if next_due and (act is Act.QUESTION or clause.has("instalment", "payment")):
             return True

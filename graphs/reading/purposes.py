@@ -82,6 +82,8 @@ def _is_own_account(entry: Entry, from_borrower: bool) -> bool:
 
 def is_far_fetched(entry: Entry) -> bool:
     """A name and a sum with no verb are a repayment, but not in "Lucy's instalment is 500" or amid unknown words."""
+    if entry.act is Act.PAID and entry.sum and entry.has("wrong") and not entry.corrections:
+        return True  # "Lucy's 500 bounced"
     if entry.act is not Act.PAID or entry.has("reference", "channel") or entry.sum is None:
         return False
     if not entry.implied and _is_paid_by_another(entry.clause):

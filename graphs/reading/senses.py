@@ -141,7 +141,7 @@ def _channel(row: Row, at: int) -> None:
     """As in "mpesa 500 to 0700…", where the service is the verb."""
     if row[at].has("money") or not row[row.skip(at - 1, "please", "filler", step=-1)].has("stop", "comma", "and"):
         return
-    ahead = [row[place] for place in range(at + 1, at + 8)]
+    ahead = [row[place] for place in range(at + 1, at + 12)]
     payee = next(
         (
             place
@@ -219,8 +219,15 @@ def _and(row: Row, at: int) -> None:
         _become(row[at], "hedge")  # "3000 plus"
     elif before.has("quantity") and following.has("last_in_clause"):
         _become(row[at], "extra")
+    elif row[at].key == "na" and following.has("quantity") and _came_just_now(row, at):
+        _become(row[at], "with")
     elif row[at].key == "na" and (before.has("passive") or (row[at - 2].has("passive") and following.has("borrower"))):
         _become(row[at], "from")
+
+
+def _came_just_now(row: Row, at: int) -> bool:
+    """As in "amefika ofisi na 1850"."""
+    return row[row.skip(at - 1, "filler", "date", "count", "to", "unknown", "now", step=-1)].has("come")
 
 
 def _wish(row: Row, at: int) -> None:

@@ -71,6 +71,8 @@ def _sets_a_day(clause: Clause, from_borrower: bool) -> bool:
     """As in "give me until Friday" or "call Lucy on Monday"."""
     if not any(day.value.future and not day.has("today") for day in clause.all("date")):
         return False
+    if from_borrower and _is_given_to_sender(clause) and not clause.does("past") and not clause.has("sum"):
+        return True
     if clause.has("deadline") and not (clause.does("past") and clause.does(*VERBS)):
         return not clause.has("policy", "status")
     return (
@@ -165,6 +167,15 @@ def _reported_by_officer(clause: Clause) -> Act:
     borrowers = clause.all("borrower")
     if clause.does("get") and clause.has("loan") and subjects and not by_me and not clause.has("payment", "instalment"):
         return Act.ASIDE  # "Lucy received her loan"
+    row = clause.row
+    if clause.does("get") and any(
+        token is verb
+        and row[at - 1].has("unknown", "relative", "somebody")
+        and clause.has("from")
+        and clause.has("their")
+        for at, token in enumerate(row)
+    ):
+        return Act.ASIDE  # "the council took 500 from her"
     if clause.does("get"):
         taken = clause.has("doer", "taker") and not clause.has("source", "for", "giver") and verb.has("last_in_clause")
         return Act.ASIDE if verb.has("they") or taken else Act.PAID

@@ -44,6 +44,7 @@ class Story:
         if company and not new.who:
             new.who = company.pop()
         self._take_loose_facts(new)
+        self._take_the_subject(new)
         if not new.who and not (new.has("sms") and self.entries):
             self._presume_borrower(new)
         if new.act is Act.PAID:
@@ -77,9 +78,18 @@ class Story:
             new.unsure()
         new.fill(loose)
 
+    def _take_the_subject(self, new: Entry) -> None:
+        """As in "the 500 that was due has been paid"."""
+        before, clause = self.before, new.clause
+        is_passive = new.act is Act.PAID and not new.sum and not clause.joint and clause.tokens[0].has("auxiliary")
+        if is_passive and before and before.clause.does("owe") and before.clause.sentence == clause.sentence:
+            new.sum = before.sum
+
     def _presume_borrower(self, new: Entry) -> None:
         """As in "met Lucy, she paid 500", but not in "met Lucy, another client paid 500"."""
         clause = new.clause
+        if self.scene.borrower and clause.has("i"):
+            return
         if new.act is Act.PAID and clause.has("somebody") and not clause.has("they", "their", "that"):
             return
         new.who, new.presumed = self.topic, True

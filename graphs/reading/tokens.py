@@ -172,6 +172,8 @@ def with_meanings(row: Row, lexicon: Lexicon, roster: Roster) -> Row:
 
 def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
     meaning = lexicon.meaning(word)
+    if meaning and "conjugated" in meaning and word in lexicon.everyday:
+        return {"unknown": "", "everyday": ""}  # a noun may chance to parse as a verb
     if meaning and not (roster.has_name(word) and not lexicon.lists(word)):  # a name may chance to parse as a verb
         return dict(meaning)
     if roster.has_name(word) or len(word) > LONGEST_WORD:

@@ -35,7 +35,16 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     Jana Kamau alilipa 3000 na Lucy 2000 => paid 8832 3000 03-10; paid 7889 2000 03-10
     500 each from Kamau and Lucy => paid 8832 500; paid 7889 500
     Kamau and Lucy paid 900 => paid 8832 ?amount:ambiguous; paid 7889 ?amount:ambiguous
-    Paid:\nKamau 500\nPeter 0\nNot paid:\nLucy 400 => paid 8832 500
+    Paid:\nKamau 500\nPeter 0\nMoraa 300\nNot paid:\nLucy 400 => paid 8832 500; paid 1678 300
+    Attendance: 4/5\nKamau 500\nLucy 400 => paid 8832 500; paid 7889 400
+    Lucy paid 1570\n*1750 => paid 7889 1750
+    Lucy paid 3,500 (three thousand five hundred) => paid 7889 3500
+    Lucy paid 3,500 (three thousand eight hundred) => paid 7889 ?amount:ambiguous
+    Lucy paid 1500 (500 x 2, 100 x 5) => paid 7889 1500
+    Lucy gave 3000, I returned 200 change, so her repayment is 2800 => paid 7889 2800
+    The overdue 2600 has been recovered from Lucy => paid 7889 2600
+    Lucy paid 500 on Monday but my phone was off => paid 7889 500 03-09
+    Lucy amefika ofisi na 1850 => paid 7889 1850
     Promised for Friday:\nKamau 500\nLucy 400 => remind 8832 500 03-13; remind 7889 400 03-13
     Kamau 500 Lucy 400 total 1000 => paid 8832 500 ?total:total; paid 7889 400
     Lucy's 500 was double posted, remove one => reverse 7889 500
@@ -59,6 +68,8 @@ def test_an_officer_in_kenya(said, meant):
     Ramesh ne 3000 me se 2000 diye => paid 7490 2000
     Ramesh ki taraf se Suresh ne 500 diye => paid 7490 500
     Ramesh ki kist 3800 thi lekin 2000 hi di => paid 7490 2000
+    Ramesh ki kist 1800 h pr 1000 hi diya => paid 7490 1000
+    Ramesh ke 1740 aur Suresh ke 1520, dono aa gaye => paid 7490 1740; paid 7078 1520
     Ramesh ne do teen hazaar diye => paid 7490 ?amount:ambiguous !unsure
     रमेश ने तीन हजार दिए जिसमें से पाँच सौ अगली किस्त के हैं => paid 7490 3000 advance 500
     Ramesh 500 aur Suresh 600 kal denge => remind 7490 500 03-12; remind 7078 600 03-12
@@ -102,6 +113,9 @@ def test_a_borrower(said, meant):
         (KENYA, "send 500 to 0700000512 if he calls"),
         (KENYA, "send 500 to 0700000512. no wait, cancel"),
         (KENYA, "I sent 500 to 0700000512"),
+        (KENYA, "Lucy says the council took 500 from her"),
+        (INDIA, "Ramesh wala 4000 reverse mat karna"),
+        (INDIA, "kal ki demand sheet:\nRamesh 1380\nSuresh 1180"),
         (INDIA, "Ramesh ko 500 diye"),
         (INDIA, "9000000512 pe 500 bhejna tha"),
         (KAMAU, "I received 5000 from my brother"),
