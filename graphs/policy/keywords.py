@@ -26,9 +26,7 @@ SAME_MEANING = 0.85
 LEADS_TO = 0.5
 BY_COLUMN = {"heading": 1.0, "body": 0.8, "above": 0.6}
 
-HEADING_BONUS = 0.2  # for a question that names all of a passage's heading
-SENTENCE_BONUS = 0.15  # for one whose terms meet in one sentence
-ONLY_HINTED = 0.4  # how far a subject is lacking when the documents have only one that it leads to
+HEADING_BONUS = 0.1  # for a question that names all of a passage's heading
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,17 +51,13 @@ class KeywordIndex:
         weakref.finalize(self, self._db.close)
         self._db.execute("CREATE VIRTUAL TABLE passages USING fts5(heading, above, body, tokenize='ascii', content='')")
         self._headings: list[list[Term]] = []
-        self._sentences: list[list[set[str]]] = []
         for row, (headings, text) in enumerate(passages):
             heading = lexicon().terms(headings[-1])
             above = lexicon().terms(" ".join(headings[:-1]))
-            body = [_tokens(lexicon().terms(sentence)) for sentence in sentences(text)]
+            body = [term for sentence in sentences(text) for term in lexicon().terms(sentence)]
             self._headings.append([term for term in heading if not term.filler and not term.in_phrase])
-            self._sentences.append([{*tokens, *_tokens(heading)} for tokens in body])
-            columns = [_tokens(heading), _tokens(above), [token for tokens in body for token in tokens]]
-            self._db.execute(
-                "INSERT INTO passages(rowid, heading, above, body) VALUES (?, ?, ?, ?)", (row, *map(" ".join, columns))
-            )
+            columns = [" ".join(_tokens(terms)) for terms in (heading, above, body)]
+            self._db.execute("INSERT INTO passages(rowid, heading, above, body) VALUES (?, ?, ?, ?)", (row, *columns))
 
     def match(self, question: str) -> Match:
         """Plain BM25 ranks, but cannot tell a good first place from a poor one, and declining needs that."""
@@ -73,13 +67,9 @@ class KeywordIndex:
         scores = [0.0] * self._count
         for row in {row for each in sought for row in each.strengths}:
             covered = sum(each.weight * each.strengths.get(row, 0) for each in sought)
-            together = max(_weight_within(sentence, sought) for sentence in self._sentences[row])
-            named = _share_named(self._headings[row], asked)
-            scores[row] = (covered + SENTENCE_BONUS * together) / total + HEADING_BONUS * named
+            scores[row] = covered / total + HEADING_BONUS * _share_named(self._headings[row], asked)
         absent = [each for each in sought if not each.strengths and not each.term.everyday]
         lacking = sum(each.weight for each in absent if each.term.meanings - lexicon().no_subjects)
-        hinted = [each for each in sought if each.strengths and max(each.strengths.values()) <= LEADS_TO]
-        lacking += ONLY_HINTED * sum(each.weight for each in hinted if each.term.meanings - lexicon().no_subjects)
         return Match(scores, min(lacking, 1))
 
     def _sought(self, question: str) -> list[Sought]:
@@ -132,10 +122,6 @@ class KeywordIndex:
             rows = self._db.execute("SELECT rowid, -rank FROM passages WHERE passages MATCH ?", (query,)).fetchall()
         best = max((rank for _, rank in rows), default=1)
         return {row: rank / best for row, rank in rows}
-
-
-def _weight_within(sentence: set[str], sought: list[Sought]) -> float:
-    return sum(each.weight for each in sought if sentence.intersection(_tokens([each.term])))
 
 
 def _share_named(heading: list[Term], asked: set[str]) -> float:

@@ -15,6 +15,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 LONGEST_PHRASE_WORDS = 5
+SHORTEST_BORROWED_WORD = 4
 SHORTEST_MENDED_WORD = 6  # shorter words are one letter away from too many others
 
 _WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963])+|\d+")
@@ -61,6 +62,7 @@ class Lexicon:
                 self._english[tuple(map(self.stem, self._words(phrase)))].add(name)
                 self._spellings.update(self._words(phrase))
         self._foreign = _Language()
+        self._borrowed: dict[str, set[str]] = {}  # known inside an English sentence too: "her kist is late"
         for language in others:
             self._learn(language["filler"], set())
             for name, phrases in language["meanings"].items():
@@ -72,6 +74,8 @@ class Lexicon:
                 self._foreign.roots[phrase.strip("-")] |= meanings
             else:
                 self._foreign.phrases[tuple(map(_sound, self._words(phrase)))] |= meanings
+                if meanings and len(phrase) >= SHORTEST_BORROWED_WORD:
+                    self._borrowed.setdefault(phrase, set()).update(meanings)
 
     def stem(self, word: str) -> str:
         return next((each for each in (word, word.removesuffix("s")) if each in self._whole), _STEMMER.stem_word(word))
@@ -114,7 +118,7 @@ class Lexicon:
 
     def _term(self, word: str, foreign: bool, in_phrase: bool) -> Term:
         stem = self.stem(word)
-        names = self._foreign_meanings(word) if foreign else None
+        names = self._foreign_meanings(word) if foreign else self._borrowed.get(word)
         if names is not None and (not self._is_english(word) or (not names and (stem,) not in self._english)):
             return self._translated(word, (stem,), names, in_phrase)
         meanings = frozenset(self._english.get((stem,), ()))
