@@ -39,7 +39,7 @@ class RoundList(Command):
         left = other_words(rest, (), "lists.asking")
         if not left:
             return [Draft(type=self.type)]
-        if len(left) > MOST_WORDS_IN_A_NAME:
+        if len(left) > MOST_WORDS_IN_A_NAME or any(span.text in note.scene.roster for span in note.of("borrower")):
             return []
         named = group_in(rest, desk)
         if named and not other_words(blanked(rest, [(named.start, named.end)]), (), "lists.asking"):

@@ -20,12 +20,29 @@ from ledger.people import STAFF
 from ledger.store import rounds
 
 
+def is_not_on_an_open_card(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if "on_a_card" in draft.details:
+        yield Refused(say("group.still_on_the_card", borrower=desk.borrower(draft)))
+
+
 class LeaveOut(Command):
     """Never performed: it is asked about like any draft, and then only tells the meeting whom to pass over."""
 
     type = LEAVE_OUT
     roles = STAFF
-    checks = (checks.borrower_is_theirs, checks.needs("borrower"))
+    checks = (is_not_on_an_open_card, checks.borrower_is_theirs, checks.needs("borrower"))
+
+    def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        """As in "sorry, Mary was absent", while the meeting's card still books her."""
+        named = {one for span in note.of("borrower") for one in span.value}
+        if not named or note.sums or not desk.sender.is_staff or not mentions("group.absent", note.text):
+            return []
+        cards = [item.drafts for item in desk.open_items[-1:] if item.kind == "card"]
+        dues = [one for drafts in cards for one in drafts if any(flag.kind == "from_book" for flag in one.flags)]
+        theirs = [draft.borrower for draft in dues if draft.borrower in named]
+        if not theirs or reading.read(note).drafts:
+            return []
+        return [Draft(type=self.type, borrower=theirs[0], details={"on_a_card": "yes"})]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         raise AssertionError("a member was left out of no meeting")
@@ -134,8 +151,10 @@ def _is_the_payer(named: Named, note: Note, verb: re.Match[str]) -> bool:
 def _members_by_name(note: Note, desk: Desk) -> Sequence[Draft]:
     """A list under a group's name is an ordinary list, but its "Mary" is the group's Mary."""
     people = note.of("borrower")
-    named = group_in(note.text, desk) if note.sums and any(len(span.value) > 1 for span in people) else None
-    if named is None or any(span.start < named.end for span in people) or not reading.read(note).sure:
+    is_in_doubt = note.sums and any(len(span.value) > 1 for span in people)
+    heading = note.text[: people[0].start] if is_in_doubt else ""
+    named = group_in(heading, desk) if other_words(heading, note.spans, *KNOWN) else None
+    if named is None or not reading.read(note).sure:
         return []
     read, members = entries(note), member_ids(named, desk)
     narrowed = tuple(among(members, draft, note) for draft in read)
