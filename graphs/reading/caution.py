@@ -11,7 +11,7 @@ from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
 from graphs.reading.names import shared
 from graphs.reading.note import Note
-from graphs.reading.purposes import has_odd_purpose, is_given_money
+from graphs.reading.purposes import goes_elsewhere, has_odd_purpose, is_given_money
 from graphs.reading.speech import Act
 from graphs.reading.tokens import Row, Token
 
@@ -24,16 +24,17 @@ def _tags(names: str) -> frozenset[str]:
 
 # Words that leave the sum, the day and the payer as they were read, wherever they stand.
 _HARMLESS = _tags("""
-    word phrase guessed conjugated last_in_clause stem light shy numeral scale day_of_month_before attendance times
-    noun past present filler determiner article i they me my their you given_me to_me applied passive for_someone
-    relative_clause that title human somebody anybody relative name_too doer source recipient owner of from to for
-    purpose with via via_before behalf behalf_before at within locative locative_before auxiliary copula it_was only
-    already now please greeting thanks okay dash colon equals slash pay send get book come do leave loan instalment
-    payment money whole all channel sends prompt till paybill account id number code label place lender entry ordinal
-    clock link also correct each timing deadline day_of_month reason star is slip banking banknote cents
+    word phrase guessed conjugated last_in_clause stem light shy some_time home point numeral scale
+    day_of_month_before attendance times noun past present filler determiner article i they me my their you given_me
+    to_me applied passive for_someone relative_clause that title human somebody anybody relative name_too doer source
+    recipient owner of from to for purpose with via via_before behalf behalf_before at within locative locative_before
+    auxiliary copula it_was only already now please greeting thanks okay dash colon equals slash pay send get book
+    come do leave loan instalment payment money whole all channel sends prompt till paybill account id number code
+    label place lender entry ordinal clock link also correct each timing deadline day_of_month reason star is slip
+    banking banknote cents
 """)
 _OF_AN_ADVANCE = _tags("advance change next later trails extra part rest status total said unit weeks months days")
-_OF_AN_ORDER = _tags("wish intends can future ask yes_or_no to_another cancel part everyday")
+_OF_AN_ORDER = _tags("wish intends can future ask yes_or_no to_another cancel part")
 _OF_A_REMARK = _tags("""
     month counted checking remind trade owe duty promise talk show said wish intends future next later trails status
     rest accrued penalty policy rules ask how_much when where yes_or_no relative_word any can unit weeks months days
@@ -78,9 +79,11 @@ def _facts_are_firm(entry: Entry) -> bool:
         return False
     if entry.sum and entry.amount and entry.amount < SMALLEST_PLAIN_SUM / 2:
         return entry.sum.has("priced") or "amount" in [doubt.field for doubt in entry.doubts]  # "paid 5" may be 5,000
+    if entry.act in (Act.SEND, Act.PAY_LOAN):
+        return entry.day is None or entry.day.has("today")  # it would go at once
     if entry.act is not Act.PAID:
         return True
-    if entry.day and entry.day.has("uncertain"):
+    if entry.day and entry.day.has("uncertain") and not entry.has("book"):
         return False
     # A borrower's "my neighbour paid 3000".
     return not entry.has("relative") or bool(who) or entry.has("loan", "instalment", "me", "behalf", "i", "reference")
@@ -91,17 +94,21 @@ def _is_plain(clause: Clause, entry: Entry) -> bool:
         return True  # it always gets a card
     if entry.act is Act.PAID and clause.has("sum", *VERBS) and _is_roundabout(clause, entry):
         return False
-    if entry.act is Act.SEND and _is_no_plain_order(clause):
+    if clause.trails_off or (entry.act in (Act.SEND, Act.PAY_LOAN) and _is_no_plain_order(clause, entry)):
         return False
     row = clause.row
     return all(_has_a_part(row, at, entry) for at in range(len(row)))
 
 
-def _is_no_plain_order(clause: Clause) -> bool:
+def _is_no_plain_order(clause: Clause, entry: Entry) -> bool:
     """As in "send 500 at 5pm", "send a receipt of 500" or "send 500 from 0700…"."""
     row = clause.row
+    if entry.act is Act.PAY_LOAN:
+        return clause.has("some_time", "giver", "taker") or (row[0].has("you") and clause.has("wish"))
     for at, token in enumerate(row):
-        timed = token.has("count") and not token.has("quantity")
+        if token.has("send") and token.has("i") and token.has("wish") and not token.key.endswith("ie"):
+            return True  # "nitume 500": shall I send it?
+        timed = token.has("some_time") or (token.has("count") and not token.has("quantity"))
         other_thing = token.has("code", "prompt") and row[at + 1].has("of", "for", "sum")
         if timed or other_thing or (token.has("from") and not token.has("to") and row[at + 1].has("target")):
             return True
@@ -120,11 +127,15 @@ def _is_roundabout(clause: Clause, entry: Entry) -> bool:
             entry.implied and clause is entry.clause and clause.has("with", "copula", "said", "principal")
         )  # "Kamau left with 3000"
         or (entry.implied and clause.has("loan") and not clause.has("for", "of", "to", "their", "owner", "by_id"))
+        or (
+            entry.implied and any(token.has("do") and row[at + 1].has("sum") for at, token in enumerate(row))
+        )  # "made 500"
         or (clause.has("each") and clause.has("count"))
         or (clause.has("taker") and not clause.does("book"))
         or (clause.does("pay") and (clause.does("come") or (entry.implied and not clause.does("past", "book"))))
         or any(token.has("somebody") and row[at + 1].key == "who" for at, token in enumerate(row))
         or has_odd_purpose(clause)
+        or goes_elsewhere(clause)
         or is_given_money(clause)
     )
 
@@ -137,15 +148,17 @@ def _has_a_part(row: Row, at: int, entry: Entry) -> bool:
         return _counts_something(row, at)
     if token.has("borrower") and entry.act is Act.PAID and entry.who and token is not entry.who:
         return _is_beside_the_payer(token, entry.who, entry)
-    if token.has("sum", "borrower", "target", "reference", "denied", "paybill_account") or token is entry.who:
-        return not token.has("either") and (token.value is not None or entry.act is not Act.PAID or token.has("denied"))
+    if token.has("target"):
+        return _is_its_number(token, entry)
+    if token.has("sum", "borrower", "reference", "denied", "paybill_account") or token is entry.who:
+        return not token.has("either")
     if token.has("vague"):
         return False
     if entry.day and entry.day.start <= token.start < entry.day.end:
         return True  # "last week", which is asked about
     left = token.tags.keys() - _HARMLESS
     if entry.act is not Act.PAID:
-        return left - {"unknown"} <= _OF_AN_ORDER if token.has("everyday") else _is_of_an_order(row, at, left, entry)
+        return _is_of_an_order(row, at, left, entry)
     if entry.advance or entry.added or entry.has("bracketed"):
         left -= _OF_AN_ADVANCE
     return not left or _is_of_a_repayment(row, at, entry)
@@ -153,12 +166,15 @@ def _has_a_part(row: Row, at: int, entry: Entry) -> bool:
 
 def _is_of_an_order(row: Row, at: int, left: set[str], entry: Entry) -> bool:
     """A payment may say whom it is for and why, in any words."""
-    if left <= _OF_AN_ORDER:
+    if entry.act is Act.PAY_LOAN:  # whoever else is named may be the one to be paid
+        someone_else = row[at].has("relative", "somebody", "to_another") and not entry.has("loan", "instalment")
+        return left <= _OF_AN_ORDER and not someone_else
+    if left <= _OF_AN_ORDER or row[at].has("everyday"):
         return True
     lead = row[row.skip(at - 1, *_THINGS, "filler", "count", "my", "their", "relative", "somebody", step=-1)]
     tail = row[row.skip(at + 1, *_THINGS, "filler")]
     explains = lead.has("for", "of", "to", "send", "pay", "target") or tail.has("recipient", "owner", "behalf_before")
-    return entry.act is Act.SEND and row[at].has(*_THINGS) and explains and not row[at - 1].has("sum")
+    return row[at].has(*_THINGS) and explains and not row[at - 1].has("sum")
 
 
 def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
@@ -179,8 +195,6 @@ def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
         return before.has("edge") or following.has("money")  # "sold a goat and paid 500 out of that money"
     if token.has("checking"):
         return not before.has("to", "auxiliary", "from")
-    if token.has("said"):
-        return entry.sum is not None and entry.sum.start < token.start
     if token.has("to_another"):
         return token.has("i") or entry.has("beneficiary")
     if token.has("instead", "instead_before", "hedge", "currency"):
@@ -209,6 +223,13 @@ def _is_its_day(day: Token, entry: Entry, row: Row) -> bool:
     if entry.day is None:
         return day.has("today")  # "paid for Monday"
     return day.has("of_instalment") or day.value.past == entry.day.value.past or _was_corrected(day, entry.day, entry)
+
+
+def _is_its_number(target: Token, entry: Entry) -> bool:
+    """The payee, the phone that a repayment came from, or the one that is to be prompted."""
+    if entry.act is Act.SEND:
+        return entry.target is not None and (target is entry.target or _was_corrected(target, entry.target, entry))
+    return target.value is not None and (entry.act is Act.PAID or entry.has("prompt"))
 
 
 def _is_beside_the_payer(other: Token, who: Token, entry: Entry) -> bool:
@@ -292,6 +313,15 @@ def _speaks_of_the_money(remark: Clause) -> bool:
     return remark.has(*_THE_MONEY) or _points_back(remark)
 
 
+def _is_another_trouble(remark: Clause, entry: Entry) -> bool:
+    """As in "but her child is ill", or the reason why the note comes late."""
+    comes_late = entry.day is not None and not entry.day.has("today")
+    of_the_borrower = remark.has("they", "their", "relative") or (
+        remark.has("everyday", "copula") and not remark.has("i", "not")
+    )
+    return (comes_late or of_the_borrower) and not (_speaks_of_the_money(remark) or _says_nothing(remark))
+
+
 def _says_nothing(remark: Clause) -> bool:
     """As in "not really" or "but still", which can only be about what went before."""
     return len(remark.tokens) <= 2 and not remark.has("borrower", "everyday", "conjugated", "nothing", "sum", "date")
@@ -305,7 +335,8 @@ def _points_back(remark: Clause) -> bool:
     """As in "it was for the burial", but not "this week"."""
     row = remark.row
     return any(
-        token.has("that", "it_was") and not (row[at + 1].has("unit", "everyday") or row[at - 1].has("word"))
+        token.has("that", "it_was")
+        and not (row[at + 1].has("unit", "everyday") or row[at - 1].has(*_THINGS, "filler", "label"))
         for at, token in enumerate(row)
     )
 
@@ -317,7 +348,10 @@ def _may_be_about_it(remark: Clause, entry: Entry) -> bool:
         return False  # "but no SMS came"
     if remark.does("show") or remark.has("checking"):
         unchecked = remark.has("future", "present", "intends", "rest", "later", "i", "checking")
-        unchecked = unchecked and not remark.has("past", "counted")
+        done = remark.has("counted") or any(
+            token.has("past") and token.has("show", "checking") for token in remark.tokens
+        )
+        unchecked = unchecked and not done
         if (unchecked and not remark.has("how_much", "penalty")) or remark.has("not"):
             return True
     if remark.has("not"):
@@ -331,12 +365,16 @@ def _may_be_about_it(remark: Clause, entry: Entry) -> bool:
         return True
     if asks_of_the_book or _precedes(remark, entry):
         return False
+    if remark.has("said") and (remark.has("relative", "somebody", "i") or _points_back(remark)):
+        return True  # "so his wife says"
+    if remark.joined_by("correction") and not entry.corrections:
+        return _speaks_of_the_money(remark) or _says_nothing(remark) or remark.has("unknown", "count", "not")
     if remark.does("pay", "send") and not remark.has(
         "not", "duty", "future", "promise", "habit", "book", "ask", "do", "given_me"
     ):
         return True
     return not remark.has("borrower") and (
-        (remark.joined_by("contrast", "or") and (_speaks_of_the_money(remark) or _says_nothing(remark)))
+        (remark.joined_by("contrast", "or") and not _is_another_trouble(remark, entry))
         or (_points_back(remark) and not remark.does("book", "get") and remark.has("past", "trade", "for", "of", "to"))
         or (remark.does("owe") and not remark.joint and not remark.has("sum"))  # "paid 500 short"
         or (remark.has("next") and _says_nothing(remark))

@@ -27,6 +27,7 @@ class Clause:
     sentence: int
     query: bool = False  # a question mark follows
     before_a_list: bool = False  # it ends its line, or ends in a colon, and a line with a sum follows
+    trails_off: bool = False  # the message ends in "before" or "or"
     tags: set[str] = field(init=False)
     verb: set[str] = field(init=False)
 
@@ -84,6 +85,8 @@ def clauses_of(row: Row) -> list[Clause]:
         if token.has("query") and clauses:
             clauses[-1].query = True
         sentence += token.has("stop")
+    if clauses and not joint.isdisjoint(("timing", "or", "contrast")):
+        clauses[-1].trails_off = True
     lines = {clause.sentence for clause in clauses if clause.has("sum", "borrower")}
     for clause, following in itertools.pairwise(clauses):
         apart = (following.joined_by("line") and clause.sentence not in lines) or clause.tokens[-1].has("colon")

@@ -58,16 +58,21 @@ class Payees:
         cue = row[place]
         if not key.isalnum() or row[at + 1].has("currency", "scale"):
             return None
+        if cue.has("code") and key.isdigit() and len(key) < 6:
+            digits, stop = _groups(row, at, UTR_DIGITS)
+            if len(digits) == UTR_DIGITS:
+                return row.join(at, stop, "reference", digits)
         if cue.has("code") and (len(key) >= 6 or place < at - 1 or cue.key != "receipt"):
             return row.join(at, at + 1, "reference", key.upper()) if len(key) >= 6 else row.join(at, at + 1, "count")
         if cue.has("till", "paybill") and key.isdigit() and 5 <= len(key) <= 7:
             return row.join(at, at + 1, "target " + ("paybill" if cue.has("paybill") else "till"), key)
-        if len(key) == UTR_DIGITS and key.isdigit() and self.reports_a_payment and not self._is_phone(key):
+        if len(key) == UTR_DIGITS and key.isdigit() and self._may_be_a_utr(key):
             return None if key in self.roster else row.join(at, at + 1, "reference", key)
         return None
 
-    def _is_phone(self, digits: str) -> bool:
-        return mobile_number(digits, self.country) is not None
+    def _may_be_a_utr(self, digits: str) -> bool:
+        may_be_a_phone = self.orders_a_payment or digits.startswith((self.code, "0"))
+        return (self.reports_a_payment or not may_be_a_phone) and mobile_number(digits, self.country) is None
 
     def _phone(self, row: Row, at: int) -> Found | None:
         plus = row[at].key == "+"

@@ -124,6 +124,24 @@ def has_odd_purpose(clause: Clause) -> bool:
     return False
 
 
+def goes_elsewhere(clause: Clause) -> bool:
+    """As in "paid the driver 500", "sent 500 home", "put 500 in her business" or "sent 500 to 0700…"."""
+    row = clause.row
+    if clause.does("send") and clause.has("home") and not clause.has("from", "source", "at"):
+        return True
+    for at, token in enumerate(row):
+        verb = row[row.skip(at - 1, "determiner", "their", "my", step=-1, most=1)]
+        a_noun = token.has("everyday", "relative") or (token.has("filler") and verb is not row[at - 1])
+        if a_noun and verb.has("pay", "send") and not verb.has("last_in_clause") and row[at + 1].has("sum"):
+            return True
+        put_in = token.key in ("in", "into") and row[at - 1].has("sum") and row[at - 2].has("book")
+        if put_in and row[at + 1].has("their", "my", "determiner") and not row[at + 2].has("loan", "account", "prompt"):
+            return True
+        if token.has("target") and (row[at - 1].key == "to" or row[at + 1].has("recipient")):
+            return True
+    return False
+
+
 def is_given_money(clause: Clause) -> bool:
     """As in "Lucy received 500" or "gave Lucy 500", which are also a hurried way to say that she paid."""
     row, sum_ = clause.row, clause.first("sum")
@@ -131,7 +149,12 @@ def is_given_money(clause: Clause) -> bool:
         if not token.has("borrower") or token.has("giver", "beneficiary"):
             continue
         verb = row[row.skip(at + 1, "auxiliary", "filler", "only")]
-        if verb.has("get") and not verb.has("last_in_clause", "conjugated") and not clause.has("payment", "instalment"):
+        if (
+            verb.has("get")
+            and not verb.has("last_in_clause", "conjugated")
+            and not clause.has("payment", "instalment", "channel")
+            and not token.has("by_id")
+        ):
             return sum_ is not None and sum_.start > verb.start
         if row[at - 1].has("pay", "send") and not row[at - 1].has("conjugated", "last_in_clause"):
             return True

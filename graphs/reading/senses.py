@@ -125,7 +125,9 @@ def _relative_word(row: Row, at: int) -> None:
 
 def _leave(row: Row, at: int) -> None:
     """As in "she left 500", against "she left town" and "500 left"."""
-    if not row[row.skip(at + 1, "me", "hedge", "hedge_near", "filler", "only", "money", most=2)].has("quantity"):
+    if not row[row.skip(at + 1, "me", "hedge", "hedge_near", "filler", "only", "money", most=2)].has(
+        "quantity"
+    ) and not (row[at].has("me") and row[at + 1].has("money", "banknote")):
         _become(
             row[at],
             *(
@@ -194,6 +196,9 @@ def _conjugated(row: Row, at: int) -> None:
     if token.has("passive") and token.has("i") and token.has("send"):
         _drop(token, "send")
         token.tag("get")
+    if token.key.startswith("ku") and row[at - 1].key == "na":  # "ameuza na kulipa": sold, and paid
+        first = row[row.skip(at - 2, "unknown", "filler", "count", "quantity", "label", "their", step=-1)]
+        token.tag(*first.tags.keys() & {"past", "future", "they", "i"})
     if token.has("if") and token.has("filler") and not row[at - 1].has("stop", "comma", "and", "but"):
         _drop(token, "if")  # "akipeleka maziwa": as he was taking the milk
     if token.has("wish") and token.has("past", "future", "present") and token.has("pay", "send", "get", "book"):

@@ -131,6 +131,8 @@ def _completes(story: Story, last: Entry, new: Entry) -> bool:
     supplies = (new.who and not last.who) or (new.sum and not last.sum and last.act is Act.PAID)
     if (supplies and clause.has("unknown", "elsewhere")) or (new.who and last.act is Act.SEND):
         last.unsure()
+    if last.act is Act.PAY_LOAN and new.target and not (last.has("loan", "instalment", "prompt") or clause.has("my")):
+        last.act = Act.SEND
     if last.act is Act.PAID and last.day and not (last.sum or last.who):
         story.day = last.day  # "received yesterday, Lucy 500, Peter 300"
     _merge(story, last, new)

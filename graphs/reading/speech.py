@@ -197,8 +197,9 @@ def _has_other_subject(clause: Clause) -> bool:
 
 
 def _meant_by_borrower(clause: Clause, later: bool) -> Act:
-    to_another = clause.has("relative", "elsewhere", "recipient", "taker", "applied") or any(
-        token.has("to") and clause.row[at + 1].has("my", "article", "unknown", "that", "filler")
+    to_another = clause.has("relative", "elsewhere", "recipient", "taker", "applied", "to_another") or any(
+        token.has("to")
+        and clause.row[at + 1].has("my", "article", "unknown", "that", *(() if token.has("from") else ("filler",)))
         for at, token in enumerate(clause.tokens)
     )
     if later or (clause.has("future", "can") and not clause.has("now")):

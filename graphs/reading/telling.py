@@ -18,7 +18,7 @@ def story_of(note: Note) -> Story:
         _tell(story, Entry.of(_act_in_context(story, clause), clause, note.scene))
     if not story.entries:
         story.hear_company(0)
-    elif story.company or story.correcting:  # a name or a "sorry" that led nowhere
+    elif story.company:  # a name that led nowhere
         story.shaken = True
     return story
 
@@ -103,7 +103,8 @@ def _book(story: Story, new: Entry) -> None:
     if last and last.act is Act.REVERSE and new.who and not clause.has("wrong"):
         new.sum = new.sum or last.sum  # "take the 500 off Lucy and book it to Rose"
     waiting = story.loose.sum and (new.who or story.topic or story.loose.has("money", "payment", "instalment"))
-    if story.scene.borrower is None and (new.sum or waiting) and not clause.has("status", "penalty", "policy"):
+    whose = new.who and clause.has("payment", "instalment") and not last  # "record Lucy's payment, 500"
+    if story.scene.borrower is None and (new.sum or waiting or whose) and not clause.has("status", "penalty", "policy"):
         story.add(replace(new, act=Act.PAID))
     else:
         story.pass_over(new)

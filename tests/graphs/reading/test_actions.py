@@ -70,6 +70,8 @@ def test_an_officer_in_kenya(said, meant):
     Ramesh ki kist 3800 thi lekin 2000 hi di => paid 7490 2000
     Ramesh ki kist 1800 h pr 1000 hi diya => paid 7490 1000
     Ramesh ke 1740 aur Suresh ke 1520, dono aa gaye => paid 7490 1740; paid 7078 1520
+    607058273641 Ramesh 4200 => paid 7490 4200 607058273641
+    Ramesh ka paytm aaya 2480 ref 6070 1184 9927 => paid 7490 2480 607011849927
     Ramesh ne do teen hazaar diye => paid 7490 ?amount:ambiguous !unsure
     रमेश ने तीन हजार दिए जिसमें से पाँच सौ अगली किस्त के हैं => paid 7490 3000 advance 500
     Ramesh 500 aur Suresh 600 kal denge => remind 7490 500 03-12; remind 7078 600 03-12
@@ -89,6 +91,8 @@ def test_an_officer_in_india(said, meant):
     can I pay 2000 now? => pays 2000
     I can only pay 1000 => remind 1000
     nipee hadi Ijumaa => remind 03-13
+    naomba umtumie muuzaji wangu 2000, namba yake 0700000512 => send +254700000512 2000
+    I want to pay 2000, his number is 0700000512 => send +254700000512 2000
     700 => unclear 700 ?intent:ambiguous
     balance 7889 => status 7889
     """),
@@ -158,6 +162,13 @@ def test_no_money_moves(scene, said):
         "Kamau paid 1500 each for two weeks",
         "Kamau gave 3000 to give Lucy",
         "Kamau left with 3000",
+        "Kamau paid the driver 3000",
+        "Kamau sent 3000 home",
+        "Kamau sent 3000 to 0700000512",
+        "Kamau brought 3000 but I refused it",
+        "Kamau paid 3000 before",
+        "Kamau paid 3000, so his wife says",
+        "send 500 to 0700000512 in the evening",
         "Kamau amelipa 3000, nitahakikisha",
         "send 500 to 0700000512 at 5pm",
         "send 500 to 0700000512 plus withdrawal charges",
