@@ -11,7 +11,7 @@ from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
 from graphs.reading.names import shared
 from graphs.reading.note import Note
-from graphs.reading.purposes import goes_elsewhere, has_odd_purpose, is_given_money
+from graphs.reading.purposes import has_odd_purpose, is_given_money
 from graphs.reading.speech import Act
 from graphs.reading.tokens import Row, Token
 
@@ -24,7 +24,7 @@ def _tags(names: str) -> frozenset[str]:
 
 # Words that leave the sum, the day and the payer as they were read, wherever they stand.
 _HARMLESS = _tags("""
-    word phrase guessed conjugated last_in_clause stem light shy some_time home point numeral scale
+    word phrase guessed conjugated last_in_clause stem light shy counted some_time home point numeral scale
     day_of_month_before attendance times noun past present filler determiner article i they me my their you given_me
     to_me applied passive for_someone relative_clause that title human somebody anybody relative name_too doer source
     recipient owner of from to for purpose with via via_before behalf behalf_before at within locative locative_before
@@ -135,7 +135,10 @@ def _is_roundabout(clause: Clause, entry: Entry) -> bool:
         or (clause.does("pay") and (clause.does("come") or (entry.implied and not clause.does("past", "book"))))
         or any(token.has("somebody") and row[at + 1].key == "who" for at, token in enumerate(row))
         or has_odd_purpose(clause)
-        or goes_elsewhere(clause)
+        or any(
+            token.has("target") and (row[at - 1].key == "to" or row[at + 1].has("recipient"))
+            for at, token in enumerate(row)
+        )
         or is_given_money(clause)
     )
 
@@ -179,6 +182,8 @@ def _is_of_an_order(row: Row, at: int, left: set[str], entry: Entry) -> bool:
 
 def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
     token, before, following = row[at], row[at - 1], row[at + 1]
+    if _is_of_an_earlier_instalment(row, at):
+        return True
     if token.has("days", "weeks", "months"):  # "this week's", "week 6", "siku ya Ijumaa"
         if any(word.has("count", "date") for word in (before, row[row.skip(at + 1, "of", "number")])):
             return True
@@ -191,6 +196,8 @@ def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
         return token.has("me") or entry.has("loan", "instalment")  # "amenichapia 500"
     if token.has("wish") and token.has("book"):
         return True  # "iandike"
+    if token.has("relative"):
+        return True
     if token.has("part"):
         return before.has("edge") or following.has("money")  # "sold a goat and paid 500 out of that money"
     if token.has("checking"):
@@ -201,7 +208,26 @@ def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
         return not token.has("currency") or entry.sum is None
     if token.has("everyday"):  # but "tyre 500" may be what the money was for
         return not (entry.implied and (before.has("sum") or following.has("sum")))
-    return token.has(*_THINGS) and (token.has("filler") or _names_a_place(row, at))
+    if token.has("daylike") and entry.day is None:
+        return False
+    return token.has(*_THINGS) and (token.has("filler") or _names_a_place(row, at) or _sets_the_scene(row, at, entry))
+
+
+def _is_of_an_earlier_instalment(row: Row, at: int) -> bool:
+    """As in "last week's" or "pichle hafte ki", which does not say when it was paid."""
+    return any(
+        row[first].has("last") and row[first + 1].has("weeks", "months") and row[first + 2].has("owner")
+        for first in (at, at - 1)
+    )
+
+
+def _sets_the_scene(row: Row, at: int, entry: Entry) -> bool:
+    """It comes before the sum, and too far from it and its verb to be a numeral, a purpose or a mistyped "not"."""
+    following = row[at + 1]
+    touches_a_fact = following.has("sum", "owner", "recipient", "me", "colon", *VERBS) or row[at - 1].has(*VERBS)
+    governs = following.has("borrower", "that") and row[at - 1].has("edge", "i")  # "I dreamt Kamau paid"
+    early = entry.sum is not None and row[at].start < entry.sum.start and entry.has("past") and not entry.implied
+    return early and not (touches_a_fact or governs or row[at].has("elsewhere"))
 
 
 def _names_a_place(row: Row, at: int) -> bool:
@@ -251,7 +277,9 @@ def _counts_something(row: Row, at: int) -> bool:
     if before.key == "on":
         return False  # it may be a day
     label = row[row.skip(at - 1, "of", step=-1, most=1)]
-    labelled = label.has("label", "place", "number", "code", "principal", "at") or following.has("loan", "owner")
+    labelled = label.has("count", "label", "place", "number", "code", "principal", "at") or following.has(
+        "loan", "owner"
+    )
     if (following.has("banknote", "instalment", "payment", "times") and row[at + 2].has("of", "sum")) or (
         before.has("times") and row[at - 2].has("sum")
     ):
@@ -262,7 +290,9 @@ def _counts_something(row: Row, at: int) -> bool:
 def _is_harmless(remark: Clause, entry: Entry) -> bool:
     if any(remark.start in apology for apology in entry.corrections[-2:]) and not remark.has("hedge", "advance"):
         return True
-    if remark.has("slip") and remark.has("past") and not remark.has("not", "sum", "unknown", "date", "hedge"):
+    if _excuses_the_delay(remark, entry):
+        return True
+    if remark.has("slip") and remark.has("past", "please") and not remark.has("not", "sum", "unknown", "date", "hedge"):
         return True  # "gave her a receipt"
     if remark.has("not_a_payment") or _may_be_about_it(remark, entry):
         return False
@@ -282,10 +312,12 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
             known = bool(entry.corrections)
         elif token.has("borrower", "denied", "everyday") or {"filler", "elsewhere"} <= token.tags.keys():
             known = True
+        elif token.has("daylike") and entry.day is None and not remark.looks_ahead:
+            known = False
         elif token.has("unknown", "stranger", "elsewhere", "unknown_verb"):
             known = elsewhere or remark.does("trade") or remark.has("ask") or _names_a_place(row, at)
-        elif token.has("vague_day"):
-            known = entry.day is not None
+        elif token.has("vague_day", "last", "ago"):
+            known = entry.day is not None or remark.has("borrower", "not", "owe", "duty")
         elif token.has("hedge", "if"):
             known = remark.does("trade")
         else:
@@ -293,6 +325,14 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
         if not known:
             return False
     return True
+
+
+def _excuses_the_delay(remark: Clause, entry: Entry) -> bool:
+    """A note of an earlier day mostly says why it comes late, in any words that raise no doubt and hold no fact."""
+    is_late = entry.act is Act.PAID and entry.day is not None and not entry.day.has("today")
+    doubts = ("hedge", "checking", "if", "wrong", "retract", "currency", "elsewhere", "advance", "next", "pay", "get")
+    facts = ("sum", "borrower", "date", "target", "reference", "money", "payment", "not_a_payment")
+    return is_late and len(remark.tokens) > 1 and not remark.has(*doubts, *facts) and not remark.does("show", "cancel")
 
 
 def _is_about_something_else(remark: Clause, entry: Entry) -> bool:
@@ -313,13 +353,12 @@ def _speaks_of_the_money(remark: Clause) -> bool:
     return remark.has(*_THE_MONEY) or _points_back(remark)
 
 
-def _is_another_trouble(remark: Clause, entry: Entry) -> bool:
-    """As in "but her child is ill", or the reason why the note comes late."""
-    comes_late = entry.day is not None and not entry.day.has("today")
+def _is_another_trouble(remark: Clause) -> bool:
+    """As in "but her child is ill"."""
     of_the_borrower = remark.has("they", "their", "relative") or (
         remark.has("everyday", "copula") and not remark.has("i", "not")
     )
-    return (comes_late or of_the_borrower) and not (_speaks_of_the_money(remark) or _says_nothing(remark))
+    return of_the_borrower and not (_speaks_of_the_money(remark) or _says_nothing(remark))
 
 
 def _says_nothing(remark: Clause) -> bool:
@@ -374,7 +413,7 @@ def _may_be_about_it(remark: Clause, entry: Entry) -> bool:
     ):
         return True
     return not remark.has("borrower") and (
-        (remark.joined_by("contrast", "or") and not _is_another_trouble(remark, entry))
+        (remark.joined_by("contrast", "or") and not _is_another_trouble(remark))
         or (_points_back(remark) and not remark.does("book", "get") and remark.has("past", "trade", "for", "of", "to"))
         or (remark.does("owe") and not remark.joint and not remark.has("sum"))  # "paid 500 short"
         or (remark.has("next") and _says_nothing(remark))

@@ -26,6 +26,12 @@ def heads_a_list(story: Story, new: Entry) -> bool:
         act = Act.ASIDE
     elif act is Act.FRAGMENT and not new.day:
         return False
+    elif (
+        act in (Act.ASIDE, Act.DENIAL)
+        and not clause.has("owe", "trade", "duty", "nothing", "status", *VERBS)
+        and act is new.act
+    ):
+        act = Act.FRAGMENT  # "morning so far", "the first one failed to go"
     elif act is Act.SEND or (act is Act.ASIDE and clause.does("come", "talk", "show")):
         act = Act.FRAGMENT  # "met the group today"
     story.heading = replace(new, act=act)
@@ -45,6 +51,8 @@ def fragment(story: Story, new: Entry) -> None:
         nothing_moves(story, new)
     elif new.sum and ((new.who and officer) or _follows_suit(last, new)):
         _list_line(story, new)
+    elif new.who and clause.has("said") and new.day and new.day.value.future != new.day.value.past:
+        story.add(replace(new, act=Act.PROMISE))  # "Lucy says Friday"
     elif new.who and officer and not (new.sum or new.target):
         _bare_name(story, new, new.who)
     elif new.target and last and last.act is Act.SEND and last.has("each"):

@@ -10,9 +10,9 @@ from importlib.resources import files
 from typing import Any
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, LCSseq
 
-from graphs.reading.sounds import is_devanagari, loose_sound, plain
+from graphs.reading.sounds import is_devanagari, loose_sound, plain, sound
 
 Meaning = Mapping[str, str]  # tags, some with a value: {"pay": "", "past": ""} or {"weekday": "4"}
 
@@ -97,6 +97,8 @@ class Lexicon:
         self._long_idle: dict[str, list[str]] = defaultdict(list)
         for word in sorted(word for word in self._idle if len(word) >= SHORTEST_MISTYPED_IDLE_WORD):
             self._long_idle[word[0]].append(word)
+        dated = (word for word, meaning in self._words.items() if meaning.keys() & {"day", "weekday", "month"})
+        self._days = {sound(word) for word in dated if "_" not in word}
         self._everyday_sounds = set(map(loose_sound, local.everyday)) if local.by_sound else set()
         self._sounds = self._by_sound() if local.by_sound else {}
         self._openers = {word.split("_")[0] for word in (*self._words, *self._sounds) if "_" in word}
@@ -148,6 +150,14 @@ class Lexicon:
             return True
         near = process.extractOne(word, self._long_idle.get(word[0], ()), scorer=OSA.distance, score_cutoff=1)
         return near is not None and _is_slip(word, near[0])
+
+    def may_be_a_day(self, word: str) -> bool:
+        """A day's name that is too garbled to mend: "ystd", "thrsdy", "jumamsi"."""
+        key = sound(word)
+        return any(
+            day[0] == key[:1] and (LCSseq.similarity(key, day) == len(key) or OSA.distance(key, day) <= len(day) // 3)
+            for day in self._days
+        )
 
     def phrase(self, words: Sequence[str]) -> tuple[int, Meaning] | None:
         """The longest phrase that these words start with, and its length."""

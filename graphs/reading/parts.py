@@ -22,6 +22,8 @@ def may_be_part(entry: Entry, part: Entry) -> bool:
     another_day = part.day and (("day" in entry.clashes(part)) if entry.day else not part.day.has("today"))
     if (another_day and not clause.has("of_instalment")) or (part.reference and entry.reference):
         return False
+    if entry.unchecked and part.amount == entry.amount:
+        return True  # "gave her 250 change, so 2750 paid"
     for_later = is_for_later(clause)
     if part.act is Act.PROMISE:
         return for_later and (clause.has("part") or not clause.has("future", "rest", "remind"))

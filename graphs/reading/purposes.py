@@ -86,7 +86,7 @@ def is_far_fetched(entry: Entry) -> bool:
         return True  # "Lucy's 500 bounced"
     if entry.act is not Act.PAID or entry.has("reference", "channel") or entry.sum is None:
         return False
-    if not entry.implied and _is_paid_by_another(entry.clause):
+    if not entry.implied and (_is_paid_by_another(entry.clause) or _goes_elsewhere(entry.clause)):
         return True
     if not entry.implied:
         return not entry.has("loan", "instalment", "giver", "get", "given_me") and has_odd_purpose(entry.clauses[0])
@@ -124,8 +124,8 @@ def has_odd_purpose(clause: Clause) -> bool:
     return False
 
 
-def goes_elsewhere(clause: Clause) -> bool:
-    """As in "paid the driver 500", "sent 500 home", "put 500 in her business" or "sent 500 to 0700…"."""
+def _goes_elsewhere(clause: Clause) -> bool:
+    """As in "paid the driver 500", "sent 500 home" or "put 500 in her business"."""
     row = clause.row
     if clause.does("send") and clause.has("home") and not clause.has("from", "source", "at"):
         return True
@@ -136,8 +136,6 @@ def goes_elsewhere(clause: Clause) -> bool:
             return True
         put_in = token.key in ("in", "into") and row[at - 1].has("sum") and row[at - 2].has("book")
         if put_in and row[at + 1].has("their", "my", "determiner") and not row[at + 2].has("loan", "account", "prompt"):
-            return True
-        if token.has("target") and (row[at - 1].key == "to" or row[at + 1].has("recipient")):
             return True
     return False
 

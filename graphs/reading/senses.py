@@ -315,9 +315,16 @@ def _shri(row: Row, at: int) -> None:
         _become(row[at], "title")
 
 
+def _trade(row: Row, at: int) -> None:
+    """As in "the buying centre"."""
+    if row[at - 1].has("determiner", "at", "article") and row[at + 1].has("locative_before", "filler"):
+        _become(row[at], "filler")
+
+
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
     "not": _coaxing,
+    "trade": _trade,
     "reason": _since,
     "star": _star,
     "relative": _relative,

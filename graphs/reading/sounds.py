@@ -40,9 +40,10 @@ def is_devanagari(word: str) -> bool:
 def romanised(word: str) -> str:
     letters = []
     word = word.removesuffix(_NASAL)
+    sounds_its_end = word.endswith(("्र", "्य"))  # Upendra, Satya
     for letter, following in zip(word, word[1:] + " ", strict=False):
         if letter in _CONSONANTS:
-            silent = following in _VOWEL_SIGNS or following == " "
+            silent = following in _VOWEL_SIGNS or (following == " " and not sounds_its_end)
             letters.append(_CONSONANTS[letter] + ("" if silent else "a"))
         elif letter == _NASAL:
             letters.append("m" if following in "पबभ" else "n")

@@ -46,7 +46,10 @@ def act_of(clause: Clause, from_borrower: bool) -> Act:
         return Act.ASIDE if from_borrower or clause.has("future") or clause.does("past") else Act.REVERSE
     if clause.does("remind", "promise") or _sets_a_day(clause, from_borrower):
         return Act.PROMISE
-    if clause.does("trade", "owe", "talk", "show") or clause.has("duty", "in_all_so_far", "would"):
+    settles = clause.does("pay") and clause.does("past") and clause.has("doer")  # "Ramesh ne bakaya chuka diya"
+    if clause.does("trade", "talk", "show", *(() if settles else ("owe",))) or clause.has(
+        "duty", "in_all_so_far", "would"
+    ):
         return _despite_aside(clause)
     if clause.has("habit") and not clause.does("past"):
         return _despite_aside(clause)

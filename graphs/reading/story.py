@@ -50,6 +50,8 @@ class Story:
         if new.act is Act.PAID:
             self._carry_day(new)
             _note_advance(new)
+        elif new.act is Act.PROMISE and not new.day:
+            self._look_back_for_a_day(new)
         if self._is_governed(new.clause):
             new.unsure()
         self.breakdown = []
@@ -74,7 +76,12 @@ class Story:
         if loose.sum and new.sum:
             self.shaken |= loose.amount != new.amount
             loose = replace(loose, clauses=[], tags=set())
-        elif loose.sum and new.act is Act.PAID and loose.clauses[-1].sentence != new.clause.sentence:
+        elif (
+            loose.sum
+            and new.act is Act.PAID
+            and loose.clauses[-1].sentence != new.clause.sentence
+            and not new.has("that")
+        ):
             new.unsure()
         new.fill(loose)
 
@@ -96,7 +103,7 @@ class Story:
         was_away = self.before is not None and self.before.act is Act.DENIAL and not self.before.sum
         if (
             self.topic
-            and not clause.has("they", "their")
+            and not clause.has("they", "their", "that")
             and ((was_away and clause.does("get")) or clause.joined_by("stop"))
         ):
             new.unsure()
@@ -109,6 +116,14 @@ class Story:
             new.day = self.day
             if not self.day_is_certain:
                 new.unsure()
+
+    def _look_back_for_a_day(self, new: Entry) -> None:
+        """As in "the dairy pays on Monday, he will give 6000 then"."""
+        before = self.before
+        if before and before.day and before.clause.sentence == new.clause.sentence and before.clause.looks_ahead:
+            of_another = before.who and before.who.has("borrower") and "who" in before.clashes(new)
+            if not (of_another or before.day.has("today") or new.has("next", "later")):
+                new.day = before.day
 
     def _is_governed(self, clause: Clause) -> bool:
         """As in "check Lucy paid 500": with no pause between them, the words before may cast doubt on these."""

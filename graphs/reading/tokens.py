@@ -186,7 +186,9 @@ def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
         return {**meaning, "guessed": ""}
     if not roster.nearly_called(word).ids and (meaning := lexicon.local.unknown_verb(word)):
         return dict(meaning)
-    return {"unknown": "", "everyday": ""} if lexicon.is_like_everyday(word) else {"unknown": ""}
+    if lexicon.is_like_everyday(word):
+        return {"unknown": "", "everyday": ""}
+    return {"unknown": "", "daylike": ""} if lexicon.may_be_a_day(word) else {"unknown": ""}
 
 
 def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
