@@ -174,11 +174,11 @@ class RecordRepayment(Action):
     rules = (receipt_is_new, agrees_with_the_gateway, large_sum, likely_duplicate, more_than_is_owed, dated_far_back)
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
-        when = checks.on_day(draft.date, desk)
-        return [
-            say("repayment.card", amount=draft.money, borrower=desk.borrower(draft), when=when),
-            *particulars(draft),
-        ]
+        when, line = checks.on_day(draft.date, desk), {"amount": draft.money, "borrower": desk.borrower(draft)}
+        if len(desk.batch) < 2 or any((other.type, other.date) != (draft.type, draft.date) for other in desk.batch):
+            return [say("repayment.card", **line, when=when), *particulars(draft)]
+        heading = [say("repayment.list_card", when=when)] if draft is desk.batch[0] else []
+        return [*heading, say("repayment.list_line", **line), *particulars(draft)]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> Draft:
         borrower, officer = desk.borrower(draft), desk.sender

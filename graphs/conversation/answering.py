@@ -50,7 +50,7 @@ def as_answer(note: Note, turn: Turn, memory: Memory) -> Answered | None:
     if _is_a_second_thought(note):
         return _on_second_thought(note, turn, memory)
     newest = newest_seen(turn.desk)
-    return newest and _answered(note, newest, turn)
+    return _answered(note, newest, turn) if newest else None
 
 
 def in_context(draft: Draft, desk: Desk) -> Draft:
