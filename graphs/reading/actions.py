@@ -42,7 +42,7 @@ def read(note: Note) -> Reading:
             entry.unsure()
     money = [entry for entry in entries if entry.act in MONEY_ACTS]
     if money:
-        entries = [entry for entry in entries if entry.act in MONEY_ACTS or entry.who or note.scene.borrower]
+        entries = [entry for entry in entries if entry.act in MONEY_ACTS or _is_worth_a_question(entry, note)]
     for entry in money:
         _check(entry, story)
     if len(money) == 1 and not leaves_nothing_over(money[0], entries, note):  # several always get a card
@@ -58,6 +58,13 @@ def read(note: Note) -> Reading:
         )
     sum_unread = not entries and any(clause.has("sum") and clause.has("unknown") for clause in note.clauses)
     return Reading(tuple(drafts), sure=not sum_unread and not any("unsure" in entry.flags for entry in entries))
+
+
+def _is_worth_a_question(promise: Entry, note: Note) -> bool:
+    """Beside a payment, an idle word in the future tense is not worth holding the payment up for."""
+    if note.scene.borrower:
+        return True
+    return promise.who is not None and (len(promise.who.value.ids) == 1 or bool(promise.sum or promise.day))
 
 
 def _holds_unsafe_code(note: Note) -> bool:
@@ -129,6 +136,8 @@ def _is_background(entry: Entry, following: Entry | None) -> bool:
     paid_since = following is not None and following.act is Act.PAID and "who" not in entry.clashes(following)
     if paid_since and following and following.sum and entry.act is Act.PAID and not (entry.sum or entry.reference):
         return True  # "got to Felix, he left me 1700"
+    if paid_since and following and following.sum and entry.act is Act.PAID and entry.has("banknote", "change"):
+        return following.clause.joined_by("but")  # "gave me a 1000 note, so she paid 850"
     if entry.implied and following and not following.implied:
         return paid_since and (entry.has("copula", "is", "auxiliary") or following.clause.joined_by("contrast"))
     if entry.act is not Act.PROMISE or not entry.clause.does("promise"):

@@ -271,6 +271,7 @@ def _is_status_of(row: Row, at: int) -> bool:
 def _is_a_denomination(row: Row, at: int) -> bool:
     """As in "all in 100 bob notes" or "(500 x 3)"."""
     counted = row[row.skip(at + 1, "owner", most=1)].has("banknote", "times") or row[at - 1].has("times")
+    counted = counted or (row[at - 1].has("of") and row[at - 2].has("banknote"))
     return counted and row[at].value.value in (10, 20, 50, 100, 200, 500, 1000, 2000)
 
 

@@ -24,7 +24,7 @@ def _tags(names: str) -> frozenset[str]:
 
 # Words that leave the sum, the day and the payer as they were read, wherever they stand.
 _HARMLESS = _tags("""
-    word phrase guessed conjugated last_in_clause stem light shy counted some_time home point numeral scale
+    word phrase guessed conjugated last_in_clause stem light shy same_day counted some_time home point numeral scale
     day_of_month_before attendance times noun past present filler determiner article i they me my their you given_me
     to_me applied passive for_someone relative_clause that title human somebody anybody relative name_too doer source
     recipient owner of from to for purpose with via via_before behalf behalf_before at within locative locative_before
@@ -43,7 +43,7 @@ _OF_A_REMARK = _tags("""
 """)
 _THINGS = ("unknown", "stranger", "elsewhere", "other_business", "unit")  # harmless in the name of a place
 _SUBJECTS = ("they", "their", "borrower", "relative", "somebody", "title", "my")
-_EXPLAIN_A_SUM = ("trade", "owe", "duty", "promise", "not", "status", "rest", "ask", "instalment", "loan", "penalty")
+_EXPLAIN_A_SUM = ("trade", "owe", "duty", "promise", "status", "rest", "ask", "instalment", "loan", "penalty")
 _THE_MONEY = ("money", "payment", "channel", "code", "instalment", "checking", *VERBS)
 
 
@@ -185,7 +185,10 @@ def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
     if _is_of_an_earlier_instalment(row, at):
         return True
     if token.has("days", "weeks", "months"):  # "this week's", "week 6", "siku ya Ijumaa"
-        if any(word.has("count", "date") for word in (before, row[row.skip(at + 1, "of", "number")])):
+        if any(
+            word.has("count", "date")
+            for word in (row[row.skip(at - 1, "owner", step=-1)], row[row.skip(at + 1, "of", "number")])
+        ):
             return True
         this = before.has("that") or following.has("that") or before.key in ("is", "इस")
         whose = row[row.skip(at - 1, "that", step=-1)].has("for", "of") or following.has("owner", "behalf_before")
@@ -207,7 +210,8 @@ def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
     if token.has("instead", "instead_before", "hedge", "currency"):
         return not token.has("currency") or entry.sum is None
     if token.has("everyday"):  # but "tyre 500" may be what the money was for
-        return not (entry.implied and (before.has("sum") or following.has("sum")))
+        is_its_object = following.has("last_in_clause") and following.has("pay", "send")
+        return not (is_its_object or (entry.implied and (before.has("sum") or following.has("sum"))))
     if token.has("daylike") and entry.day is None:
         return False
     return token.has(*_THINGS) and (token.has("filler") or _names_a_place(row, at) or _sets_the_scene(row, at, entry))
@@ -307,12 +311,12 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
         elif token.has("count"):
             known = len(row) > 1 or not token.has("quantity")
         elif token.has("sum"):
-            known = remark.has(*_EXPLAIN_A_SUM) or (_precedes(remark, entry) and not _names_another(remark, entry))
+            known = _explains_its_sum(remark, entry)
         elif token.has("wrong"):
             known = bool(entry.corrections)
         elif token.has("borrower", "denied", "everyday") or {"filler", "elsewhere"} <= token.tags.keys():
             known = True
-        elif token.has("daylike") and entry.day is None and not remark.looks_ahead:
+        elif token.has("daylike") and entry.day is None and (len(row) < 3 or row[at - 1].key == "on"):
             known = False
         elif token.has("unknown", "stranger", "elsewhere", "unknown_verb"):
             known = elsewhere or remark.does("trade") or remark.has("ask") or _names_a_place(row, at)
@@ -330,9 +334,12 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
 def _excuses_the_delay(remark: Clause, entry: Entry) -> bool:
     """A note of an earlier day mostly says why it comes late, in any words that raise no doubt and hold no fact."""
     is_late = entry.act is Act.PAID and entry.day is not None and not entry.day.has("today")
-    doubts = ("hedge", "checking", "if", "wrong", "retract", "currency", "elsewhere", "advance", "next", "pay", "get")
-    facts = ("sum", "borrower", "date", "target", "reference", "money", "payment", "not_a_payment")
-    return is_late and len(remark.tokens) > 1 and not remark.has(*doubts, *facts) and not remark.does("show", "cancel")
+    doubts = ("hedge", "checking", "if", "wrong", "retract", "currency", "elsewhere", "advance", "next", "get")
+    facts = ("sum", "borrower", "target", "reference", "money", "payment", "not_a_payment")
+    if not is_late or len(remark.tokens) == 1 or remark.has(*doubts, *facts) or remark.does("show", "cancel"):
+        return False
+    on_its_day = all(_is_its_day(day, entry, remark.row) for day in remark.all("date"))
+    return on_its_day and (remark.does("book") or not remark.does("pay"))
 
 
 def _is_about_something_else(remark: Clause, entry: Entry) -> bool:
@@ -340,17 +347,25 @@ def _is_about_something_else(remark: Clause, entry: Entry) -> bool:
     opens = _precedes(remark, entry) and not remark.has("elsewhere")
     apart = remark.sentence < entry.clause.sentence and not entry.implied
     has_a_subject = remark.has(*_SUBJECTS, "copula", "trade") or (opens and (apart or remark.has("i")))
-    is_a_sentence = len(remark.tokens) >= SHORTEST_SENTENCE and not remark.has("elsewhere", "for", "behalf_before")
+    length = len(remark.tokens) + remark.has("auxiliary", "is", "conjugated")
+    is_a_sentence = length >= SHORTEST_SENTENCE and not remark.has("elsewhere", "for", "behalf_before")
     return (has_a_subject or is_a_sentence) and not _speaks_of_the_money(remark)
 
 
-def _names_another(remark: Clause, entry: Entry) -> bool:
+def _explains_its_sum(remark: Clause, entry: Entry) -> bool:
+    """A sum that follows the payment may be a correction of it, and one beside another name a second payment."""
     ids = entry.who.value.ids if entry.who else ()
-    return any(not shared(who.value.ids, ids) for who in remark.all("borrower"))
+    of_another = any(not shared(who.value.ids, ids) for who in remark.all("borrower"))
+    if remark.has(*_EXPLAIN_A_SUM) or (
+        remark.has("not") and (of_another or (not remark.verb and len(remark.all("not")) == 1))
+    ):
+        return True
+    return _precedes(remark, entry) and not of_another
 
 
 def _speaks_of_the_money(remark: Clause) -> bool:
-    return remark.has(*_THE_MONEY) or _points_back(remark)
+    met = remark.has("locative_before") and remark.does("get") and not remark.has("money", "payment", "pay", "send")
+    return (remark.has(*_THE_MONEY) and not met) or _points_back(remark)
 
 
 def _is_another_trouble(remark: Clause) -> bool:

@@ -83,7 +83,7 @@ def clauses_of(row: Row) -> list[Clause]:
         run = []
         joint |= token.tags.keys()
         if token.has("query") and clauses:
-            clauses[-1].query = True
+            clauses[-1].query = not _only_protests(clauses[-1], clauses[-2:-1])
         sentence += token.has("stop")
     if clauses and not joint.isdisjoint(("timing", "or", "contrast")):
         clauses[-1].trails_off = True
@@ -92,6 +92,16 @@ def clauses_of(row: Row) -> list[Clause]:
         apart = (following.joined_by("line") and clause.sentence not in lines) or clause.tokens[-1].has("colon")
         clause.before_a_list = apart and following.has("borrower", "stranger") and not following.has("sms")
     return clauses
+
+
+def _only_protests(clause: Clause, before: list[Clause]) -> bool:
+    """As in "why remind me, and I paid on Monday?"."""
+    asked = any(
+        other.has("where") or other.tokens[0].has("ask") for other in before if other.sentence == clause.sentence
+    )
+    return (
+        asked and clause.has("i") and clause.does("past") and not clause.has("ask") and clause.joined_by("and", "but")
+    )
 
 
 def _mark_roles(row: Row) -> None:
@@ -106,7 +116,11 @@ def _mark_roles(row: Row) -> None:
         instead = row[row.skip(at - 1, "title", "id", "number", "determiner", "their", "instalment", step=-1)]
         if token.has(*_SLOTS) and (instead.has("instead") or after.has("instead_before")):
             token.tags = {"denied": ""}
-        elif token.has("date") and (before.key == "for" or before.has("of", "since") or after.has("owner")):
+        elif token.has("date") and (
+            before.key == "for"
+            or before.has("of", "since")
+            or (after.has("owner") and not row[at + 2].has("days", "some_time"))
+        ):
             token.tag(*_day_roles(token, before, row[at - 2]))
         elif token.has("me") and (token.has(*VERB_TAGS) or row[at - 1].has("pay", "send", "to") or token.has("to_me")):
             token.tag("given_me")

@@ -115,7 +115,9 @@ def _add_advance(entry: Entry, clause: Clause, whole: Decimal, value: Decimal, o
 def _rest_is_advance(entry: Entry, clause: Clause, whole: Decimal, others: list[Decimal]) -> bool:
     if not is_for_later(clause) or entry.advance is not None:
         return False
-    if clause.has("rest", "extra") and others:
+    if entry.added > 0:  # "and an extra 500, as an advance"
+        entry.advance, entry.unchecked = entry.added, not entry.has("extra")
+    elif clause.has("rest", "extra") and others:
         entry.advance = whole - sum(others)
     elif clause.has("half"):
         entry.advance = (whole / 2).quantize(Decimal("0.01"))

@@ -96,7 +96,11 @@ def is_far_fetched(entry: Entry) -> bool:
     stated = entry.clauses[0].has("auxiliary", "wish", "copula", "other_business") and not entry.has(
         "pay", "get", "giver"
     )
-    return stated or unknown > 1
+    return (
+        stated
+        or unknown > 1
+        or (entry.clause.has("conjugated") and entry.clause.has("past") and not entry.clause.has("me"))
+    )
 
 
 def _is_paid_by_another(clause: Clause) -> bool:
@@ -114,7 +118,10 @@ def has_odd_purpose(clause: Clause) -> bool:
     for at, token in enumerate(row):
         lead = row[row.skip(at - 1, "their", "article", "determiner", step=-1)]
         directed = lead.key == "for" or (lead.key in ("to", "ya") and not row[at - 2].has("filler", "unknown"))
-        fits = token.has(*_FIT_PURPOSES) or (token.has("filler") and row[at + 1].has("loan", "instalment", "payment"))
+        named = row[row.skip(at, "filler", "count", "relative", "owner", "their", most=3)]
+        fits = named.has("loan", "instalment", "payment") or (
+            token.has(*_FIT_PURPOSES) and not (token.has("count") and row[at + 1].has("unknown", "human"))
+        )
         if directed and lead.start > first.start and not fits:
             return True
         if token.has("to_another") and token.has("pay") and not clause.has("beneficiary", "i"):
@@ -134,6 +141,13 @@ def _goes_elsewhere(clause: Clause) -> bool:
         a_noun = token.has("everyday", "relative") or (token.has("filler") and verb is not row[at - 1])
         if a_noun and verb.has("pay", "send") and not verb.has("last_in_clause") and row[at + 1].has("sum"):
             return True
+        if (
+            token.has("sum")
+            and row[at + 1].key != "'s"
+            and row[at + 1].has("owner")
+            and row[at + 2].has("edge", "unknown", "get")
+        ):
+            return True  # "2600 ka" is a price
         put_in = token.key in ("in", "into") and row[at - 1].has("sum") and row[at - 2].has("book")
         if put_in and row[at + 1].has("their", "my", "determiner") and not row[at + 2].has("loan", "account", "prompt"):
             return True

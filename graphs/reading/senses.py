@@ -32,6 +32,8 @@ def _drop(token: Token, *tags: str) -> None:
 def _no(row: Row, at: int) -> None:
     """As in "loan no 8832", "3000 no 3500" and "no receipt"."""
     token, before, following = row[at], row[at - 1], row[at + 1]
+    if token.has("guessed"):
+        _become(token, "filler")
     if token.key != "no":
         return
     if before.has("id", "label", "code", "loan", "till", "channel", "my", "their", "that", "to") or following.has(
@@ -53,7 +55,10 @@ def _not_after(row: Row, at: int) -> None:
     same_kind = any(before.has(kind) and following.has(kind) for kind in VALUES)
     afterthought = before.has("comma", "stop") and not before.has("edge", "line") and following.has(*VALUES)
     after_verb = before.has("past") and row[at - 2].has("quantity") and row[at + 1].has("quantity")
-    if same_kind or afterthought or after_verb:
+    if row[at + 1].has("after") and row[row.skip(at + 2, "comma", "only", most=2)].has(*VALUES):  # "nai nai 3500"
+        _become(row[at + 1], "correction")
+        _become(row[at], "correction")
+    elif same_kind or afterthought or after_verb:
         _become(row[at], "correction")
 
 
@@ -158,7 +163,9 @@ def _channel(row: Row, at: int) -> None:
 
 def _noun_or_verb(row: Row, at: int) -> None:
     """As in "the deposit", "by transfer" and "receipt book"."""
-    if row[at - 1].key in (
+    if row[at].has("banknote") and row[at + 1].has("of"):
+        _become(row[at], "filler", "banknote")
+    elif row[at - 1].key in (
         "a",
         "the",
         "by",
@@ -199,7 +206,7 @@ def _conjugated(row: Row, at: int) -> None:
     if token.key.startswith("ku") and row[at - 1].key == "na":  # "ameuza na kulipa": sold, and paid
         first = row[row.skip(at - 2, "unknown", "filler", "count", "quantity", "label", "their", step=-1)]
         token.tag(*first.tags.keys() & {"past", "future", "they", "i"})
-    if token.has("if") and token.has("filler") and not row[at - 1].has("stop", "comma", "and", "but"):
+    if token.has("if") and token.has("filler", "trade") and not row[at - 1].has("stop", "comma", "and", "but"):
         _drop(token, "if")  # "akipeleka maziwa": as he was taking the milk
     if token.has("wish") and token.has("past", "future", "present") and token.has("pay", "send", "get", "book"):
         _drop(token, "wish")  # an English stem that ends in e
@@ -208,7 +215,15 @@ def _conjugated(row: Row, at: int) -> None:
 def _compound_verb(row: Row, at: int) -> None:
     """In "chuka dega" the last verb gives the tense."""
     following = row[at + 1]
-    if row[at].has("stem") and following.has("last_in_clause") and following.has("light", "pay", "do"):
+    if (
+        following.key in ("ke", "kar", "के", "कर")
+        and row[at + 2].has("past")
+        and not row[at].has("past", "book", "light")
+    ):
+        _become(following, "filler")  # "bhar ke gaya", "nikaal ke diya"
+        if row[at + 2].has("pay") and not row[at].has("pay", "send", "do"):
+            _become(row[at], "filler")
+    elif row[at].has("stem") and following.has("last_in_clause") and following.has("light", "pay", "do"):
         _drop(row[at], "past")
 
 

@@ -117,7 +117,11 @@ def moves_money(clause: Clause) -> bool:
         handed_over = (
             clause.does("unknown_verb") and clause.has("sum") and (clause.does("me", "future") or clause.has("loan"))
         )
-        return handed_over or clause.does(*VERBS) or clause.has("payment", "instalment", "channel")
+        return (
+            handed_over
+            or clause.does(*VERBS)
+            or (clause.has("payment", "instalment", "channel") and (clause.has("sum") or not clause.has("policy")))
+        )
     return clause.does(*VERBS)
 
 
@@ -143,6 +147,8 @@ def _by_tense(clause: Clause, from_borrower: bool) -> Act:
         if clause.has("auxiliary", "to") and not any(token.key == "did" for token in clause.tokens):
             return Act.PROMISE  # "Lucy should pay 500"
         return Act.FRAGMENT  # "Lucy pay 500", with the tense left out
+    if later and clause.does("present") and clause.does("pay") and clause.has("sum") and not clause.has("target", "i"):
+        return Act.PROMISE  # "kal 1300 deta"
     return Act.ASIDE if later or clause.has("present") or subject else Act.SEND
 
 
@@ -179,6 +185,15 @@ def _reported_by_officer(clause: Clause) -> Act:
         for at, token in enumerate(row)
     ):
         return Act.ASIDE  # "the council took 500 from her"
+    if (
+        clause.does("get")
+        and not clause.has("giver", "last_in_clause", "conjugated")
+        and any(
+            token is verb and row[row.skip(at - 1, "filler", step=-1, most=1)].has("everyday")
+            for at, token in enumerate(row)
+        )
+    ):
+        return Act.ASIDE  # "the repair took 1800"
     if clause.does("get"):
         taken = clause.has("doer", "taker") and not clause.has("source", "for", "giver") and verb.has("last_in_clause")
         return Act.ASIDE if verb.has("they") or taken else Act.PAID

@@ -6,6 +6,7 @@ from decimal import Decimal
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
 from graphs.reading.inquiries import Heard
+from graphs.reading.names import shared
 from graphs.reading.note import Scene
 from graphs.reading.parts import is_for_later
 from graphs.reading.speech import NOTHING_MOVES, Act
@@ -20,10 +21,12 @@ class Story:
     heard: list[Heard] = field(default_factory=list)  # the clauses that no entry took
     loose: Entry = field(default_factory=lambda: Entry(Act.FRAGMENT))  # facts that wait for a verb
     topic: Token | None = None  # the borrower last spoken of
+    spoken_of: set[tuple[str, ...]] = field(default_factory=set)
     company: list[Token] = field(default_factory=list)  # borrowers named just now, who share the next verb
     heading: Entry | None = None  # of the list that is being read
     day: Token | None = None  # said at the head of a list or a sentence
     day_is_certain: bool = True
+    last_day: Token | None = None  # spoken of, whatever for
     before: Entry | None = None  # the last clause that had a verb
     booked: Entry | None = None  # an earlier booking that was described, which "reverse it" would mean
     breakdown: list[Decimal] = field(default_factory=list)  # parts of the last repayment
@@ -43,6 +46,11 @@ class Story:
             company = []
         if company and not new.who:
             new.who = company.pop()
+        company = [
+            who
+            for who in company
+            if not (new.who and shared(who.value.ids, new.who.value.ids) and who.has("by_id") != new.who.has("by_id"))
+        ]
         self._take_loose_facts(new)
         self._take_the_subject(new)
         if not new.who and not (new.has("sms") and self.entries):
@@ -101,17 +109,18 @@ class Story:
             return
         new.who, new.presumed = self.topic, True
         was_away = self.before is not None and self.before.act is Act.DENIAL and not self.before.sum
-        if (
-            self.topic
-            and not clause.has("they", "their", "that")
-            and ((was_away and clause.does("get")) or clause.joined_by("stop"))
-        ):
+        is_loose = (was_away and clause.does("get") and not clause.has("i")) or (
+            clause.joined_by("stop") and len(self.spoken_of) > 1
+        )
+        if self.topic and is_loose and not clause.has("they", "their", "that"):
             new.unsure()
 
     def _carry_day(self, new: Entry) -> None:
         """A day that opens a sentence holds for all of it: "yesterday Lucy paid 500 and Peter 300"."""
         if new.day and new.sum and new.day.start < min(new.sum.start, (new.who or new.sum).start):
             self.day, self.day_is_certain = new.day, True
+        elif new.has("same_day") and not new.day:
+            new.day = self.last_day
         elif self.day and not new.day:
             new.day = self.day
             if not self.day_is_certain:

@@ -44,6 +44,8 @@ def _tell(story: Story, new: Entry) -> None:
         story.before = new
     if new.who and not new.who.has("stranger"):
         story.topic = new.who
+        story.spoken_of.add(new.who.value.ids)
+    story.last_day = new.day or story.last_day
 
 
 def _begin(story: Story, new: Entry) -> None:

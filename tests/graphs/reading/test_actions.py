@@ -72,6 +72,8 @@ def test_an_officer_in_kenya(said, meant):
     Ramesh ke 1740 aur Suresh ke 1520, dono aa gaye => paid 7490 1740; paid 7078 1520
     607058273641 Ramesh 4200 => paid 7490 4200 607058273641
     Ramesh ka paytm aaya 2480 ref 6070 1184 9927 => paid 7490 2480 607011849927
+    Ramesh 1200 diye.. nai nai 1400 diye => paid 7490 1400
+    Ramesh 950 nikaal ke diya => paid 7490 950
     Ramesh ne do teen hazaar diye => paid 7490 ?amount:ambiguous !unsure
     रमेश ने तीन हजार दिए जिसमें से पाँच सौ अगली किस्त के हैं => paid 7490 3000 advance 500
     Ramesh 500 aur Suresh 600 kal denge => remind 7490 500 03-12; remind 7078 600 03-12
@@ -162,6 +164,9 @@ def test_no_money_moves(scene, said):
         "Kamau paid 1500 each for two weeks",
         "Kamau gave 3000 to give Lucy",
         "Kamau left with 3000",
+        "Kamau paid 3000. Not not 3500 paid",
+        "Kamau paid 9000 for one wig",
+        "Kamau naya tyre dalaya 2600 ka",
         "Kamau paid the driver 3000",
         "Kamau sent 3000 home",
         "Kamau sent 3000 to 0700000512",
