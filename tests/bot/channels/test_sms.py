@@ -139,9 +139,9 @@ def test_a_long_letter_is_cut_short_but_a_long_card_is_not(lender):
     shown = lender.phone("8832").shown
     assert [one.segments for one in shown] == [4, 4, 1]
     assert "Cut short" in shown[-1].text
-    replies = lender.say("amina", "\n".join(f"8832 {amount}" for amount in range(101, 131))).replies
+    replies = lender.say("amina", "\n".join(f"8832 {amount}" for amount in range(101, 141))).replies
     assert len(replies) > 2
-    assert all(f"KES {amount} from" in str(replies) for amount in range(101, 131))
+    assert all(f"KES {amount} from" in str(replies) for amount in range(101, 141))
     assert replies[-1]["buttons"]
 
 
