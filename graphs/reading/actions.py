@@ -43,9 +43,11 @@ def read(note: Note) -> Reading:
     money = [entry for entry in entries if entry.act in MONEY_ACTS]
     if money:
         entries = [entry for entry in entries if entry.act in MONEY_ACTS or _is_worth_a_question(entry, note)]
+    if len(money) == 1 and money[0].act is Act.SEND and not money[0].target:
+        _find_the_payee(money[0], note)
     for entry in money:
-        _check(entry, story)
-    if len(money) == 1 and not leaves_nothing_over(money[0], entries, note):  # several always get a card
+        _check(entry)
+    if money and not leaves_nothing_over(money, entries, note):
         money[0].unsure()
     _check_total(story.total, money)
     drafts = [drafted(entry, note) for entry in entries]
@@ -65,6 +67,14 @@ def _is_worth_a_question(promise: Entry, note: Note) -> bool:
     if note.scene.borrower:
         return True
     return promise.who is not None and (len(promise.who.value.ids) == 1 or bool(promise.sum or promise.day))
+
+
+def _find_the_payee(order: Entry, note: Note) -> None:
+    """As in "send 650 to the rider who took me round, his number is 0700…"."""
+    targets = [token for clause in note.clauses if not clause.has("not") for token in clause.all("target")]
+    if len(targets) == 1:
+        order.target = targets[0]
+        order.unsure()
 
 
 def _holds_unsafe_code(note: Note) -> bool:
@@ -189,10 +199,10 @@ def _names_only_a_day(story: Story) -> bool:
     return ahead and not asks and bool(story.topic or story.scene.borrower)
 
 
-def _check(entry: Entry, story: Story) -> None:
+def _check(entry: Entry) -> None:
     if entry.act is Act.PAID and not entry.day and (vague := _vague_day(entry)):
         entry.day = Token(vague.start, vague.end, vague.text, tags={"either": ""}, value=When(None, None))
-    if story.shaken or not is_accounted_for(entry):
+    if not is_accounted_for(entry):
         entry.unsure()
 
 

@@ -7,12 +7,9 @@ from graphs.reading.entries import Entry
 from graphs.reading.speech import Act
 from graphs.reading.story import Story
 
-_EXPLAINS_A_SUM = ("trade", "owe", "duty", "in_all_so_far", "borrower")
-_ANOTHER_QUESTION = ("borrower", "status", "policy", "penalty", "how_much", "when", "rest")
-
 
 def nothing_moves(story: Story, new: Entry) -> None:
-    clause, last = new.clause, story.last
+    last = story.last
     if new.act is Act.CONDITION:
         _condition(story, new)
     elif new.act is Act.DENIAL:
@@ -21,8 +18,6 @@ def nothing_moves(story: Story, new: Entry) -> None:
         _retraction(story, new)
     elif last and _gives_a_list_line_its_verb(last, new):
         story.entries.pop()
-    elif last and new.act is Act.QUESTION and not clause.has(*_ANOTHER_QUESTION):
-        story.shaken = True  # "Lucy paid 500, right?"
     _keep_what_may_matter(story, new)
     story.pass_over(new)
 
@@ -40,9 +35,9 @@ def _keep_what_may_matter(story: Story, new: Entry) -> None:
         if story.booked and not new.facts:  # "she did not pay the 500 that I booked"
             new.fill(story.booked)
         story.booked = new
-    unexplained = new.act is Act.ASIDE and new.sum and not clause.has(*_EXPLAINS_A_SUM)
-    if wrong or unexplained or (new.act is Act.BOOKED and not new.sum):
-        story.shaken = True
+    last = story.last
+    if last and last.act is Act.PAID and not last.reference and new.act is Act.ASIDE and not (new.sum or new.who):
+        last.reference = new.reference  # "paid 900, UTR 6070… check it"
 
 
 def _in_one_sentence(last: Entry, new: Entry) -> bool:
@@ -61,13 +56,11 @@ def _condition(story: Story, new: Entry) -> None:
     if clause.has("future") and clause.does(*VERBS) and not clause.query:
         story.add(replace(new, act=Act.PROMISE))
     elif len(clause.tokens) == 1:
-        story.shaken = True  # "imagine, she paid 500!"
+        return  # "imagine, she paid 500!"
     elif last is None or last.act is Act.PROMISE:
         story.supposing = clause.sentence
     elif last.act in (Act.SEND, Act.REVERSE) and _in_one_sentence(last, new) and not clause.has("possible"):
         story.entries.pop()  # "send 500 if he calls"
-    else:
-        story.shaken = True
 
 
 def _denial(story: Story, new: Entry) -> None:

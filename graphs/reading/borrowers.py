@@ -335,6 +335,10 @@ def _is_count(row: Row, at: int) -> bool:
     value = token.value.value
     if token.has("priced") or (value is None and token.key != "0" and _follows_verb(row, at)):
         return False
+    if before.has("their", "my") and following.has("unknown") and following.key.endswith("s"):
+        return True  # "her 300 layers"
+    if following.key == "am" and (value or 0) > 24 and not row.touches(at + 1):
+        return False  # "2500 am not sure"
     if following.has("unit", "clock") and not (following.has("instalment", "payment", "money") and (value or 0) >= 100):
         return value is None or value < 1000 or not following.has("days", "weeks", "months", "label")
     if _is_principal(row, at) or _is_part_of_a_code(row, at):

@@ -57,10 +57,14 @@ def is_accounted_for(entry: Entry) -> bool:
     )
 
 
-def leaves_nothing_over(entry: Entry, others: Sequence[Entry], note: Note) -> bool:
-    """Whether all else in the message is a promise, or a remark that cannot be about this money."""
-    taken = {id(clause) for one in (entry, *others) for clause in one.clauses}
-    return all(_is_harmless(clause, entry) for clause in note.clauses if id(clause) not in taken)
+def leaves_nothing_over(money: Sequence[Entry], entries: Sequence[Entry], note: Note) -> bool:
+    """Whether all else in the message is a promise, or a remark that cannot be about the money."""
+    taken = {id(clause) for entry in entries for clause in entry.clauses}
+    remarks = [clause for clause in note.clauses if id(clause) not in taken]
+    if len(money) > 1:  # a list gets a card anyway, so only a line that it lacks is worth a warning
+        remarks = [clause for clause in remarks if clause.has("sum", "wrong") and not clause.has("total")]
+        remarks = [clause for clause in remarks if not clause.joined_by("line") or clause.has("unknown", "wrong")]
+    return all(_is_harmless(remark, money[0]) for remark in remarks)
 
 
 def _is_beside_the_point(clause: Clause, entry: Entry) -> bool:
@@ -134,7 +138,7 @@ def _is_roundabout(clause: Clause, entry: Entry) -> bool:
         or (clause.has("taker") and not clause.does("book"))
         or (clause.does("pay") and (clause.does("come") or (entry.implied and not clause.does("past", "book"))))
         or any(token.has("somebody") and row[at + 1].key == "who" for at, token in enumerate(row))
-        or has_odd_purpose(clause)
+        or (has_odd_purpose(clause) and not (entry.advance and clause.has("advance")))
         or any(
             token.has("target") and (row[at - 1].key == "to" or row[at + 1].has("recipient"))
             for at, token in enumerate(row)
@@ -296,8 +300,9 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
         return True
     if _excuses_the_delay(remark, entry):
         return True
-    if remark.has("slip") and remark.has("past", "please") and not remark.has("not", "sum", "unknown", "date", "hedge"):
-        return True  # "gave her a receipt"
+    is_done = (remark.has("slip") and remark.has("past", "please")) or remark.has("counted")
+    if is_done and not remark.has("not", "sum", "date", "hedge", "future", "intends", "to", "ask") and not remark.query:
+        return True  # "gave her a receipt", "I have counted it"
     if remark.has("not_a_payment") or _may_be_about_it(remark, entry):
         return False
     row = remark.row
@@ -320,6 +325,8 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
             known = False
         elif token.has("unknown", "stranger", "elsewhere", "unknown_verb"):
             known = elsewhere or remark.does("trade") or remark.has("ask") or _names_a_place(row, at)
+        elif token.has("reference"):
+            known = token is entry.reference
         elif token.has("vague_day", "last", "ago"):
             known = entry.day is not None or remark.has("borrower", "not", "owe", "duty")
         elif token.has("hedge", "if"):
@@ -344,23 +351,31 @@ def _excuses_the_delay(remark: Clause, entry: Entry) -> bool:
 
 def _is_about_something_else(remark: Clause, entry: Entry) -> bool:
     """It has a subject of its own or is a whole sentence, and does not speak of money."""
-    opens = _precedes(remark, entry) and not remark.has("elsewhere")
-    apart = remark.sentence < entry.clause.sentence and not entry.implied
-    has_a_subject = remark.has(*_SUBJECTS, "copula", "trade") or (opens and (apart or remark.has("i")))
+    has_a_subject = remark.has(*_SUBJECTS, "copula", "trade")
+    if _precedes(remark, entry):  # it cannot take back what is still to be said
+        is_a_label = remark.has("elsewhere") or (
+            len(remark.tokens) <= 2 and (entry.implied or remark.sentence == entry.clause.sentence)
+        )
+        return has_a_subject or remark.has("i") or not is_a_label
     length = len(remark.tokens) + remark.has("auxiliary", "is", "conjugated")
     is_a_sentence = length >= SHORTEST_SENTENCE and not remark.has("elsewhere", "for", "behalf_before")
     return (has_a_subject or is_a_sentence) and not _speaks_of_the_money(remark)
 
 
+def _names_another(remark: Clause, entry: Entry) -> bool:
+    return entry.who is not None and any(
+        not shared(who.value.ids, entry.who.value.ids) for who in remark.all("borrower")
+    )
+
+
 def _explains_its_sum(remark: Clause, entry: Entry) -> bool:
     """A sum that follows the payment may be a correction of it, and one beside another name a second payment."""
-    ids = entry.who.value.ids if entry.who else ()
-    of_another = any(not shared(who.value.ids, ids) for who in remark.all("borrower"))
+    of_another = _names_another(remark, entry)
     if remark.has(*_EXPLAIN_A_SUM) or (
         remark.has("not") and (of_another or (not remark.verb and len(remark.all("not")) == 1))
     ):
         return True
-    return _precedes(remark, entry) and not of_another
+    return _precedes(remark, entry) and not of_another and len(remark.tokens) > 1
 
 
 def _speaks_of_the_money(remark: Clause) -> bool:
@@ -417,8 +432,18 @@ def _may_be_about_it(remark: Clause, entry: Entry) -> bool:
         remark.joined_by("timing", "extra") or remark.has("timing", "not", "later", "future")
     ):
         return True
+    if remark.does("book") and remark.does("past") and not remark.has("not", "wish", "filler"):
+        return True  # "I have entered it"
+    if (
+        _names_another(remark, entry)
+        and not remark.verb
+        and not remark.has("not", "status", "said", "unknown", "copula")
+    ):
+        return True  # "and Lucy"
     if asks_of_the_book or _precedes(remark, entry):
         return False
+    if (remark.query or remark.has("ask")) and not remark.has("borrower", "when"):
+        return True  # "Lucy paid 500, right?"
     if remark.has("said") and (remark.has("relative", "somebody", "i") or _points_back(remark)):
         return True  # "so his wife says"
     if remark.joined_by("correction") and not entry.corrections:

@@ -59,15 +59,14 @@ def fragment(story: Story, new: Entry) -> None:
         story.add(replace(new, act=Act.SEND, sum=last.sum))
     elif new.sum and last:
         if not (story.before and story.before.act in NOTHING_MOVES):
-            _spare_sum(story, last, new)
+            _spare_sum(last, new)
         story.pass_over(new)
     else:
         _hold(story, new)
 
 
-def _spare_sum(story: Story, last: Entry, new: Entry) -> None:
+def _spare_sum(last: Entry, new: Entry) -> None:
     """A second sum that nothing explains may be the one that was meant."""
-    story.shaken = True
     if last.amount and new.amount and last.amount != new.amount and not last.doubts:
         choices = (str(last.amount), str(new.amount))
         last.doubts.append(Doubt(field="amount", kind="ambiguous", said=" / ".join(choices), choices=choices))
@@ -131,8 +130,6 @@ def _hold(story: Story, new: Entry) -> None:
     clause = new.clause
     if new.day and not new.sum and not story.entries:
         story.day, story.day_is_certain = new.day, len(clause.tokens) <= LONGEST_DATELINE
-    if (new.sum and story.loose.sum) or (story.entries and new.target):
-        story.shaken = True
     if new.facts or clause.has("payment", "instalment", "loan"):
         story.loose.fill(new)
     story.heard.append((clause, new.act, story.topic))

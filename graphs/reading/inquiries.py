@@ -39,7 +39,7 @@ class Sentence:
         if any(
             clause.does("talk") and not clause.does("past") and not clause.has("borrower") for clause in self.clauses
         ):
-            return self.has("human", "escalate") or (self.has("me", "intends", "please") and not self.has("future"))
+            return self.has("human", "escalate") or (self.has("me", "wish", "please") and not self.has("future"))
         if not self.has("human") or self.has("sum", "past", "policy", "penalty", "status", "pay", "send", "trade"):
             return False
         strange = sum(len(clause.all("unknown")) for clause in self.clauses)

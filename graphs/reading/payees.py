@@ -54,7 +54,13 @@ class Payees:
         key = row[at].key
         if self.names_a_paybill and row[row.skip(at - 1, "number", "dash", step=-1)].has("account"):
             return row.join(at, at + 1, "paybill_account", row[at].text)
-        place = row.skip(at - 1, "number", "dash", "filler", "auxiliary", "id", step=-1, most=3)
+        place = at - 1
+        while (
+            place > at - 4
+            and row[place].has("number", "dash", "filler", "auxiliary", "id")
+            and not row[place].has("slip")
+        ):
+            place -= 1
         cue = row[place]
         if not key.isalnum() or row[at + 1].has("currency", "scale"):
             return None

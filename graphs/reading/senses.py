@@ -336,9 +336,16 @@ def _trade(row: Row, at: int) -> None:
         _become(row[at], "filler")
 
 
+def _actually(row: Row, at: int) -> None:
+    """As in "did not actually pay"."""
+    if row[at].key == "actually" and row[at + 1].has(*VERB_TAGS) and not row[at - 1].has("stop", "comma", *VALUES):
+        _become(row[at], "filler")
+
+
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
     "not": _coaxing,
+    "correction": _actually,
     "trade": _trade,
     "reason": _since,
     "star": _star,

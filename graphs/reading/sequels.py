@@ -114,8 +114,7 @@ def _completes(story: Story, last: Entry, new: Entry) -> bool:
     if not relevant or clause.has("status", "policy", "human", "rest"):
         return False
     if new.day and not new.sum and clause.has("next", "unknown"):
-        story.shaken |= not new.day.has("today", "ahead")  # it may be the day of something else
-        return False
+        return False  # it may be the day of something else
     clashes = last.clashes(new)
     if books_it and clashes == ["sum"]:  # "gave me 3000, so book 2450"
         last.unchecked = False

@@ -19,7 +19,7 @@ _UNWRITTEN = re.compile("[\u0300-\u036f\u093c\u200b-\u200f\ufe0f'’`]")  # acce
 
 _ALIKE = {
     "ee": "i", "oo": "u", "ai": "e", "ei": "e", "au": "o", "ou": "o", "ph": "f", "ck": "k", "chh": "ch", "cch": "ch",
-    "ksh": "ks", "x": "ks", "sh": "s", "w": "v", "z": "j", "q": "k",
+    "ksh": "ks", "x": "ks", "sh": "s", "w": "v", "ue": "ve", "z": "j", "q": "k",
 }  # fmt: skip
 _ALIKE_PATTERN = re.compile("|".join(sorted(_ALIKE, key=len, reverse=True)))
 _GLIDE = re.compile(r"(?<=i)y|(?<=[aeou])y(?=[ei])")
@@ -55,6 +55,7 @@ def romanised(word: str) -> str:
 def sound(word: str) -> str:
     """The same for Lakshmi and Laxmi, or for Farida and Fareeda."""
     latin = romanised(word) if is_devanagari(word) else word
+    latin = latin.removesuffix("y") if latin.endswith("ey") else latin  # Pandey
     folded = _ALIKE_PATTERN.sub(lambda match: _ALIKE[match[0]], _GLIDE.sub("", latin.replace("aa", "a")))
     return _DOUBLED.sub(r"\1", folded)
 

@@ -57,7 +57,8 @@ def act_of(clause: Clause, from_borrower: bool) -> Act:
         return _by_tense(clause, from_borrower)
     if clause.does("book"):
         return Act.BOOKED if clause.does("past") and not clause.does("unknown_verb") else Act.BOOK
-    if clause.has("future") and clause.has("sum", "date", "later"):
+    guesses = clause.has("hedge") and clause.does("do") and not clause.has("date")  # "lagbhag 1300 hoga"
+    if clause.has("future") and clause.has("sum", "date", "later") and not guesses:
         return Act.PROMISE
     return Act.ASIDE if clause.does("come") else Act.FRAGMENT
 

@@ -33,7 +33,6 @@ class Story:
     total: Token | None = None  # of a list
     supposing: int | None = None  # the sentence that began with "if"
     correcting: bool = False  # "sorry" was said, and what it corrects is still to come
-    shaken: bool = False  # a sum was left over, or something was said that may undo what came before
 
     @property
     def last(self) -> Entry | None:
@@ -82,7 +81,6 @@ class Story:
         loose = replace(self.loose, who=None)
         self.drop_loose_facts()
         if loose.sum and new.sum:
-            self.shaken |= loose.amount != new.amount
             loose = replace(loose, clauses=[], tags=set())
         elif (
             loose.sum
@@ -141,7 +139,7 @@ class Story:
         if not self.heard or clause.joint:
             return False
         before, act, _ = self.heard[-1]
-        doubting = before.has("show", "wish", "not") and not before.has("sum", "date")
+        doubting = before.has("show", "wish", "not") and not before.has("sum", "date", "book")
         return before.sentence == clause.sentence and (doubting or act in (Act.QUESTION, Act.RETRACT))
 
 

@@ -18,8 +18,6 @@ def story_of(note: Note) -> Story:
         _tell(story, Entry.of(_act_in_context(story, clause), clause, note.scene))
     if not story.entries:
         story.hear_company(0)
-    elif story.company:  # a name that led nowhere
-        story.shaken = True
     return story
 
 

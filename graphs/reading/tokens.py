@@ -205,4 +205,4 @@ def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
         return (after.has("figure") and len(before.key) <= 4 and not row[at - 2].has("figure")) or row.touches(at + 1)
     if before.key in ("mr", "mrs", "ms", "dr", "smt", "approx", "amt"):
         return True
-    return after.has("figure", "code_like") and not {"number", "code", "id", "label"}.isdisjoint(meaning)
+    return after.has("figure", "code_like", "lettered_id") and not {"number", "code", "id", "label"}.isdisjoint(meaning)
