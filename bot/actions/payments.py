@@ -18,7 +18,7 @@ from config.replies import Phrase, say, verbatim
 from config.settings import Settings
 from graphs import checks
 from graphs.desk import Desk
-from graphs.findings import Caution, Choice, Finding, Mended, Missing, NeedsApproval, Refused
+from graphs.findings import Caution, Choice, Filled, Finding, Mended, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
 from graphs.reading.qr import upi_link
 from ledger.drafts import Draft
@@ -69,6 +69,11 @@ def gateway_can_pay(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Refused(objection)
 
 
+def upi_takes_rupees(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    if (draft.link or "").lower().startswith("upi:") and draft.currency != "INR":
+        yield Refused(say("payment.upi_takes_rupees", amount=draft.money))
+
+
 def gateway_objection(settings: Settings, branch: str, method: str, payee: str, amount: Money) -> Phrase | None:
     """Why the branch's gateway cannot make this payout."""
     name = settings.payments.gateway_of(branch)
@@ -101,8 +106,7 @@ def within_limits(draft: Draft, desk: Desk) -> Iterator[Finding]:
     limits, currency = desk.settings.payments, draft.money.currency
     if draft.money > (most := Money.of(limits.most_at_once[currency], currency)):
         yield Refused(say("payment.over_single_limit", most=most))
-    awaiting = [other for item in desk.open_proposals if item.kind == "approval" for other in item.drafts]
-    committed = _spent_in_a_day(draft, desk) + _total(awaiting, currency)
+    committed = _spent_in_a_day(draft, desk) + _total(_awaiting_approval(desk), currency)
     if committed + _total(desk.batch, currency) > (most := Money.of(limits.most_a_day[currency], currency)):
         yield Refused(say("payment.over_day_limit", most=most, used=committed))
 
@@ -113,15 +117,20 @@ def large_sum(draft: Draft, desk: Desk) -> Iterator[Finding]:
 
 
 def arrived_late(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """A flag, so that it lasts through any question to the card."""
     if desk.now - desk.message.sent_at > ORDER_LIFETIME and desk.message.button is None:
-        yield Caution("late", say("payment.late"))
+        yield Filled({"flags": draft.flagged("late").flags})
 
 
 def likely_duplicate(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    if desk.sender.is_staff and payments.sent_since(
-        desk.db, str(draft.target), draft.money, desk.now - DUPLICATE_WITHIN
-    ):
-        yield Caution(f"duplicate {draft.target}", say("payment.duplicate", amount=draft.money, payee=draft.target))
+    if not desk.sender.is_staff:
+        return
+    reason, values = f"duplicate {draft.target}", {"amount": draft.money, "payee": draft.target}
+    orders = [(other.target, other.amount) for other in (*_awaiting_approval(desk), *desk.batch)]
+    if payments.sent_since(desk.db, str(draft.target), draft.money, desk.now - DUPLICATE_WITHIN):
+        yield Caution(reason, say("payment.duplicate", **values))
+    elif orders.count((draft.target, draft.amount)) > 1:
+        yield Caution(reason, say("payment.duplicate_waiting", **values))
 
 
 def second_pair_of_eyes(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -133,6 +142,10 @@ def second_pair_of_eyes(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield NeedsApproval(say("payment.large_needs_approval", threshold=threshold))
     elif settings.approve_new_payees and not _was_paid_before(draft, desk):
         yield NeedsApproval(say("payment.new_payee", payee=_payee(draft)))
+
+
+def _awaiting_approval(desk: Desk) -> list[Draft]:
+    return [draft for item in desk.open_proposals if item.kind == "approval" for draft in item.drafts]
 
 
 def _was_paid_before(draft: Draft, desk: Desk) -> bool:
@@ -161,6 +174,7 @@ class SendPayment(Action):
     card_lifetime = ORDER_LIFETIME
     checks = (
         sender_may_pay,
+        arrived_late,
         checks.amount_is_money,
         checks.needs("target", "amount"),
         method_is_known,
@@ -169,7 +183,7 @@ class SendPayment(Action):
         cents_can_be_sent,
         address_becomes_a_link,
     )
-    rules = (within_limits, gateway_can_pay, large_sum, arrived_late, likely_duplicate, second_pair_of_eyes)
+    rules = (within_limits, gateway_can_pay, upi_takes_rupees, large_sum, likely_duplicate, second_pair_of_eyes)
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         if question.field != "account":
@@ -183,7 +197,8 @@ class SendPayment(Action):
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         if not desk.sender.is_staff:
             return [say("payment.own_money_card", amount=draft.money, payee=_payee(draft))]
-        return [say("payment.card", amount=draft.money, payee=_payee(draft)), *sandbox_notice(_gateway(desk))]
+        purpose = [say("payment.purpose", purpose=said)] if (said := draft.details.get("purpose")) else []
+        return [say("payment.card", amount=draft.money, payee=_payee(draft)), *purpose, *sandbox_notice(_gateway(desk))]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         sender, payee = desk.sender, str(draft.target)

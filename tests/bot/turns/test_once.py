@@ -147,6 +147,9 @@ def test_a_yes_that_was_sent_before_the_card_was_shown_confirms_nothing(lender):
 
 def test_a_payment_order_that_comes_an_hour_late_gets_a_card(lender):
     assert lender.say("amina", "send 500 to 0700 000 512", at=NOW - timedelta(minutes=61)).outcome == "confirm"
+    assert lender.say("amina", "send 600 to 070000051", at=NOW - timedelta(minutes=61)).outcome == "ask"
+    assert "over an hour" in lender.say("amina", "0700 000 513").replies[0]["text"]
+    assert lender.payments() == []
 
 
 def test_a_burst_of_sixty_notes_loses_none(lender):
