@@ -27,6 +27,7 @@ def read(note: Note) -> Reading:
     if not entries and (unclear := _unclear(story, note)):
         entries = [unclear]
     entries = [entry for entry, following in zip_longest(entries, entries[1:]) if not _is_background(entry, following)]
+    entries = _without_retellings(entries)
     if any(entry.act is Act.REVERSE for entry in entries):  # "reverse it, her UPI payment failed"
         entries = [entry for entry in entries if entry.act is not Act.PAID or entry.sum]
     paid = [entry for entry in entries if entry.act is Act.PAID]
@@ -67,6 +68,25 @@ def _is_worth_a_question(promise: Entry, note: Note) -> bool:
     if note.scene.borrower:
         return True
     return promise.who is not None and (len(promise.who.value.ids) == 1 or bool(promise.sum or promise.day))
+
+
+def _without_retellings(entries: list[Entry]) -> list[Entry]:
+    """Two sums from one borrower, with nothing to tell them apart, are one payment told twice, or worth a question."""
+    if len(entries) != 2 or any(entry.act is not Act.PAID or not (entry.who and entry.amount) for entry in entries):
+        return entries
+    first, second = entries
+    told_apart = (
+        (second.day and first.day is not second.day) or second.reference or second.has("extra", "also", "some_time")
+    )
+    if told_apart or set(first.clashes(second)) - {"sum"}:
+        return entries
+    if first.amount != second.amount:
+        amounts = [amount for amount in (first.amount, second.amount) if amount]
+        choices = tuple(map(str, (*amounts, sum(amounts))))
+        first.doubts.append(Doubt(field="amount", kind="ambiguous", said=" / ".join(choices[:2]), choices=choices))
+    first.absorb(second)
+    first.unsure()
+    return [first]
 
 
 def _find_the_payee(order: Entry, note: Note) -> None:

@@ -65,6 +65,12 @@ def _is_another_matter(reply: Reply, clause: Clause, act: Act, draft: Draft) -> 
 def _is_another_note(reply: Reply, draft: Draft, field: str) -> bool:
     """A message that could stand alone is an answer only if it agrees with all that the draft holds."""
     sum_, who = reply.last("sum"), None if reply.from_borrower else reply.last("borrower", "stranger", "payer")
+    if (
+        who
+        and who.has("stranger")
+        and not any(clause.has("stranger") and clause.has("sum") for clause in reply.clauses)
+    ):
+        who = None
     other_sum = sum_ is not None and draft.amount is not None and sum_.value.value != draft.amount
     if field == "target":
         return other_sum and reply.is_a_note and not reply.has("correction")

@@ -76,7 +76,7 @@ def _denial(story: Story, new: Entry) -> None:
     if forbids or (story.correcting and clause.does(*VERBS)) or _gives_a_list_line_its_verb(last, new):
         story.entries.pop()
         story.correcting = False
-    elif (new.sum or clause.does(*VERBS)) and not clause.has("rest"):
+    elif (new.sum or clause.does("pay", "get")) and not clause.has("rest"):
         last.unsure()
 
 

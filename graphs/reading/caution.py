@@ -205,6 +205,8 @@ def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
         return True  # "iandike"
     if token.has("relative"):
         return True
+    if token.has("total"):  # of its parts; "500 in total" by itself may be all that was ever paid
+        return not (before.has("sum") or following.has("sum")) or len(entry.clauses) > 2
     if token.has("part"):
         return before.has("edge") or following.has("money")  # "sold a goat and paid 500 out of that money"
     if token.has("checking"):
@@ -328,7 +330,7 @@ def _is_harmless(remark: Clause, entry: Entry) -> bool:
         elif token.has("reference"):
             known = token is entry.reference
         elif token.has("vague_day", "last", "ago"):
-            known = entry.day is not None or remark.has("borrower", "not", "owe", "duty")
+            known = entry.day is not None or remark.has("borrower", "not", "owe", "duty") or row[at + 1].has("owner")
         elif token.has("hedge", "if"):
             known = remark.does("trade")
         else:

@@ -119,7 +119,7 @@ def _mark_roles(row: Row) -> None:
         elif token.has("date") and (
             before.key == "for"
             or before.has("of", "since")
-            or (after.has("owner") and not row[at + 2].has("days", "some_time"))
+            or (after.has("owner") and not row[at + 2].has("days", "some_time", "sum", "payment", "entry"))
         ):
             token.tag(*_day_roles(token, before, row[at - 2]))
         elif token.has("me") and (token.has(*VERB_TAGS) or row[at - 1].has("pay", "send", "to") or token.has("to_me")):

@@ -57,6 +57,8 @@ def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:
         entry.unsure()
     elif clause.has("rest", "status"):
         return True
+    elif others and sum(others) + value == whole and not clause.has("extra"):
+        others.append(value)  # "3300, 2000 in cash and 1300 online"
     elif _is_on_top(clause) and not (entry.advance and value + entry.advance == whole):
         entry.added += value
         entry.unchecked = True

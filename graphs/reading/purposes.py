@@ -99,6 +99,7 @@ def is_far_fetched(entry: Entry) -> bool:
     return (
         stated
         or unknown > 1
+        or (entry.clause.has("past") and not entry.clause.has("me", "do", "light", *VERBS))
         or (entry.clause.has("conjugated") and entry.clause.has("past") and not entry.clause.has("me"))
     )
 

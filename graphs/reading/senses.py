@@ -41,7 +41,7 @@ def _no(row: Row, at: int) -> None:
     ):
         _become(token, "number")
     elif following.has(
-        *VALUES, "stop", "comma", "correction", "not", "that", "i", "they", "filler", "retract", "auxiliary"
+        *VALUES, "stop", "comma", "correction", "not", "that", "i", "they", "filler", "retract", "auxiliary", "it_was"
     ):
         _become(token, "correction", "weak")
     else:

@@ -23,6 +23,7 @@ _ALIKE = {
 }  # fmt: skip
 _ALIKE_PATTERN = re.compile("|".join(sorted(_ALIKE, key=len, reverse=True)))
 _GLIDE = re.compile(r"(?<=i)y|(?<=[aeou])y(?=[ei])")
+_MUHAMMAD = re.compile(r"m(?:o|oh|uh)?d|m[ou]h[ao]?m+a?m?[ae]d")  # Md, Mohd, Mohammed
 _DOUBLED = re.compile(r"(.)\1+")
 
 
@@ -55,6 +56,7 @@ def romanised(word: str) -> str:
 def sound(word: str) -> str:
     """The same for Lakshmi and Laxmi, or for Farida and Fareeda."""
     latin = romanised(word) if is_devanagari(word) else word
+    latin = "muhammad" if _MUHAMMAD.fullmatch(latin) else latin
     latin = latin.removesuffix("y") if latin.endswith("ey") else latin  # Pandey
     folded = _ALIKE_PATTERN.sub(lambda match: _ALIKE[match[0]], _GLIDE.sub("", latin.replace("aa", "a")))
     return _DOUBLED.sub(r"\1", folded)
