@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from graphs.reading import numerals, pasted
-from graphs.reading.borrowers import Names, name_with_id, sort_numbers
+from graphs.reading.alternatives import alternatives
+from graphs.reading.borrowers import Names, name_with_id
 from graphs.reading.clauses import Clause, clauses_of
 from graphs.reading.dates import Calendar, time_of_day
+from graphs.reading.figures import sort_numbers
 from graphs.reading.lexicon import lexicon_for
 from graphs.reading.note import Note, Scene, Span, SpanKind
 from graphs.reading.payees import Payees
-from graphs.reading.senses import alternatives, settle_senses
+from graphs.reading.senses import settle_senses
 from graphs.reading.tokens import Row, Token, cut, with_meanings, words_of
 
 

@@ -91,7 +91,10 @@ class Row:
         """Left to right, the first finder that knows a stretch of tokens puts one token in its place."""
         tokens, at = [], 0
         while at < len(self.tokens):
-            found = next((found for find in finders if (found := find(self, at))), None)
+            found = None
+            for find in finders:
+                if found := find(self, at):
+                    break
             token, at = found or (self.tokens[at], at + 1)
             tokens.append(token)
         return Row(self.text, tokens)

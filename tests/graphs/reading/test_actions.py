@@ -164,6 +164,8 @@ def test_no_money_moves(scene, said):
         "Kamau paid 1500 each for two weeks",
         "Kamau gave 3000 to give Lucy",
         "Kamau left with 3000",
+        "Kamau paid 3000, will count it tomorrow",
+        "Kamau has paid 3000 in total",
         "Kamau paid 3000. Not not 3500 paid",
         "Kamau paid 9000 for one wig",
         "Kamau naya tyre dalaya 2600 ka",

@@ -1,0 +1,93 @@
+"""The words and figures that cannot change a booking, in whatever clause they stand."""
+
+from graphs.reading.borrowers import VERBS
+from graphs.reading.clauses import Clause
+from graphs.reading.entries import Entry
+from graphs.reading.tokens import Row, Token
+
+
+def tag_set(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
+# Words that leave the sum, the day and the payer as they were read, wherever they stand.
+HARMLESS = tag_set("""
+    word phrase guessed conjugated last_in_clause stem light shy same_day counted some_time home point numeral scale
+    day_of_month_before attendance times noun past present filler determiner article i they me my their you given_me
+    to_me applied passive for_someone relative_clause that title human somebody anybody relative name_too doer source
+    recipient owner of from to for purpose with via via_before behalf behalf_before at within locative locative_before
+    auxiliary copula it_was only already now please greeting thanks okay dash colon equals slash pay send get book
+    come do leave loan instalment payment money whole all channel sends prompt till paybill account id number code
+    label place lender entry ordinal clock link also correct each timing deadline day_of_month reason star is slip
+    banking banknote cents
+""")
+_OF_AN_ADVANCE = tag_set("advance change next later trails extra part rest status total said unit weeks months days")
+_OF_AN_ORDER = tag_set("wish intends can future ask yes_or_no to_another cancel part")
+_OF_A_REMARK = tag_set("""
+    month counted checking remind trade owe duty promise talk show said wish intends future next later trails status
+    rest accrued penalty policy rules ask how_much when where yes_or_no relative_word any can unit weeks months days
+    to_another instead instead_before habit expecting principal in_all_so_far since extra each shared other_business
+    elsewhere not nothing after roughly
+""")
+THINGS = ("unknown", "stranger", "elsewhere", "other_business", "unit")  # harmless in the name of a place
+_SUBJECTS = ("they", "their", "borrower", "relative", "somebody", "title", "my")
+_EXPLAIN_A_SUM = ("trade", "owe", "duty", "promise", "status", "rest", "ask", "instalment", "loan", "penalty")
+_THE_MONEY = ("money", "payment", "channel", "code", "instalment", "checking", *VERBS)
+
+
+# Words that leave the sum, the day and the payer as they were read.
+HARMLESS = tag_set("""
+    word phrase guessed conjugated last_in_clause stem light shy same_day counted some_time home point numeral scale
+    day_of_month_before attendance times noun past present filler determiner article i they me my their you given_me
+    to_me applied passive for_someone relative_clause that title human somebody anybody relative name_too doer source
+    recipient owner of from to for purpose with via via_before behalf behalf_before at within locative locative_before
+    auxiliary copula it_was only already now please greeting thanks okay dash colon equals slash pay send get book
+    come do leave loan instalment payment money whole all channel sends prompt till paybill account id number code
+    label place lender entry ordinal clock link also correct each timing deadline day_of_month reason star is slip
+    banking banknote cents
+""")
+THINGS = ("unknown", "stranger", "elsewhere", "other_business", "unit")  # harmless in the name of a place
+
+
+def names_a_place(row: Row, at: int) -> bool:
+    """As in "at her Gikomba stall", "Mominpura wali" or "Kadzo wa viazi"."""
+    before, following = row[at - 1], row[at + 1]
+    lead = row[row.skip(at - 1, *THINGS, "their", "determiner", "article", "count", "of", step=-1)]
+    tail = row[row.skip(at + 1, "unknown", "count", most=2)]
+    if lead.has("locative", "place", "via") or (before.has("locative_before", "of") and not row[at - 2].has("sum")):
+        return True
+    if before.has("sum") or following.has("sum") or row[at].has("elsewhere"):
+        return False
+    is_proper = row[at].text.istitle() and not before.has("edge", "for", "to") and not following.has("borrower")
+    return tail.has("locative_before", "place") or is_proper
+
+
+def is_its_day(day: Token, entry: Entry, row: Row) -> bool:
+    if day is entry.day or (day.has("today") and any(token.has("past", "book", "trade", "come") for token in row)):
+        return True
+    if entry.day is None:
+        return day.has("today")  # "paid for Monday"
+    return day.has("of_instalment") or day.value.past == entry.day.value.past or was_corrected(day, entry.day, entry)
+
+
+def was_corrected(fact: Token, by: Token, entry: Entry) -> bool:
+    return fact.start < by.start and bool(entry.corrections)
+
+
+def precedes(remark: Clause, entry: Entry) -> bool:
+    return remark.start < (entry.sum or entry.clause.tokens[0]).start
+
+
+def counts_something(row: Row, at: int) -> bool:
+    """A time, an ordinal, or a number beside the word for what it counts."""
+    token, before, following = row[at], row[at - 1], row[at + 1]
+    after_a_fact = before.has("sum", "target")
+    if not token.has("quantity"):
+        return not (after_a_fact and token.key[-1].isdigit() and ":" not in token.key)
+    multiplies_ahead = following.has("banknote", "instalment", "payment", "times") and row[at + 2].has("of", "sum")
+    if multiplies_ahead or (before.has("times") and row[at - 2].has("sum")) or before.key == "on":
+        return False  # "3 notes of 1000", "500 x 2"; "on 5" may be a day
+    label = row[row.skip(at - 1, "of", step=-1, most=1)]
+    if label.has("count", "label", "place", "number", "code", "principal", "at"):
+        return True
+    return following.has("loan", "owner", "unit", "clock") or (following.has("word") and not after_a_fact)
