@@ -50,6 +50,8 @@ def read(note: Note) -> Reading:
         _check(entry)
     if money and not leaves_nothing_over(money, entries, note):
         money[0].unsure()
+    if len(money) == 1 and money[0].act is Act.PAID and "unsure" in money[0].flags:
+        _ask_about_a_stray_day(money[0], note)
     _check_total(story.total, money)
     drafts = [drafted(entry, note) for entry in entries]
     drafts += inquiries(story.heard, note, alone=not entries)
@@ -224,6 +226,17 @@ def _check(entry: Entry) -> None:
         entry.day = Token(vague.start, vague.end, vague.text, tags={"either": ""}, value=When(None, None))
     if not is_accounted_for(entry):
         entry.unsure()
+
+
+def _ask_about_a_stray_day(entry: Entry, note: Note) -> None:
+    """A card that says "today" is easily tapped, although the message seems to name another day."""
+    if entry.day or len(note.clauses) > NEARBY_CLAUSES:
+        return
+    days = [day for clause in note.clauses if not clause.looks_ahead for day in clause.all("date")]
+    day = next((day for day in days if day.value.past and not day.has("today", "ahead", "of_instalment")), None)
+    if day:
+        choices = (str(day.value.past), str(note.scene.today))
+        entry.day = replace(day, tags={"either": ""}, value=When(None, None), choices=choices)
 
 
 def _vague_day(entry: Entry) -> Token | None:

@@ -130,6 +130,7 @@ def _says_more_than_a_sum(clause: Clause, entry: Entry) -> bool:
         or (clause.has("loan") and not clause.has("for", "of", "to", "their", "owner", "by_id"))
         or any(token.has("do") and row[at + 1].has("sum") for at, token in enumerate(row))
         or (clause.does("pay") and not clause.does("past", "book"))
+        or (clause.joined_by("weak") and not entry.corrections)  # "no 3000 from Lucy"
     )
 
 

@@ -111,7 +111,7 @@ def _bare_name(story: Story, new: Entry, who: Token) -> None:
     elif asked_about and asked_about.sentence == clause.sentence and asked_about.has("status", "owe"):
         story.pass_over(new)  # "statements for Lucy and Peter"
     else:
-        if clause.joined_by("stop"):
+        if clause.joined_by("stop", "correction"):
             story.company = []
         story.company.append(who)
         story.loose.fill(replace(new, who=None, clauses=[], tags=set()))

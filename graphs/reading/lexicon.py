@@ -98,7 +98,7 @@ class Lexicon:
         for word in sorted(word for word in self._idle if len(word) >= SHORTEST_MISTYPED_IDLE_WORD):
             self._long_idle[word[0]].append(word)
         dated = (word for word, meaning in self._words.items() if meaning.keys() & {"day", "weekday", "month"})
-        self._days = {sound(word) for word in dated if "_" not in word}
+        self._days = {sound(word) for word in dated if "_" not in word and self._words[word].get("day") != "0"}
         self._everyday_sounds = set(map(loose_sound, local.everyday)) if local.by_sound else set()
         self._sounds = self._by_sound() if local.by_sound else {}
         self._openers = {word.split("_")[0] for word in (*self._words, *self._sounds) if "_" in word}
@@ -154,7 +154,7 @@ class Lexicon:
     def may_be_a_day(self, word: str) -> bool:
         """A day's name that is too garbled to mend: "ystd", "thrsdy", "jumamsi"."""
         key = sound(word)
-        return any(
+        return len(key) > 2 and any(
             day[0] == key[:1] and (LCSseq.similarity(key, day) == len(key) or OSA.distance(key, day) <= len(day) // 3)
             for day in self._days
         )

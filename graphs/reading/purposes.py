@@ -26,7 +26,11 @@ def is_for_something_else(clause: Clause) -> bool:
     for at, token in enumerate(row):
         lead = row[row.skip(at - 1, "my", "their", "filler", "owner", "relative", "elsewhere", "unknown", step=-1)]
         if token.has("elsewhere") and not row[at - 1].has("at") and not row[at + 1].has("source"):
-            purpose = lead.has("for", "to", "of", "sum", *VERBS) and not lead.has("from") and row[at - 1].key != "in"
+            purpose = (
+                lead.has("for", "to", "of", "sum", *VERBS)
+                and not (lead.has("from") and (clause.does("get") or not lead.has("to")))
+                and row[at - 1].key != "in"
+            )
             if (
                 purpose
                 or row[at + 1].has("owner", "recipient", "behalf_before", "sum", "last_in_clause")
@@ -93,21 +97,24 @@ def is_far_fetched(entry: Entry) -> bool:
     unknown = sum(
         len(clause.all("unknown", "stranger")) for clause in entry.clauses if entry.who and entry.who.has("borrower")
     )
-    stated = entry.clauses[0].has("auxiliary", "wish", "copula", "other_business") and not entry.has(
-        "pay", "get", "giver"
-    )
+    clause = entry.clause
+    stated = clause.has("auxiliary", "wish", "copula", "other_business", "elsewhere", "taker", "i")
+    a_paying_verb = clause.has("me") or (clause.has("do", "light", *VERBS) and not clause.has("conjugated"))
     return (
-        stated
+        (stated and not entry.has("pay", "get", "giver", "book"))
         or unknown > 1
-        or (entry.clause.has("past") and not entry.clause.has("me", "do", "light", *VERBS))
-        or (entry.clause.has("conjugated") and entry.clause.has("past") and not entry.clause.has("me"))
+        or (clause.has("past") and not a_paying_verb)
     )
 
 
 def _is_paid_by_another(clause: Clause) -> bool:
     """As in "the creamery paid Ezekiel 18,400"."""
     row = clause.row
-    paid_to = any(token.has("pay", "send") and at > 0 and row[at + 1].has("borrower") for at, token in enumerate(row))
+    verbs = [at for at, token in enumerate(row) if token.has("pay", "send")]
+    to_her = any(row[at + 1].has("their") and row[at + 2].has("sum") for at in verbs)
+    if to_her and row[0].has("borrower") and row[1].has("owner"):
+        return True  # "Lucy's son sent her 3000"
+    paid_to = any(at > 0 and row[at + 1].has("borrower") for at in verbs)
     return (
         paid_to and not clause.does("conjugated", "last_in_clause") and clause.has("unknown", "stranger", "determiner")
     )

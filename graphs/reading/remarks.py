@@ -93,8 +93,14 @@ def _is_its_own_fact(remark: Clause, row: Row, at: int, entry: Entry) -> bool:
         beside_its_day = entry.day is not None and bool(remark.verb or remark.has("not"))
         return remark.looks_ahead or remark.does("owe", "duty") or beside_its_day or is_its_day(token, entry, row)
     of_another = _names_another(remark, entry)
-    denied = remark.has("not") and (of_another or (not remark.verb and len(remark.all("not")) == 1))
-    return denied or remark.has(*_EXPLAIN_A_SUM) or (precedes(remark, entry) and not of_another and len(row) > 1)
+    if precedes(remark, entry) and not of_another and len(row) > 1:
+        return True
+    only_denied = row[0].has("not") and row.skip(1, "copula", "determiner", "instalment", "their") == at
+    return (
+        only_denied
+        or (remark.has("not") and of_another)
+        or (remark.has(*_EXPLAIN_A_SUM) and not (remark.has("said") and remark.has("i")))
+    )
 
 
 def _is_about_something_else(remark: Clause, entry: Entry) -> bool:

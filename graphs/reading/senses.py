@@ -286,9 +286,13 @@ def _got(row: Row, at: int) -> None:
 
 
 def _retract(row: Row, at: int) -> None:
-    """As in "send 2000, ruko 2400"."""
-    if row[at + 1].has("quantity") and row[at].key not in ("ignore", "disregard", "stop"):
+    """As in "send 2000, ruko 2400" or "paid 2000, strike that, 2400"."""
+    if row[at].has("retract") and row[at + 1].has("quantity") and row[at].key not in ("ignore", "disregard", "stop"):
         _become(row[at], "correction")
+    elif row[row.skip(at - 1, "comma", "stop", step=-1)].has("quantity") and row[at + 1].key == "that":
+        value = row.skip(at + 2, "comma", "it_was")
+        if row[value].has("quantity") and row[value + 1].has("stop"):
+            _become(row[at], "correction")
 
 
 def _to(row: Row, at: int) -> None:
@@ -361,6 +365,7 @@ _RULES: dict[str, Callable[[Row, int], None]] = {
     "any": _any,
     "get": _got,
     "retract": _retract,
+    "cancel": _retract,
     "from": _by,
     "recipient": _but,
     "wish": _wish,

@@ -178,6 +178,11 @@ def _reported_by_officer(clause: Clause) -> Act:
     if clause.does("get") and clause.has("loan") and subjects and not by_me and not clause.has("payment", "instalment"):
         return Act.ASIDE  # "Lucy received her loan"
     row = clause.row
+    came_to_her = subjects and not by_me and clause.has("from") and not clause.has("giver", "conjugated")
+    if (clause.does("get") and came_to_her and verb.start < (clause.first("sum") or verb).start) or (
+        verb.has("for_someone") and verb.has("send")
+    ):
+        return Act.ASIDE  # "Lucy got 3000 from her chama", "ametumiwa 3000"
     if clause.does("get") and any(
         token is verb
         and row[at - 1].has("unknown", "relative", "somebody")

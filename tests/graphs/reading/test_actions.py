@@ -25,6 +25,10 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     Lucy promised 3000 but brought 2000 => paid 7889 2000
     Kamau paid 500 I mean Lucy => paid 7889 500
     Lucy paid 500 yesterday sorry Monday => paid 7889 500 03-09
+    Peter, I mean Lucy, paid 500 => paid 7889 500
+    Lucy paid 2000 strike that 2500 => paid 7889 2500
+    Lucy sold her maize on Monday. She paid 500 => paid 7889 500 ?date:ambiguous !unsure
+    Lucy paid 2000, she paid 2500 => paid 7889 ?amount:ambiguous !unsure
     Lucy paid like 500 => paid 7889 500 !hedged
     Lucy paid her instalment => paid 7889 ?amount:instalment
     Lucy cleared the loan => paid 7889 ?amount:balance
@@ -112,6 +116,8 @@ def test_a_borrower(said, meant):
         (KENYA, "Kamau angelipa 3000"),
         (KENYA, "Lucy amekataa kulipa 500"),
         (KENYA, "I gave Lucy 500"),
+        (KENYA, "Lucy got 3000 from her chama"),
+        (KENYA, "Lucy ametumiwa 3000 na mwanawe"),
         (KENYA, "Lucy paid 3000?"),
         (KENYA, "Lucy paid 3000. dont book it yet"),
         (KENYA, "went to collect 500 from Lucy"),
@@ -164,6 +170,10 @@ def test_no_money_moves(scene, said):
         "Kamau paid 1500 each for two weeks",
         "Kamau gave 3000 to give Lucy",
         "Kamau left with 3000",
+        "Kamau's son sent him 3000",
+        "Kamau keeps 3000 under the mattress",
+        "no 3000 from Kamau",
+        "Kamau amelipa 3000, si hizo 3500",
         "Kamau paid 3000, will count it tomorrow",
         "Kamau has paid 3000 in total",
         "Kamau paid 3000. Not not 3500 paid",
