@@ -19,7 +19,7 @@ _UNWRITTEN = re.compile("[\u0300-\u036f\u093c\u200b-\u200f\ufe0f'’`]")  # acce
 
 _ALIKE = {
     "ee": "i", "oo": "u", "ai": "e", "ei": "e", "au": "o", "ou": "o", "ph": "f", "ck": "k", "chh": "ch", "cch": "ch",
-    "ksh": "ks", "x": "ks", "sh": "s", "w": "v", "ue": "ve", "z": "j", "q": "k",
+    "ksh": "ks", "x": "ks", "sh": "s", "w": "v", "ue": "ve", "ice": "is", "z": "j", "q": "k",
 }  # fmt: skip
 _ALIKE_PATTERN = re.compile("|".join(sorted(_ALIKE, key=len, reverse=True)))
 _GLIDE = re.compile(r"(?<=i)y|(?<=[aeou])y(?=[ei])")

@@ -30,7 +30,7 @@ NOTHING_MOVES = (Act.QUESTION, Act.CONDITION, Act.DENIAL, Act.ASIDE, Act.BOOKED,
 def act_of(clause: Clause, from_borrower: bool) -> Act:
     if clause.has("sms"):
         return Act.PAID
-    if clause.has("if") and not (clause.has("until") and clause.does("past")):
+    if clause.has("if") and not (clause.has("until") and clause.does("past") and not clause.has("auxiliary")):
         return Act.CONDITION
     if _is_question(clause, from_borrower):
         return Act.QUESTION

@@ -27,6 +27,7 @@ _LEADING_RUN = re.compile(
     r"(?P<word>[a-z]+)|(?P<figure>\d{1,3}(?:,\d{2,3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)*)", re.IGNORECASE
 )
 _RUNS = re.compile(r"[a-z]+|\d+")
+_STRETCHED = re.compile(r"([a-z])\1{2,}")
 _ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
 _MARKS = {
     "\n": "stop line", ".": "stop", "!": "stop", ";": "stop", "।": "stop", "|": "stop", "?": "stop query",
@@ -174,6 +175,9 @@ def with_meanings(row: Row, lexicon: Lexicon, roster: Roster) -> Row:
 
 
 def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
+    if _STRETCHED.search(word):  # "finallyyy"
+        shorter = (_STRETCHED.sub(letters, word) for letters in (r"\1", r"\1\1"))
+        word = next(filter(lexicon.lists, shorter), word)
     meaning = lexicon.meaning(word)
     if meaning and "conjugated" in meaning and word in lexicon.everyday:
         return {"unknown": "", "everyday": ""}  # a noun may chance to parse as a verb
