@@ -107,8 +107,8 @@ class PolicyQuestion(Action):
         if self.app.model is None or not desk.settings.policy.written_answers:
             return []
         written = write(self.app.model, sources, desk.settings.policy)
-        for review in written.reflections:
-            desk.trail.record("model_call", text=review["answer"], error=None, purpose="policy")
+        for review, tokens in zip(written.reflections, written.tokens, strict=False):
+            desk.trail.record("model_call", text=review["answer"], error=None, purpose="policy", tokens=tokens)
             desk.trail.record(
                 "policy_review",
                 text=review["comment"] or None,
@@ -117,7 +117,7 @@ class PolicyQuestion(Action):
                 passed=review["passed"],
             )
         if written.error:
-            desk.trail.record("model_call", error=written.error, purpose="policy")
+            desk.trail.record("model_call", error=written.error, purpose="policy", tokens=0)
         desk.trail.record("policy_answer", by="model" if written.answer else "passage")
         return [verbatim(written.answer)] if written.answer else []
 

@@ -41,12 +41,12 @@ class Embeddings:
         self._kept: dict[str, Vector] = {}
 
     def scores(self, text: str, others: list[str], keep: bool = False) -> list[float]:
-        """For each of the others, from about 0 for unrelated to 1 for the same. `keep` is for a text that recurs."""
+        """For each of the others, from 0 for unrelated to 1 for the same. `keep` is for a text that recurs."""
         [asked] = self._vectors([text]) if keep else map(_unit, self._embed([text]))
         scores = [_dot(asked, vector) for vector in self._vectors(others)]
         floor = fmean(_dot(asked, vector) for vector in self._vectors(list(_UNRELATED)))
         floor = floor if floor > NOISE else 0
-        return [(score - floor) / max(1 - floor, 0.01) for score in scores]
+        return [max(score - floor, 0) / max(1 - floor, 0.01) for score in scores]
 
     def _vectors(self, texts: list[str]) -> list[Vector]:
         if len(self._kept) > MOST_KEPT_VECTORS:

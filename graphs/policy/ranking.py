@@ -39,9 +39,9 @@ KEYWORDS = Method(
     clause_share=0.6,
     familiar=0.5,
     sharpness=12,
-    per_lacking=0.3,
+    per_lacking=0.25,
     per_nearness=0.25,
-    enough=0.2,
+    enough=0.18,
     sure=0.5,
     worth_offering=0.22,
 )
@@ -51,10 +51,10 @@ COMBINED = Method(
     clause_share=0.6,
     familiar=0.4,
     sharpness=25,
-    per_lacking=0.3,
+    per_lacking=0.25,
     per_nearness=0.25,
-    enough=0.16,
-    sure=0.4,
+    enough=0.155,
+    sure=0.43,
     worth_offering=0.22,
 )
 
@@ -82,7 +82,8 @@ class Index:
         own = _blended(match.scores, close[: len(self._texts)], method)
         nearness = _blended(clause_keywords.match(question).scores, close[len(self._texts) :], method)
         scores = own
-        for row, share in _shares(nearness, method).items():
+        # A question is left to its own words when it is like no clause, or more like one of the lender's passages.
+        for row, share in _shares(nearness, max([method.familiar, *own]), method).items():
             wording = usual_clauses()[row].wording
             close = embeddings.scores(wording, self._texts, keep=True) if embeddings else []
             restated = _blended(self._keywords.match(wording).scores, close, method)
@@ -98,10 +99,10 @@ def _clause_index() -> tuple[KeywordIndex, list[str]]:
     return KeywordIndex(texts), [f"{each.asked} {each.wording}" for each in clauses]
 
 
-def _shares(nearness: list[float], method: Method) -> dict[int, float]:
-    """How much each of the nearest clauses counts. A question that is like none of them is left to its own words."""
+def _shares(nearness: list[float], rival: float, method: Method) -> dict[int, float]:
+    """How much each of the nearest clauses counts. One that is less near than the rival counts for little."""
     nearest = sorted(range(len(nearness)), key=lambda row: -nearness[row])[:NEAREST_CLAUSES]
-    odds = {row: math.exp(method.sharpness * (nearness[row] - method.familiar)) for row in nearest if nearness[row] > 0}
+    odds = {row: math.exp(method.sharpness * (nearness[row] - rival)) for row in nearest if nearness[row] > 0}
     return {row: method.clause_share * each / (1 + sum(odds.values())) for row, each in odds.items()}
 
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from langchain_core.language_models import BaseChatModel
-from langchain_core.messages import HumanMessage, SystemMessage
+from langchain_core.messages import AIMessage, HumanMessage, SystemMessage
 from langchain_core.runnables import RunnableLambda
 from pydantic import BaseModel
 
@@ -37,9 +37,16 @@ class Written:
     answer: str | None  # None when the passage must stand in its place
     reflections: list[Reflection] = field(default_factory=list)
     error: str | None = None
+    tokens: list[int] = field(default_factory=list)  # what writing each answer cost, in their order
 
 
 def write(model: BaseChatModel, sources: Sources, settings: PolicySettings) -> Written:
+    tokens: list[int] = []
+
+    def counted(answer: AIMessage) -> AIMessage:
+        tokens.append(answer.usage_metadata["total_tokens"] if answer.usage_metadata else 0)
+        return answer
+
     def judge(state: dict[str, Any]) -> dict[str, Any]:
         answer = state["messages"][-1].text
         found = faults(answer, sources)
@@ -48,7 +55,7 @@ def write(model: BaseChatModel, sources: Sources, settings: PolicySettings) -> W
         return {"score": round(max(0, 1 - len(found) / len(CHECKS)), 2), "comment": " ".join(found)}
 
     agent = ReflectionAgent(
-        model=model.bind(max_completion_tokens=MOST_ANSWER_TOKENS),
+        model=model.bind(max_completion_tokens=MOST_ANSWER_TOKENS) | counted,
         judge=RunnableLambda(judge),
         max_iterations=settings.max_iterations,
         max_execution_time=settings.max_execution_time_s,
@@ -60,7 +67,7 @@ def write(model: BaseChatModel, sources: Sources, settings: PolicySettings) -> W
         # Only its kind: a provider's error text can repeat the key.
         return Written(None, error=type(error).__name__)
     answer = result.response.strip() if result.passed else None
-    return Written(answer, result.reflections, "OutOfTime" if result.timed_out else None)
+    return Written(answer, result.reflections, "OutOfTime" if result.timed_out else None, tokens)
 
 
 def _objections(model: BaseChatModel, answer: str, sources: Sources) -> list[str]:

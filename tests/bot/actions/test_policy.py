@@ -152,6 +152,7 @@ def test_a_wrong_figure_is_corrected_and_the_scores_are_audited(lender, model):
     answer = lender.say("8832", FEE)
     assert answer.replies[0]["text"].startswith("The processing fee is 2% of the loan.\n")
     assert answer.model_calls == 2
+    assert [row["detail"]["tokens"] for row in lender.audit("model_call")] == [100, 100]
     assert "figure 9%" in model.requests[1]["messages"][-1]["content"]
     reviews = [row["detail"] for row in lender.audit("policy_review")]
     assert [(review["score"], review["passed"]) for review in reviews] == [(0.83, False), (1, True)]

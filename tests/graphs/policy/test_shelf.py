@@ -7,9 +7,11 @@ from pathlib import Path
 import pytest
 
 from config.settings.policy import PolicySettings
+from graphs.policy.clauses import usual_clauses
 from graphs.policy.embeddings import embeddings_for
 from graphs.policy.passages import Asker
 from graphs.policy.shelf import Shelf
+from graphs.policy.words import lexicon
 
 DEMO = Path(str(files("config"))) / "demo" / "policies"
 BORROWER, OFFICER, ADMIN = Asker(False, "nairobi"), Asker(True, "nairobi"), Asker(True, None)
@@ -49,6 +51,30 @@ def test_a_question_finds_its_passage_in_other_words(demo, question, section):
 )
 def test_what_the_documents_do_not_say_is_declined(demo, question):
     assert demo.search(question, BORROWER).answer is None
+
+
+def test_a_usual_clause_finds_a_passage_that_has_no_word_of_the_question(tmp_path):
+    put(tmp_path, "rules.md", f"{FEES}# Warranty\nDefective goods are replaced by the supplier.")
+    assert Shelf(tmp_path).search("my lamp stopped working, who fixes it?", BORROWER).answer.section == "Warranty"
+
+
+def test_a_usual_clause_is_never_an_answer_itself(tmp_path):
+    put(tmp_path, "rules.md", FEES)
+    assert Shelf(tmp_path).search("what time do you open?", BORROWER).answer is None
+
+
+def test_every_usual_clause_has_a_heading_a_rule_and_questions():
+    assert [each for each in usual_clauses() if not (each.heading and each.rule and each.asked.endswith("?"))] == []
+
+
+@pytest.mark.parametrize(("word", "other"), [("housing", "house"), ("timing", "time"), ("hospitality", "hospital")])
+def test_words_that_only_look_alike_share_no_meaning(word, other):
+    assert not lexicon().terms(word)[0].meanings & lexicon().terms(other)[0].meanings
+
+
+def test_a_swahili_or_hindi_word_is_known_inside_an_english_sentence():
+    terms = lexicon().terms("please tell me what the riba will be on my next kist")
+    assert {"interest", "instalment"} <= {name for term in terms for name in term.meanings}
 
 
 def test_the_folder_is_followed_and_a_bad_file_spoils_nothing(tmp_path):
