@@ -41,7 +41,7 @@ KEYWORDS = Method(
     sharpness=12,
     per_lacking=0.25,
     per_nearness=0.25,
-    enough=0.18,
+    enough=0.21,
     sure=0.5,
     worth_offering=0.22,
 )
@@ -53,7 +53,7 @@ COMBINED = Method(
     sharpness=25,
     per_lacking=0.25,
     per_nearness=0.25,
-    enough=0.155,
+    enough=0.18,
     sure=0.43,
     worth_offering=0.22,
 )
@@ -95,8 +95,8 @@ class Index:
 @cache
 def _clause_index() -> tuple[KeywordIndex, list[str]]:
     clauses = usual_clauses()
-    texts = [((each.heading,), f"{each.rule} {each.asked}") for each in clauses]
-    return KeywordIndex(texts), [f"{each.asked} {each.wording}" for each in clauses]
+    keywords = KeywordIndex([((each.heading,), f"{each.rule} {each.asked}") for each in clauses])
+    return keywords, [f"{each.asked} {each.wording}" for each in clauses]
 
 
 def _shares(nearness: list[float], rival: float, method: Method) -> dict[int, float]:
