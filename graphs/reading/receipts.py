@@ -22,6 +22,7 @@ _UNDONE = pattern(
     r"\b(?:fail(?:ed|ure)|declined|unsuccessful|rejected|cancell?ed|revoked|expired|timed out|insufficient)\b",
     r"\b(?:revers(?:ed|al)|refund(?:ed)?|returned|bounced|dishonou?red|credited back|pending|on hold|in progress)\b",
     r"\b(?:not|n't|cannot|unable to) (?:be |been |yet )?(?:success|complet|process|debit|credit|sen[dt]|paid|receiv)",
+    r"\b(?:been|is|was) initiated\b",
     r"\b(?:being|under) process|imeshindikana|haikufaulu|imerudishwa|zimerudishwa|imebatilishwa|hauna|असफल|विफल",
 )
 # Before the small print, these mean that it is about something other than paying someone.
@@ -52,7 +53,7 @@ _DATE = pattern(marks.DATE)
 
 _NAME_END = (
     r"(?= {1,3}(?:on|at|for|via|from|to|in|is|has|was|with|using|thru|through|ref\w{0,6}|upi|utr|rrn|imps|txn|new"
-    r"|tarehe|mnamo|saa|kwa|account|acc|till|done|paybill|value|successful\w{0,2}|avl|bal|if|not)\b"
+    r"|tarehe|mnamo|saa|kwa|account|acc|till|done|paybill|info|value|successful\w{0,2}|avl|bal|if|not)\b"
     r"| {0,3}(?:[,;:(\n]|\.(?!\w{1,30}@)|- ?[a-z]|$)| \+?[0-9*]{4}| [0-9]{1,2}[-/])"
 )
 _PHONE = r"\+?[0-9][0-9*]{8,12}"
@@ -70,11 +71,11 @@ _NARRATION = pattern(
     rf"(?:/|{_NAME_END})"
 )
 _NOT_A_NAME = pattern(
-    r"^(?:your|you|u|the|rs|inr|kes|ksh\w*|upi|imps|neft|rtgs|transfer|mobile|date|a|cash)\b",
+    r"^(?:your|you|u|the|rs|inr|kes|ksh\w*|upi|imps|neft|rtgs|transfer|mobile|date|a|to|cash)\b",
     r"\b(?:a/?c|acc?t|account|card)\b|xx",
 )
 _OUTGOING = pattern(
-    r"\b(?:(debited|debit|dr|sent|paid|ime(?:tum|lip)wa|ume(?:tuma|lipa))|credited|cr|received|umepokea|deposited)\b"
+    r"\b(?:(debited|debit|dr|sent|paid|ime(?:tum|lip)wa|ume(?:tuma|lipa))|credited|credit(?=:)|cr|received|umepokea|deposited)\b"
 )
 _SENT_TO_READER = pattern(r"\b(?:sent|paid) you\b|\b(?:sent|paid|transferred)\b.{0,30}\bto your\b")
 _ODD_SPACE = re.compile("[\r\t\xa0\u200b\u200e\u200f\u202f]")

@@ -19,7 +19,7 @@ def pattern(*choices: str) -> re.Pattern[str]:
 CURRENCY = r"(?:(?<![a-z])|(?<=[0-9] [ap]m))(?:k\.?shs?|kes|rs|inr|tshs?|tzs|ugx|usd)(?![a-z])|₹|रु"
 FIGURE = r"[0-9]{1,12}(?:,[0-9]{2,3}){0,5}(?:\.[0-9]{1,2})?(?![0-9]|,[0-9]{2}|\.[0-9]{3})"
 MONEY = rf"(?:{CURRENCY})[\s.:]{{0,3}}-?{FIGURE}"
-CODE = r"(?=[a-z]{0,11}[0-9])[a-z][a-z0-9]{7,11}|(?-i:[A-Z]{10})(?=\s(?:Confirmed|Imethibitishwa)\b)"
+CODE = r"(?=[a-z]{0,11}[0-9])[a-z][a-z0-9]{7,11}|(?-i:[A-Z]{10}|[0-9]{10,12})(?=\s(?:Confirmed|Imethibitishwa)\b)"
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 DATE = (
     r"(?<![0-9])(?:20[0-9]{2}[-/:][0-9]{2}[-/:][0-9]{2}"
@@ -56,7 +56,9 @@ HEAD = pattern(
     r"(?:[\s.,]{0,3}(?:confirmed|imethibitishwa|completed|successful)|\.\s{1,2}(?=ksh|you have|received))",
     r"\bdear (?:\w{1,12} ){0,3}(?:customer|user|member|client)\b",
     r"\b(?:(?:transaction )?failed|imeshindikana|haikufaulu)[.,] (?=you|insuff|the|m-pesa|h[au]|salio)",
-    r"\b[0-9]{4,8} is (?:your|the) (?:\w{1,12} ){0,3}(?:otp|one.time|code)|\b(?:tid|trans\.? id)[:.]",
+    r"\b[0-9]{4,8} is (?:(?:your|the) (?:\w{1,12} ){0,3}code|(?:\w{1,12} ){0,4}(?:otp|one.time))",
+    r"\buse [0-9]{4,8} (?:to|as|for)\b(?=.{0,160}\b(?:do not|never) share)|\byou have cancell?ed the transaction",
+    r"\btransaction id [0-9]{8,14} (?:has )?failed|\b(?:tid|trans\.? id)[:.]",
 )
 # Small print. It may speak of reversals, PINs and airtime without being about any of them.
 ADVICE = pattern(
@@ -82,7 +84,7 @@ STRONG = pattern(
     rf"(?:\b(?:avl|avbl|avlbl|available|updated|current|total)\.? ?bal(?:ance)?|\bbal ?[:.])[ :.is-]{{0,5}}{MONEY}",
     r"\b(?:upi|imps|neft)[/-](?:[a-z0-9]{2,6}/)?[a-z]{0,5}[0-9]{9,18}|\b(?:upi|imps) ref|\bumn\b|\bupi.mandate",
     r"\bhas (?:requested|sent you) (?:money|(?=rs|inr|₹))|\bwill be (?:debited|deducted)",
-    r"\byour m-pesa account|\bdue to insufficient",
+    r"\byour m-pesa account|\bdue to insufficient|\byou have insufficient|\benter (?:your )?m-pesa pin",
     rf"(?<![a-z0-9])-\s?(?:(?:[a-z]{{2,12}} ){{0,3}}bank|{BANK})\b|\b(?:otp|one.time password) (?:is|for)\b",
 )
 # Habits that a careful person may share. Each kind counts once.
@@ -104,7 +106,8 @@ TRAILER = pattern(
     rf"(?:{BALANCE}|{FEE})[a-z :,.-]{{0,36}}{MONEY}(?: ?cr\b)?",
     r"\b(?:call|message to) ?[0-9]{5,12}|\bwww\.\S{1,60}|\bbank of \w{4,12}|\bthank you\.",
     r"\b(?:ref(?:erence)?|utr|rrn|upi|txn|transaction|t?id)[a-z .:#-]{0,12}[a-z]{0,6}[0-9][a-z0-9]{5,22}",
-    r"https?://\S{1,80}|\bbit\.ly/\S{1,30}|\*[0-9]{3}[0-9*]{0,12}#|\b1800[0-9]{4,8}|\bto (?:\+?91)?[0-9x]{10}\b",
+    r"https?://\S{1,80}|\bbit\.ly/\S{1,30}|\*[0-9]{3}[0-9*]{0,12}#|\b1800[0-9]{4,8}|\bto (?:\+?91|0)?[0-9x]{10}\b",
+    rf"{FEE}[ :]{{1,2}}{FIGURE} ?kes\b|{BALANCE}[ :.]{{1,3}}{FIGURE}|\bcontact us\b",
     rf"-{BANK}\b|\b{BANK} bank\b|(?-i:\b[A-Z][A-Za-z]{{1,12}} ?(?:Bank|BANK)\b)(?: of \w{{4,12}})?|\bt&c\b",
     r"\b(?:m-?shwari|fuliza|ziidi|pochi|m-pesa app|mysafaricom|safaricom|upi lite|with anyone)\b",
     r"(?<=#)ok\b|\bselect [a-z ]{0,12}charges",
@@ -114,12 +117,12 @@ TRAILER = pattern(
 )
 _WORDS = (
     r"a/?c|acc?t|account|alert|avl|available|bal|amount|amt|an?|bank|been|bill|by|card|(?-i:Cash)|confirmed|cr|credit(?:ed)?|debit(?:ed)?|dr|ending"
-    r"|for|has|have|imps|is|linked|mandate|money|neft|new|no|of|payment|received|sb|savings|successful(?:ly)?|the"
+    r"|for|has|have|imps|inr|is|linked|mandate|money|neft|new|no|of|payment|received|sb|savings|successful(?:ly)?|the"
     r"|transaction|transfer(?:red)?|txn|update|upi|was|with|you(?:'ve)?|your|(?-i:Sent|Paid|Hi|Hello)"
     r"|failed|declined|reversed|reversal|refund(?:ed)?|request(?:ed)?|pending|otp|cashback|interest|spent|withdrawn"
 )
 OPENING = pattern(rf"(?:\b(?:{_WORDS}|{BANK}|[0-9]{{0,4}}x{{1,14}}[0-9]{{2,6}})\b[ .,:!*-]{{0,3}}\n?)$")
-LEAD = re.compile(r"\b(?:Your|You have|You've|Thank you for|Alert)\b|(?:\b[A-Z]{2,20} ){1,4}has\b")
+LEAD = re.compile(r"\b(?:Your|[Yy]ou have|[Yy]ou've|Thank you for|Alert)\b|(?:\b[A-Z]{2,20} ){1,4}has\b")
 SENTENCE = re.compile(r"[A-Z][^.!?:\n]*$")
 BEFORE_SUM = re.compile(r"\b(?:Sent|Paid|Received|(?i:of|debited|credited|with|(?:have|'ve) \w{4,11}))[ :]{1,2}$")
 AFTER_SUM = pattern(r"(?:/-)?\s(?:is|has|was|will|[a-z]{4,10}ed|sent|paid|spent|withdrawn|successfully|dr|cr|ime\w+)\b")
@@ -131,7 +134,9 @@ ACCOUNT = pattern(
 )
 
 # Each SMS holds one of these, and few typed notes do, so most notes are turned away by one cheap scan.
-_HINT = re.compile(r"\.[0-9]|[0-9][-/:][0-9]|ited|a/c|xx|bank|confirmed|imethib|you[r ]|dear|otp|ref|request|bal|खाते")
+_HINT = re.compile(
+    r"\.[0-9]|[0-9][-/:][0-9]|ited|a/c|xx|bank|confirmed|imethib|you[r ]|dear|otp|ref|request|bal|share|m-pesa|खाते"
+)
 
 
 def spans(text: str) -> Iterator[tuple[int, int]]:

@@ -49,7 +49,8 @@ class Token:
     choices: tuple[str, ...] = ()  # of "3100 or 3700"
 
     def has(self, *tags: str) -> bool:
-        return not self.tags.keys().isdisjoint(tags)
+        # The reader's hottest line, and most callers ask for one tag.
+        return tags[0] in self.tags if len(tags) == 1 else not self.tags.keys().isdisjoint(tags)
 
     def tag(self, *tags: str) -> None:
         self.tags.update(dict.fromkeys(tags, ""))

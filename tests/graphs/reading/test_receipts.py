@@ -35,6 +35,8 @@ KENYAN = [
     ("UB43HH7J2C Imethibitishwa. Ksh1,250.00 imelipwa kwa TUMAINI LOANS tarehe 4/2/26 saa 2:02 PM. Salio lako la M-PESA ni Ksh44.00.", "UB43HH7J2C", None, "TUMAINI LOANS"),
     ("TID:MP260204.0915.B12345. Received Ksh 1,250 from GRACE NJERI 733000222 on 04/02/26 09:15 AM. Bal:Ksh 1900.0", "MP260204.0915.B12345", "GRACE NJERI", None),
     ("K8PLM2QW77X. Ksh 1,250 paid to TUMAINI LOANS on 04/02/26 10:00 AM. Fee Ksh 0. Bal:Ksh 12.5", "K8PLM2QW77X", None, "TUMAINI LOANS"),
+    ("26020412345 Confirmed. You have successfully paid Ksh 1250 to TUMAINI LOANS on 04/02/26 at 03:39 PM. Fee: Ksh 0. Bal: Ksh 90.", "26020412345", None, "TUMAINI LOANS"),
+    ("Your payment of 1,250.00 KES to TUMAINI LOANS was successful. Ref. UB45TT0P4E on 04/02/2026 at 15:39. Charges 0 KES", "UB45TT0P4E", None, "TUMAINI LOANS"),
     ("Dear Customer, your payment of KES 1,250.00 to TUMAINI LOANS on 04-02-2026 at 11:20 was successful. M-PESA Ref UB45TT0P4E", "UB45TT0P4E", None, "TUMAINI LOANS"),
 ]  # fmt: skip
 INDIAN = [
@@ -54,6 +56,8 @@ INDIAN = [
     (f"Rs 1250.00 debited from A/c XX4410 towards TUMAINI LOANS for UPI AutoPay on 2026-02-04. RRN {UTR} -Yes Bank", UTR, None, "TUMAINI LOANS"),
     (f"IMPS of Rs 1,250.00 from A/c XX4410 to TUMAINI LOANS on 04.02.2026 is successful. IMPS Ref no {UTR} -Indian Bank", UTR, None, "TUMAINI LOANS"),
     (f"Debit\nINR 1250.00\nA/c no. XX4410\n04-02-26 10:11:12\nUPI/P2A/{UTR}/TUMAINI LOANS\nBal INR 400.00", UTR, None, "TUMAINI LOANS"),
+    (f"Acct XX410 debited for Rs 1250.00 on 04-Feb-26; TUMAINI LOANS credited. UPI:{UTR}. To Block UPI send SMS UPIBLOCK to 07700000423", UTR, None, "TUMAINI LOANS"),
+    (f"UPI Credit:INR Rs.1250.00 in A/c X4410. Info:UPI/SBIN/{UTR}/LATA on 04-02-26 10:11:12.Final balance is Rs.9000.00 -Some Bank", UTR, "?", None),
     (f"Your a/c XX4410 debited for payee TUMAINI LOANS for Rs. 1250.00 on 2026-02-04, ref {UTR}", UTR, None, "TUMAINI LOANS"),
     (f"Rs.1250.00 credited to a/c *4410 on 04/02/2026 by a/c linked to VPA lata@okaxis (UPI Ref no {UTR})", UTR, "lata@okaxis", None),
     (f"आपके खाते XX4410 में 04-02-2026 को रु. 1,250.00 जमा किए गए। UPI Ref {UTR}", UTR, None, None),
@@ -80,6 +84,9 @@ NOT_PAYMENTS = [
     "Payment of Rs 1250.00 has been received towards your Credit Card XX4410 on 04-FEB-26.",
     "K8PLM2QW77Y. Ksh 500 deposited by agent 90041 on 04/02/26 10:11 AM. Bal: Ksh 512.5",
     "Transaction failed, M-PESA cannot complete payment of Ksh1,250.00 to TUMAINI LOANS. Please try again shortly.",
+    "Your transfer of Rs.1250.00 from A/c XX4410 has been initiated. You will be notified once credited. -Kotak Bank",
+    "482910 is SECRET OTP for txn of INR 1250.00 at TUMAINI LOANS on card ending 4410. Do not share",
+    "Transaction ID 1234567890 failed. You have insufficient Airtel Money balance to send Ksh 1,250.",
     "Available Bal in A/c XX4410 as on 04-FEB-26 is INR 9,000.00. -HDFC Bank",
 ]
 
