@@ -1,6 +1,5 @@
 """The words and figures that cannot change a booking, in whatever clause they stand."""
 
-from graphs.reading.borrowers import VERBS
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
 from graphs.reading.tokens import Row, Token
@@ -19,32 +18,7 @@ HARMLESS = tag_set("""
     auxiliary copula it_was only already now please greeting thanks okay dash colon equals slash pay send get book
     come do leave loan instalment payment money whole all channel sends prompt till paybill account id number code
     label place lender entry ordinal clock link also correct each timing deadline day_of_month reason star is slip
-    banking banknote cents
-""")
-_OF_AN_ADVANCE = tag_set("advance change next later trails extra part rest status total said unit weeks months days")
-_OF_AN_ORDER = tag_set("wish intends can future ask yes_or_no to_another cancel part")
-_OF_A_REMARK = tag_set("""
-    month counted checking remind trade owe duty promise talk show said wish intends future next later trails status
-    rest accrued penalty policy rules ask how_much when where yes_or_no relative_word any can unit weeks months days
-    to_another instead instead_before habit expecting principal in_all_so_far since extra each shared other_business
-    elsewhere not nothing after roughly
-""")
-THINGS = ("unknown", "stranger", "elsewhere", "other_business", "unit")  # harmless in the name of a place
-_SUBJECTS = ("they", "their", "borrower", "relative", "somebody", "title", "my")
-_EXPLAIN_A_SUM = ("trade", "owe", "duty", "promise", "status", "rest", "ask", "instalment", "loan", "penalty")
-_THE_MONEY = ("money", "payment", "channel", "code", "instalment", "checking", *VERBS)
-
-
-# Words that leave the sum, the day and the payer as they were read.
-HARMLESS = tag_set("""
-    word phrase guessed conjugated last_in_clause stem light shy same_day counted some_time home point numeral scale
-    day_of_month_before attendance times noun past present filler determiner article i they me my their you given_me
-    to_me applied passive for_someone relative_clause that title human somebody anybody relative name_too doer source
-    recipient owner of from to for purpose with via via_before behalf behalf_before at within locative locative_before
-    auxiliary copula it_was only already now please greeting thanks okay dash colon equals slash pay send get book
-    come do leave loan instalment payment money whole all channel sends prompt till paybill account id number code
-    label place lender entry ordinal clock link also correct each timing deadline day_of_month reason star is slip
-    banking banknote cents
+    banking complaint banknote cents
 """)
 THINGS = ("unknown", "stranger", "elsewhere", "other_business", "unit")  # harmless in the name of a place
 

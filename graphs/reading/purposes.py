@@ -7,6 +7,7 @@ from graphs.reading.note import Note
 from graphs.reading.speech import Act
 
 NEARBY_CLAUSES = 20  # how much of a message is searched for signs of what it is about
+_TROUBLES = ("not", "wrong", "ask", "duty", "rest", "trade", "complaint")
 _TIES = ("loan", "instalment", "reference", "prompt", "sms")
 
 # What may follow "paid for" or "paid to" in a repayment.
@@ -65,23 +66,36 @@ def is_other_business(entry: Entry, note: Note) -> bool:
     from_borrower = note.scene.borrower is not None
     if from_borrower and entry.act is not Act.SEND and entry.has("wrong", "elsewhere", "policy"):
         return True
-    if tags & {*_TIES, "sends", "title", "lender"}:
+    if tags & {*_TIES, "sends", "lender"} or ("title" in tags and not entry.has("my")):
         return False
-    complains = bool(tags & {"not", "wrong", "ask", "duty", "rest", "trade"}) or any(clause.query for clause in nearby)
+    complains = not tags.isdisjoint(_TROUBLES) or any(clause.query for clause in nearby)
     if "banking" in tags and (complains or _is_own_account(entry, from_borrower)):
         return True
-    if from_borrower:
-        return entry.act is Act.PAID and (
-            "wrong" in tags or entry.has("somebody") or (complains and not entry.sum and not entry.has("pay"))
+    if entry.act is Act.SEND:
+        return (complains and not entry.sum) or entry.has("given_me")
+    if not from_borrower:  # "a lady paid 500, I did not get her name" is a repayment
+        is_their_own = not tags.isdisjoint(("not", "wrong", "duty", "complaint")) or entry.has("my", "you")
+        return (
+            is_their_own and entry.act is not Act.REVERSE and not entry.who and tags.isdisjoint(("somebody", "entry"))
         )
-    return entry.act is Act.PAID and entry.has("my") and entry.has("relative")
+    if entry.act is Act.PAY_LOAN:
+        return not tags.isdisjoint(("complaint", "hedge", "cancel", "banking")) or (
+            complains and not entry.sum and "not" in tags
+        )
+    taken = entry.clause.does("get") and entry.has("from") and entry.has("me")
+    undone = not tags.isdisjoint(("wrong", "complaint")) or any(
+        clause.does("cancel", "reverse") and not clause.does("past") for clause in nearby
+    )
+    of_another = entry.has("somebody") or (entry.has("my") and entry.has("human"))
+    return taken or undone or of_another or (complains and not entry.sum and not entry.has("pay"))
 
 
 def _is_own_account(entry: Entry, from_borrower: bool) -> bool:
     """As in "transfer 500 to my account". A borrower who paid may well ask for their account to be updated."""
-    if from_borrower and entry.act in (Act.PAID, Act.PAY_LOAN):
+    if from_borrower and entry.act is Act.PAID:
         return False
-    return (entry.has("my") and entry.has("account")) or (entry.act is Act.REVERSE and entry.has("my", "i", "send"))
+    is_own = (entry.has("my") and entry.has("account")) or (entry.has("i") and entry.has("wish") and not from_borrower)
+    return is_own or (entry.act is Act.REVERSE and entry.has("my", "i", "send"))
 
 
 def is_far_fetched(entry: Entry) -> bool:

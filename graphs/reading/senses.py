@@ -119,6 +119,10 @@ def _any(row: Row, at: int) -> None:
 def _relative_word(row: Row, at: int) -> None:
     """As in "it is Rose who paid", against "who paid?"."""
     opens = row[row.skip(at - 1, "greeting", "please", "title", "okay", step=-1)].has("stop", "show", "ask")
+    still_to_happen = row[at + 1].has("i") and row[at + 2].has(*VERB_TAGS) and not row[at + 2].has("past")
+    if row[at].key == "when" and still_to_happen and not opens:
+        _become(row[at], "if", "until")  # "I will pay when I get paid"
+        return
     inverted = row[at + 1].has("auxiliary", "owner") and row[at].key not in ("which", "who")
     if not inverted and (not opens or (row[at].key == "when" and row[at + 1].has("i", "they", "borrower"))):
         _become(row[at], "filler")

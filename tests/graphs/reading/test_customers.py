@@ -22,6 +22,11 @@ I sent 100 and the receiver got 95
 I paid 120 and now it says reverted
 I sent some money and was charged a fee
 Transfer of 500 still pending
+You took 200 from me without asking
+Please help, I sent 300 and it failed
+Please put the 200 back in my account
+Tell me how to send 300
+My boss sent 3000 but nothing came
 I want to exchange 500 GBP to EUR
 I paid with my card and it's still pending
 """.strip().splitlines()
