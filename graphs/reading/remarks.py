@@ -11,8 +11,8 @@ from graphs.reading.tokens import Row
 SHORTEST_SENTENCE = 4  # words; a shorter remark may be a label on the sum, such as "burial fund"
 
 _OF_A_REMARK = HARMLESS | tag_set("""
-    month counted checking remind trade owe duty promise talk show said wish intends future next later trails status
-    rest accrued penalty policy rules ask how_much when where yes_or_no relative_word any can unit weeks months days
+    counted checking remind trade owe duty promise talk show said wish intends future next later trails status rest
+    accrued penalty policy rules ask how_much when where yes_or_no relative_word any can unit weeks months days
     to_another instead instead_before habit expecting principal in_all_so_far since extra each shared other_business
     elsewhere not nothing after roughly
 """)
@@ -75,7 +75,9 @@ def _is_known(remark: Clause, row: Row, at: int, entry: Entry, off_topic: bool) 
         return False
     if token.has("unknown", "stranger", "elsewhere", "unknown_verb"):
         return off_topic or remark.does("trade") or remark.has("ask") or names_a_place(row, at)
-    if token.has("vague_day", "last", "ago"):
+    if token.has("month") and (remark.looks_ahead or row[at - 1].has("for", "of", "since", "deadline")):
+        return True
+    if token.has("vague_day", "last", "ago", "month"):
         return entry.day is not None or remark.has("borrower", "not", "owe", "duty") or row[at + 1].has("owner")
     if token.has("hedge", "if"):
         return remark.does("trade")
