@@ -22,6 +22,8 @@ _THE_MONEY = ("money", "payment", "channel", "code", "instalment", "checking", *
 
 
 def is_harmless(remark: Clause, entry: Entry) -> bool:
+    if _is_gibberish(remark):
+        return False
     if _is_an_apology(remark, entry) or _excuses_the_delay(remark, entry) or _says_it_was_checked(remark):
         return True
     if remark.has("not_a_payment") or _may_unsettle(remark, entry):
@@ -39,6 +41,12 @@ def leaves_it_unchecked(remark: Clause) -> bool:
     done = remark.has("counted") or any(token.has("past") for token in remark.all("show", "checking"))
     still_to_do = remark.has("future", "present", "intends", "rest", "later", "i", "checking")
     return still_to_do and not done and not remark.has("how_much", "penalty")
+
+
+def _is_gibberish(remark: Clause) -> bool:
+    """With not one known word in it, there is no telling what it is about."""
+    words = remark.all("word", "borrower", "stranger")
+    return len(words) > 2 and all(word.has("unknown", "stranger") and not word.has("everyday") for word in words)
 
 
 def _is_an_apology(remark: Clause, entry: Entry) -> bool:

@@ -171,6 +171,7 @@ def test_no_money_moves(scene, said):
         "Kamau paid 1500 each for two weeks",
         "Kamau gave 3000 to give Lucy",
         "Kamau left with 3000",
+        "Kamau paid 3000 yesterday, zorblat blorp flarp glim",
         "Back in February, Kamau paid 3000",
         "Kamau's son sent him 3000",
         "Kamau keeps 3000 under the mattress",
