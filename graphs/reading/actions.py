@@ -7,9 +7,10 @@ from graphs.reading.caution import is_accounted_for, leaves_nothing_over
 from graphs.reading.dates import When
 from graphs.reading.entries import Entry, drafted
 from graphs.reading.fields import REPAYMENTS
-from graphs.reading.inquiries import inquiries
+from graphs.reading.inquiries import Heard, inquiries
 from graphs.reading.note import Note, Reading, Remark
 from graphs.reading.purposes import NEARBY_CLAUSES, is_far_fetched, is_other_business
+from graphs.reading.rivals import ask_about_rivals
 from graphs.reading.speech import MONEY_ACTS, Act
 from graphs.reading.story import Story
 from graphs.reading.telling import story_of
@@ -51,10 +52,10 @@ def read(note: Note) -> Reading:
     if money and not leaves_nothing_over(money, entries, note):
         money[0].unsure()
     if len(money) == 1 and money[0].act is Act.PAID and "unsure" in money[0].flags:
-        _ask_about_a_stray_day(money[0], note)
+        ask_about_rivals(money[0], entries, note)
     _check_total(story.total, money)
     drafts = [drafted(entry, note) for entry in entries]
-    drafts += inquiries(story.heard, note, alone=not entries)
+    drafts += inquiries(_left_over(story, entries), note, alone=not entries)
     if not drafts:
         remark = _remark(note)
         return Reading(
@@ -63,6 +64,14 @@ def read(note: Note) -> Reading:
         )
     sum_unread = not entries and any(clause.has("sum") and clause.has("unknown") for clause in note.clauses)
     return Reading(tuple(drafts), sure=not sum_unread and not any("unsure" in entry.flags for entry in entries))
+
+
+def _left_over(story: Story, entries: list[Entry]) -> list[Heard]:
+    """A verb that came to nothing may be part of a question: "mtu akichelewa kulipa, faini gani?"."""
+    if entries or not any(act is Act.QUESTION for _, act, _ in story.heard):
+        return story.heard
+    dropped: list[Heard] = [(entry.clause, Act.ASIDE, entry.who) for entry in story.entries]
+    return sorted(story.heard + dropped, key=lambda heard: heard[0].start)
 
 
 def _is_worth_a_question(promise: Entry, note: Note) -> bool:
@@ -226,17 +235,6 @@ def _check(entry: Entry) -> None:
         entry.day = Token(vague.start, vague.end, vague.text, tags={"either": ""}, value=When(None, None))
     if not is_accounted_for(entry):
         entry.unsure()
-
-
-def _ask_about_a_stray_day(entry: Entry, note: Note) -> None:
-    """A card that says "today" is easily tapped, although the message seems to name another day."""
-    if entry.day or len(note.clauses) > NEARBY_CLAUSES:
-        return
-    days = [day for clause in note.clauses if not clause.looks_ahead for day in clause.all("date")]
-    day = next((day for day in days if day.value.past and not day.has("today", "ahead", "of_instalment")), None)
-    if day:
-        choices = (str(day.value.past), str(note.scene.today))
-        entry.day = replace(day, tags={"either": ""}, value=When(None, None), choices=choices)
 
 
 def _vague_day(entry: Entry) -> Token | None:

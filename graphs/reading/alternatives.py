@@ -21,6 +21,8 @@ def alternatives(row: Row, at: int) -> Found | None:
     second = row[stop - 1]
     if first.has("quantity") and row[at + 1].has("sum") and first.has("count") and _is_next_to(first, row[at + 1]):
         second, stop, ranged = row[at + 1], at + 2, True  # "do teen hazaar"
+    if first.has("sum") and second.has("count") and second.has("quantity") and joint.has("or"):
+        return row.join(at, stop, "quantity sum either", Amount(None, first.value.currency))  # "elfu mbili au tatu"
     if first.has("quantity") and second.has("sum") and (joint.has("or") or ranged):
         return _either_sum(row, at, stop)
     if not joint.has("or"):
@@ -37,7 +39,10 @@ def alternatives(row: Row, at: int) -> Found | None:
 def _is_next_to(count: Token, sum_: Token) -> bool:
     low, high = count.value.value, sum_.value.value
     return bool(
-        low and high and not count.text[0].isdigit() and high in ((low + 1) * 100, (low + 1) * 1000, low * 1000)
+        low
+        and high
+        and not count.text[0].isdigit()
+        and any(low * scale <= high <= (low + 1) * scale for scale in (100, 1000))
     )
 
 

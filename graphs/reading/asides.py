@@ -73,7 +73,13 @@ def _denial(story: Story, new: Entry) -> None:
     if last.act is Act.PROMISE:
         return
     forbids = clause.has("forbid") and clause.does("book", "send", "pay") and not clause.does("past")
-    if forbids or (story.correcting and clause.does(*VERBS)) or _gives_a_list_line_its_verb(last, new):
+    never_got_it = (
+        story.scene.borrower is None
+        and clause.does("get")
+        and clause.has("i")
+        and not (new.facts or clause.has("checking", "code", "rest"))
+    )
+    if forbids or never_got_it or (story.correcting and clause.does(*VERBS)) or _gives_a_list_line_its_verb(last, new):
         story.entries.pop()
         story.correcting = False
     elif (new.sum or clause.does("pay", "get")) and not clause.has("rest"):

@@ -27,7 +27,7 @@ class Clause:
     sentence: int
     query: bool = False  # a question mark follows
     before_a_list: bool = False  # it ends its line, or ends in a colon, and a line with a sum follows
-    trails_off: bool = False  # the message ends in "before" or "or"
+    trails_off: bool = False  # the message ends in "before" or "but"
     tags: set[str] = field(init=False)
     verb: set[str] = field(init=False)
 
@@ -85,7 +85,7 @@ def clauses_of(row: Row) -> list[Clause]:
         if token.has("query") and clauses:
             clauses[-1].query = not _only_protests(clauses[-1], clauses[-2:-1])
         sentence += token.has("stop")
-    if clauses and not joint.isdisjoint(("timing", "or", "contrast")):
+    if clauses and not joint.isdisjoint(("timing", "contrast")):
         clauses[-1].trails_off = True
     lines = {clause.sentence for clause in clauses if clause.has("sum", "borrower")}
     for clause, following in itertools.pairwise(clauses):

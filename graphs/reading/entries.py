@@ -146,7 +146,9 @@ def drafted(entry: Entry, note: Note) -> Draft:
 def _take_sum(entry: Entry, fields: Fields) -> None:
     if entry.sum:
         fields.sum(entry.sum, entry.amount)
-        fields.values["currency"] = entry.sum.value.currency
+        named = entry.first("currency")  # "50 in dollars"
+        apart = named.tags["currency"] if named and named.tags["currency"] not in ("local", "KES", "INR") else None
+        fields.values["currency"] = entry.sum.value.currency or apart
         fields.values["advance"] = entry.advance if entry.act is Act.PAID else None
     elif entry.act is Act.PAY_LOAN:
         fields.values["currency"] = fields.scene.country.currency

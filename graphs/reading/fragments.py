@@ -53,6 +53,8 @@ def fragment(story: Story, new: Entry) -> None:
         _list_line(story, new)
     elif new.who and clause.has("said") and new.day and new.day.value.future != new.day.value.past:
         story.add(replace(new, act=Act.PROMISE))  # "Lucy says Friday"
+    elif new.who and last and last.implied and clause.has("instalment") and not new.sum:
+        story.add(replace(new, act=Act.PAID, implied=True))  # "Lucy 500, Peter the usual"
     elif new.who and officer and not (new.sum or new.target):
         _bare_name(story, new, new.who)
     elif new.target and last and last.act is Act.SEND and last.has("each"):

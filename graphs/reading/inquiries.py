@@ -37,7 +37,10 @@ class Sentence:
         if self.has("yes_or_no") and not self.has("i", "you", "anybody"):
             return False  # "can the agent phone me at night?"
         if any(
-            clause.does("talk") and not clause.does("past") and not clause.has("borrower") for clause in self.clauses
+            clause.does("talk")
+            and not clause.has("borrower")
+            and all(verb.has("guessed") for verb in clause.all("past"))
+            for clause in self.clauses
         ):
             return self.has("human", "escalate") or (self.has("me", "wish", "please") and not self.has("future"))
         if not self.has("human") or self.has("sum", "past", "policy", "penalty", "status", "pay", "send", "trade"):

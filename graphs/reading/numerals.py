@@ -268,6 +268,8 @@ def _leading_scales(row: Row, at: int, below: Decimal = LARGEST_SUM) -> Parsed |
     if row[first].has("half"):
         return value + scale / 2, first + 1
     rest = _leading_scales(row, first, below=scale) or _below_hundred(row, first)
+    if rest and times and first == stop and rest[0] == times[0] + 1 and rest[0] < 10 and scale == 1000:
+        return Decimal(0), rest[1]  # "elfu mbili tatu" is two or three thousand, and so no sum
     if rest and rest[0] < scale and _ends_a_sum(row, first, rest, linked=first > stop):
         return value + rest[0], rest[1]
     return value, stop

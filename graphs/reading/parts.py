@@ -124,8 +124,8 @@ def _rest_is_advance(entry: Entry, clause: Clause, whole: Decimal, others: list[
     elif clause.has("half"):
         entry.advance = (whole / 2).quantize(Decimal("0.01"))
         entry.unsure()
-    elif clause.has("rest", "extra", "part"):
-        entry.unsure()
+    elif clause.has("rest", "extra", "part") or clause.joined_by("extra"):  # "some of it is for next week"
+        entry.doubts.append(Doubt(field="amount", kind="ambiguous"))
     elif clause.has("advance") or clause.has("all", "whole", "that", "for"):
         entry.advance = whole
         entry.unsure()

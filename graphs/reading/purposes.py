@@ -112,6 +112,8 @@ def is_far_fetched(entry: Entry) -> bool:
         len(clause.all("unknown", "stranger")) for clause in entry.clauses if entry.who and entry.who.has("borrower")
     )
     clause = entry.clause
+    if entry.corrections and entry.who and entry.who.has("beneficiary") and not entry.has(*VERBS):
+        return True  # "Lucy's 500 should be 5000" speaks of an earlier booking
     stated = clause.has("auxiliary", "wish", "copula", "other_business", "elsewhere", "taker", "i")
     a_paying_verb = clause.has("me") or (clause.has("do", "light", *VERBS) and not clause.has("conjugated"))
     return (

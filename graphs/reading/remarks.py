@@ -163,7 +163,7 @@ def _is_an_afterthought(remark: Clause, entry: Entry) -> bool:
         return True
     earmarks = _says_nothing(remark) or (not remark.looks_ahead and remark.has("for", "of", "owner", "extra"))
     return not remark.has("borrower") and (
-        (remark.joined_by("contrast", "or") and not _is_another_trouble(remark))
+        (remark.joined_by("contrast") and not _is_another_trouble(remark))
         or (_points_back(remark) and not remark.does("book", "get") and remark.has("past", "trade", "for", "of", "to"))
         or (remark.does("owe") and not remark.joint and not remark.has("sum"))  # "paid 500 short"
         or (remark.has("next") and earmarks)

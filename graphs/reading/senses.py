@@ -32,7 +32,14 @@ def _no(row: Row, at: int) -> None:
         _become(token, "filler")
     if token.key != "no":
         return
-    if before.has("id", "label", "code", "loan", "till", "channel", "my", "their", "that", "to") or following.has(
+    numbered = (
+        before.has("bare")
+        and len(before.key) < 3
+        and row[row.skip(at + 1, "stop", most=1)].has("locative_before", "label")
+    )
+    if numbered:
+        _become(token, "label")  # "10 no. market"
+    elif before.has("id", "label", "code", "loan", "till", "channel", "my", "their", "that", "to") or following.has(
         "owner"
     ):
         _become(token, "number")
@@ -235,7 +242,13 @@ def _until(row: Row, at: int) -> None:
 def _and(row: Row, at: int) -> None:
     """Hindi "500 aur diye" is "gave 500 more". Swahili "na" is also "with" and "by"."""
     before, following = row[at - 1], row[at + 1]
-    if before.has("quantity") and row[at].has("extra") and following.has("stop", "comma"):
+    if (
+        row[at].key in ("also", "pia")
+        and before.has("borrower", "they", "auxiliary")
+        and following.has(*VERB_TAGS, "auxiliary")
+    ):
+        _become(row[at], "also")
+    elif before.has("quantity") and row[at].has("extra") and following.has("stop", "comma"):
         _become(row[at], "hedge")  # "3000 plus"
     elif before.has("quantity") and following.has("last_in_clause"):
         _become(row[at], "extra")
@@ -302,6 +315,13 @@ def _retract(row: Row, at: int) -> None:
 def _to(row: Row, at: int) -> None:
     """After a Hindi verb, "to" is "then"."""
     if (
+        row[at].key == "to"
+        and row[at - 1].has("relative")
+        and row[at + 1].has("borrower")
+        and row[at + 2].has("auxiliary", "pay")
+    ):
+        _become(row[at], "of")  # "the husband to Nancy has brought"
+    elif (
         row[at].key == "to"
         and row[row.skip(at - 1, "filler", step=-1)].has("last_in_clause")
         and not row[at + 1].has("target")

@@ -211,6 +211,8 @@ def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
     meaning = lexicon.meaning(before.key) or {}
     if "currency" in meaning:
         return (after.has("figure") and len(before.key) <= 4 and not row[at - 2].has("figure")) or row.touches(at + 1)
+    if before.key == "no" and row[at - 2].has("figure") and len(row[at - 2].key) < 3 and after.has("word"):
+        return True
     if before.key in ("mr", "mrs", "ms", "dr", "smt", "approx", "amt"):
         return True
     return after.has("figure", "code_like", "lettered_id") and not {"number", "code", "id", "label"}.isdisjoint(meaning)

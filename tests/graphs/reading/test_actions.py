@@ -30,6 +30,13 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     Lucy paid 2000 strike that 2500 => paid 7889 2500
     Lucy sold her maize on Monday. She paid 500 => paid 7889 500 ?date:ambiguous !unsure
     Lucy paid 2000, she paid 2500 => paid 7889 ?amount:ambiguous !unsure
+    Lucy paid 1400 and Peter also paid => paid 7889 1400; paid 8015
+    The husband to Lucy has brought 1000 => paid 7889 1000
+    Lucy says she sent 1500 but I only see 1400 => paid 7889 ?amount:ambiguous !unsure
+    Lucy paid 1400, or was it Peter => paid 1400 ?borrower:ambiguous !unsure
+    Lucy paid 1400 yesterday, Monday => paid 7889 1400 ?date:ambiguous !unsure
+    Lucy paid 50 in dollars => paid 7889 USD 50 !unsure
+    Lucy's 500 should be 5000 => unclear 7889 5000 ?intent:ambiguous !unsure
     Lucy paid like 500 => paid 7889 500 !hedged
     Lucy paid her instalment => paid 7889 ?amount:instalment
     Lucy cleared the loan => paid 7889 ?amount:balance
@@ -117,6 +124,7 @@ def test_a_borrower(said, meant):
         (KENYA, "Kamau angelipa 3000"),
         (KENYA, "Lucy amekataa kulipa 500"),
         (KENYA, "I gave Lucy 500"),
+        (KENYA, "Lucy alikuja na 500 lakini sijachukua kitu"),
         (KENYA, "Lucy got 3000 from her chama"),
         (KENYA, "Lucy ametumiwa 3000 na mwanawe"),
         (KENYA, "Lucy paid 3000?"),
