@@ -37,7 +37,7 @@ class ActionRules:
         return ()
 
     def overhear(self, note: Note, desk: Desk) -> Sequence[Draft]:
-        """The last try at a message in which the rules found no action and no sum."""
+        """The last try at a message in which the rules found nothing definite."""
         return ()
 
     def takes_a_no(self, desk: Desk) -> bool:

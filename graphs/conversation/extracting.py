@@ -12,9 +12,12 @@ from graphs.conversation.state import Case, State, Turn
 from graphs.desk import Desk
 from graphs.model.prompt import first_prompt, reflection_prompt
 from graphs.reading.note import Note, Reading
+from graphs.reading.replies import Reply
 from ledger.drafts import UNCLEAR, Doubt, Draft
 from ledger.proposals import Proposal
 from ledger.store import proposals
+
+_VAGUE = ("loan_status", "schedule_follow_up")
 
 
 def preparse(state: State, runtime: Runtime[Turn]) -> State:
@@ -34,13 +37,10 @@ def extract(state: State, runtime: Runtime[Turn]) -> State:
         return {"case": new_case(heard, turn, "command")}
 
     rules = _by_rules(note, turn)
-    if not (rules.drafts or note.sums) and rules.remark == "other":
-        if (newest := newest_seen(turn.desk)) and newest.question:
-            return {"case": new_case(newest.drafts, turn, "answer", answering=newest)}  # a failed try at answering
-        if not _needs_model(rules, turn) and (
-            heard := _first(one.overhear(note, turn.desk) for one in turn.actions.values())
-        ):
-            return {"case": new_case(heard, turn, "documents")}
+    if not _needs_model(rules, turn) and (heard := _by_documents(note, rules, turn)):
+        return {"case": new_case(heard, turn, "documents")}
+    if _is_blank(note, rules) and (newest := newest_seen(turn.desk)) and newest.question:
+        return {"case": new_case(newest.drafts, turn, "answer", answering=newest)}  # a failed try at answering
     found: State = {"reading": rules, "case": new_case(rules.drafts, turn, "rules", sure=rules.sure)}
     if _needs_model(rules, turn):
         found |= _ask_model(state, turn, first_prompt(note))
@@ -72,6 +72,20 @@ def _by_rules(note: Note, turn: Turn) -> Reading:
     named = turn.rules(reading.preparse(f"{about} {note.text}", turn.scene))
     # An id that is nobody's would be read as a sum.
     return named if named.drafts and all(draft.borrower == about for draft in named.drafts) else rules
+
+
+def _is_blank(note: Note, rules: Reading) -> bool:
+    return not (rules.drafts or note.sums) and rules.remark == "other"
+
+
+def _by_documents(note: Note, rules: Reading, turn: Turn) -> Sequence[Draft]:
+    """To the rules, "how much for a new passbook?" asks for a balance. The words that they do not know may say more."""
+    is_vague = all(draft.type in _VAGUE and not draft.doubts for draft in rules.drafts) and not note.of("borrower")
+    if not (_is_blank(note, rules) or (rules.drafts and is_vague and Reply(note).has("unknown"))):
+        return ()
+    heard = _first(action.overhear(note, turn.desk) for action in turn.actions.values())
+    # A borrower's own balance does no harm beside it. Staff would be asked whose.
+    return heard and (*(() if turn.desk.sender.is_staff else rules.drafts), *heard)
 
 
 def _first(readings: Iterable[Sequence[Draft]]) -> Sequence[Draft]:

@@ -37,6 +37,18 @@ def model(server, lender, policies):
     return server[0]
 
 
+def test_a_question_that_only_sounds_like_one_on_a_balance_goes_to_the_documents(play):
+    play("""
+        amina: Mary paid 500
+        amina: client passed away does the widow have to pay
+        bot: The policy says
+        amina: Atieno
+        = booked 2774 500
+        8832: how much do I still owe on my loan
+        bot never: policy
+    """)
+
+
 def test_a_repayment_and_a_question_get_one_reply(lender, policies):
     answer = lender.say(
         "amina",
