@@ -46,7 +46,7 @@ def _in_one_sentence(last: Entry, new: Entry) -> bool:
 
 def _gives_a_list_line_its_verb(last: Entry, new: Entry) -> bool:
     """As in "Lucy 500, still owing" or "Lucy 500, not paid"."""
-    about_it = last.implied and _in_one_sentence(last, new) and not (new.who or new.sum)
+    about_it = last.implied and _in_one_sentence(last, new) and not (new.who or new.sum or new.has("somebody", "rest"))
     arrived = new.act is Act.ASIDE and new.clause.does("get") and new.clause.does("past")  # "dono aa gaye"
     return about_it and not arrived and new.clause.does(*VERBS, "owe", "trade")
 

@@ -20,6 +20,7 @@ class Who:
     ids: tuple[str, ...]  # everyone who fits; for an id and a name that disagree, both
     disagree: bool = False
     near: bool = False  # matched only by a spelling that may be somebody else's name
+    surname_fits: tuple[str, ...] = ()  # though the first name does not, which may be a nickname
 
 
 class Names:
@@ -96,6 +97,8 @@ class Names:
         match = self.roster.called(token.key)
         if not match.ids and token.has("unknown", "guessed"):
             match = self.roster.nearly_called(token.key)
+            if not shared(ids, match.ids) and len(ids) <= MOST_NAMESAKES:
+                return self.roster.nearly_among(token.key, ids)
         return Match(shared(ids, match.ids), match.fit)
 
     def _is_other_surname(self, row: Row, at: int) -> bool:
@@ -157,7 +160,7 @@ class Names:
         if stop > at + 1 and self.roster.called(row[at + 1].key).ids:
             if not (_is_capitalised(row[at]) and _is_capitalised(row[at + 1])) or self._next_is_name(row, at + 1):
                 return None
-            return row.join(at, stop, "borrower", Who(()))
+            return row.join(at, stop, "borrower", Who((), surname_fits=self.roster.called(row[at + 1].key).ids))
         return row.join(at, stop, "stranger", Who(()))
 
     def _next_is_name(self, row: Row, at: int) -> bool:
@@ -188,6 +191,10 @@ def name_with_id(row: Row, at: int) -> Found | None:
     if not second.has("borrower") or first.has("by_id") == second.has("by_id"):
         return None
     agreed = shared(first.value.ids, second.value.ids)
+    if nicknamed := shared(first.value.surname_fits, second.value.ids) or shared(
+        second.value.surname_fits, first.value.ids
+    ):
+        return row.join(at, place + 1 + (row[place + 1].key == ")"), "borrower by_id", Who(nicknamed, near=True))
     listed = any(row[between].key == "," for between in range(at, place)) and not row[place - 1].has("id", "number")
     if listed and not agreed:
         return None

@@ -44,7 +44,7 @@ def leaves_nothing_over(money: Sequence[Entry], entries: Sequence[Entry], note: 
     taken = {id(clause) for entry in entries for clause in entry.clauses}
     remarks = [clause for clause in note.clauses if id(clause) not in taken]
     if len(money) > 1:  # a list gets a card anyway, so only a line that it lacks is worth a warning
-        remarks = [clause for clause in remarks if clause.has("sum", "wrong") and not clause.has("total")]
+        remarks = [clause for clause in remarks if clause.has("sum", "wrong") and not clause.has("total", "get")]
         remarks = [clause for clause in remarks if not clause.joined_by("line") or clause.has("unknown", "wrong")]
     promised = [clause for entry in entries if entry.act is Act.PROMISE for clause in entry.clauses]
     if any(leaves_it_unchecked(clause) and not clause.has("borrower") for clause in promised):
@@ -215,6 +215,8 @@ def _names_the_instalment(row: Row, at: int, entry: Entry) -> bool:
     if row[at].has("last") or before.has("last"):
         unit = at + row[at].has("last")
         return row[unit].has("weeks", "months") and row[unit + 1].has("owner")
+    if row[at].has("days") and entry.day and not before.has("count", "next"):
+        return True  # "on Monday, market day"
     beside = (row[row.skip(at - 1, "owner", step=-1)], row[row.skip(at + 1, "of", "number")])
     if any(word.has("count", "date") for word in beside):
         return True

@@ -33,7 +33,7 @@ class Entry:
     advance: Decimal | None = None
     implied: bool = False  # no verb said what it is
     presumed: bool = False  # the borrower is only the one who was last spoken of
-    unchecked: bool = False  # the rules added or subtracted, and the sender did not state the result
+    unchecked: bool = False  # its figures were added up by the rules alone, or do not add up
     in_company: bool = False  # one verb served several borrowers
     corrections: list[range] = field(default_factory=list)  # where "sorry, I counted again" and the like stand
     flags: dict[FlagKind, str] = field(default_factory=dict)

@@ -80,7 +80,11 @@ def _id_score(row: Row, at: int, roster: Roster, named: bool, anyone: bool) -> i
     score += 5 * _is_subject(row, at) + 2 * _opens(row, at)
     score += 2 * (_opens(row, at) and row[row.skip(at + 1, "dash", "comma")].has("quantity"))
     score -= 5 * _follows_verb(row, at) + 2 * named
-    score -= 3 * before.has("hedge", "hedge_near", "part", "extra", "total", "doer", "source", "only")
+    score -= (
+        3
+        * before.has("hedge", "hedge_near", "part", "extra", "total", "doer", "source", "only")
+        * (not _is_subject(row, at))
+    )
     score -= 2 * following.has("part", "money", "advance", "from", "each") + 5 * (following.has("rest") and anyone)
     paired = row[row.skip(at + 1, "dash", "comma")]
     if paired.has("bare") and not roster.is_crowded_at(paired.key) and paired.key in roster and not known:
@@ -119,7 +123,9 @@ def _is_subject(row: Row, at: int) -> bool:
     verb = row[place]
     if not verb.has(*VERBS, "promise", "owe", "come", "wish") or verb.has("last_in_clause") or _follows_verb(row, at):
         return False
-    after = row[row.skip(place + 1, "filler", "me", "date", "only", "hedge", "hedge_near", "their", "dash", "money")]
+    after = row[
+        row.skip(place + 1, "filler", "me", "date", "only", "hedge", "hedge_near", "their", "dash", "money", "comma")
+    ]
     return (
         after.has("quantity")
         or row[place + 1].has("me")

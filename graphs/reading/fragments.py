@@ -22,7 +22,7 @@ def heads_a_list(story: Story, new: Entry) -> bool:
     act, before = new.act, story.before
     if act is Act.FRAGMENT and before and before.clause.sentence == clause.sentence and not before.who:
         act = Act.ASIDE if before.act in (Act.DENIAL, Act.ASIDE) and before.clause.does("owe", *VERBS) else act
-    if act is Act.FRAGMENT and clause.has("status", "elsewhere", "penalty") and not clause.has("payment"):
+    if act is Act.FRAGMENT and clause.has("status", "elsewhere", "penalty") and not clause.has("payment", "summary"):
         act = Act.ASIDE
     elif act is Act.FRAGMENT and not new.day:
         return False
@@ -34,6 +34,8 @@ def heads_a_list(story: Story, new: Entry) -> bool:
         act = Act.FRAGMENT  # "morning so far", "the first one failed to go"
     elif act is Act.SEND or (act is Act.ASIDE and clause.does("come", "talk", "show")):
         act = Act.FRAGMENT  # "met the group today"
+    if act is Act.DENIAL and clause.has("nothing") and clause.has("count"):
+        act = Act.FRAGMENT  # "4 present, 1 absent"
     story.heading = replace(new, act=act)
     if new.day and act is not Act.PROMISE:
         story.day = new.day

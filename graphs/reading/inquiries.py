@@ -42,7 +42,11 @@ class Sentence:
             and all(verb.has("guessed") for verb in clause.all("past"))
             for clause in self.clauses
         ):
-            return self.has("human", "escalate") or (self.has("me", "wish", "please") and not self.has("future"))
+            return (
+                self.has("human", "escalate")
+                or (self.has("title") and self.has("source"))
+                or (self.has("me", "wish", "please") and not self.has("future"))
+            )
         if not self.has("human") or self.has("sum", "past", "policy", "penalty", "status", "pay", "send", "trade"):
             return False
         strange = sum(len(clause.all("unknown")) for clause in self.clauses)

@@ -59,11 +59,13 @@ def add_part(entry: Entry, part: Entry, others: list[Decimal]) -> bool:
         return True
     elif others and sum(others) + value == whole and not clause.has("extra"):
         others.append(value)  # "3300, 2000 in cash and 1300 online"
+        entry.unchecked = False
     elif _is_on_top(clause) and not (entry.advance and value + entry.advance == whole):
         entry.added += value
         entry.unchecked = True
     elif value < whole and (clause.has("part", "bracketed") or _names_a_purpose(clause)):
         others.append(value)
+        entry.unchecked = not clause.has("part") and sum(others) + (entry.advance or 0) != whole  # until it adds up
     else:
         return False
     entry.absorb(part)
@@ -98,8 +100,7 @@ def _add_advance(entry: Entry, clause: Clause, whole: Decimal, value: Decimal, o
     earmarked = first.has("weeks", "months", "instalment", "of_instalment") and not first.has("total")
     if others:
         on_top = False
-        if sum(others) + value != whole:
-            entry.unsure()
+        entry.unchecked = sum(others) + value != whole
     elif (clause.has("part", "rest", "with") and not clause.has("with")) or (
         clause.joined_by("bracket") and not said_extra
     ):
@@ -120,7 +121,7 @@ def _rest_is_advance(entry: Entry, clause: Clause, whole: Decimal, others: list[
     if entry.added > 0:  # "and an extra 500, as an advance"
         entry.advance, entry.unchecked = entry.added, not entry.has("extra")
     elif clause.has("rest", "extra") and others:
-        entry.advance = whole - sum(others)
+        entry.advance, entry.unchecked = whole - sum(others), False
     elif clause.has("half"):
         entry.advance = (whole / 2).quantize(Decimal("0.01"))
         entry.unsure()

@@ -59,7 +59,12 @@ def _excuses_the_delay(remark: Clause, entry: Entry) -> bool:
     is_late = entry.act is Act.PAID and entry.day is not None and not entry.day.has("today")
     doubts = ("hedge", "checking", "if", "wrong", "retract", "currency", "elsewhere", "advance", "next", "get")
     facts = ("sum", "borrower", "target", "reference", "money", "payment", "not_a_payment")
-    if not is_late or len(remark.tokens) == 1 or remark.has(*doubts, *facts) or remark.does("show", "cancel"):
+    if (
+        not is_late
+        or (len(remark.tokens) == 1 and not remark.has("conjugated"))
+        or remark.has(*doubts, *facts)
+        or remark.does("show", "cancel")
+    ):
         return False
     on_its_day = all(is_its_day(day, entry, remark.row) for day in remark.all("date"))
     return on_its_day and (remark.does("book") or not remark.does("pay"))
@@ -118,7 +123,7 @@ def _is_about_something_else(remark: Clause, entry: Entry) -> bool:
     has_a_subject = remark.has(*_SUBJECTS, "copula", "trade")
     if precedes(remark, entry):  # it cannot take back what is still to be said, but it may be a heading
         is_close = entry.implied or remark.sentence == entry.clause.sentence
-        is_a_heading = remark.has("elsewhere") or (len(remark.tokens) <= 2 and is_close)
+        is_a_heading = remark.has("elsewhere") or (len(remark.tokens) <= 2 and is_close and not remark.has("past"))
         return has_a_subject or remark.has("i") or not is_a_heading
     length = len(remark.tokens) + remark.has("auxiliary", "is", "conjugated")
     is_a_sentence = length >= SHORTEST_SENTENCE and not remark.has("elsewhere", "for", "behalf_before")

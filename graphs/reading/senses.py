@@ -202,6 +202,13 @@ def _owner(row: Row, at: int) -> None:
         _become(row[at], "do", "past", "last_in_clause")
 
 
+def _place_name(row: Row, at: int) -> None:
+    """As in "Tabaka group", which chances to parse as a verb."""
+    name = row[at - 1]
+    if name.text.istitle() and name.has("conjugated") and not name.has("past"):
+        _become(name, "unknown")
+
+
 def _conjugated(row: Row, at: int) -> None:
     token = row[at]
     if token.has("passive") and token.has("pay", "send") and not token.has("for_someone"):
@@ -369,6 +376,7 @@ def _actually(row: Row, at: int) -> None:
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
     "not": _coaxing,
+    "locative_before": _place_name,
     "correction": _actually,
     "trade": _trade,
     "reason": _since,

@@ -5,10 +5,9 @@ from decimal import Decimal
 from graphs.reading.entries import Entry
 from graphs.reading.parts import add_part, is_for_later, may_be_part
 from graphs.reading.speech import Act
-from graphs.reading.story import Story
+from graphs.reading.story import LONGEST_LIST, Story
 from ledger.drafts import Doubt
 
-LONGEST_LIST = 100  # lines that one closing remark, such as "all paid yesterday", reaches back over
 _ABOUT_A_PAYMENT = ("channel", "money", "payment", "loan", "instalment")
 
 
@@ -60,9 +59,14 @@ def continues(story: Story, new: Entry) -> bool:
 
 
 def _totals_a_list(story: Story, new: Entry) -> bool:
-    if not (new.clause.has("total") and new.sum and not new.who):
+    lines = (
+        [entry for entry in story.entries[-LONGEST_LIST:] if entry.act is Act.PAID] if new.sum and not new.who else []
+    )
+    if len(lines) < 2 or not (new.has("total") or new.act in (Act.FRAGMENT, Act.PAID)):
         return False
-    if sum(entry.act is Act.PAID for entry in story.entries[-LONGEST_LIST:]) < 2:
+    of_nobody = not new.has("from", "somebody", "they", "reference", "sms", "extra")
+    adds_up = new.amount == sum(line.amount or 0 for line in lines)
+    if not (new.has("total") or (of_nobody and (adds_up or new.clause.does("get")))):  # "collected 5150"
         return False
     story.total = new.sum
     return True

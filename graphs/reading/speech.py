@@ -43,9 +43,16 @@ def act_of(clause: Clause, from_borrower: bool) -> Act:
         and not _gives_change(clause)
         and not (clause.does("pay") and clause.has("target"))
     ):
-        return Act.ASIDE if from_borrower or clause.has("future") or clause.does("past") else Act.REVERSE
+        is_an_order = not (from_borrower or clause.has("future") or clause.does("past"))
+        return (
+            Act.REVERSE
+            if is_an_order and not (clause.does("present") and not clause.has("sum", "entry"))
+            else Act.ASIDE
+        )
     if clause.does("remind", "promise") or _sets_a_day(clause, from_borrower):
         return Act.PROMISE
+    if clause.tokens[0].has("in_all_so_far") and clause.has("borrower") and not clause.verb and not clause.has("total"):
+        return Act.FRAGMENT  # "so far Lucy 500 and Peter 300"
     settles = clause.does("pay") and clause.does("past") and clause.has("doer")  # "Ramesh ne bakaya chuka diya"
     if clause.does("trade", "talk", "show", *(() if settles else ("owe",))) or clause.has(
         "duty", "in_all_so_far", "would"

@@ -13,6 +13,8 @@ from graphs.reading.speech import NOTHING_MOVES, Act
 from graphs.reading.tokens import Token
 from ledger.drafts import Doubt
 
+LONGEST_LIST = 100  # lines that one closing remark, such as "all paid yesterday", reaches back over
+
 
 @dataclass(slots=True)
 class Story:
@@ -57,6 +59,9 @@ class Story:
         if new.act is Act.PAID:
             self._carry_day(new)
             _note_advance(new)
+            if new.day and new.has("all"):  # "Lucy 500 Peter 300 both yesterday"
+                for entry in self.entries[-LONGEST_LIST:]:
+                    entry.day = entry.day or (new.day if entry.act is Act.PAID else None)
         elif new.act is Act.PROMISE and not new.day:
             self._look_back_for_a_day(new)
         if self._is_governed(new.clause):

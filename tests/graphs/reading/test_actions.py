@@ -37,6 +37,10 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     Lucy paid 1400 yesterday, Monday => paid 7889 1400 ?date:ambiguous !unsure
     Lucy paid 50 in dollars => paid 7889 USD 50 !unsure
     Lucy's 500 should be 5000 => unclear 7889 5000 ?intent:ambiguous !unsure
+    Day summary\nLucy 500\nPeter 300\nCash in hand 800 => paid 7889 500; paid 8015 300
+    Lucy 500\nPeter 300\ncollected 900 => paid 7889 500 ?total:total; paid 8015 300
+    Tabaka group leo: Lucy 500, Peter 300 => paid 7889 500; paid 8015 300
+    Joe Kamau 8832 paid 500 => paid 8832 500 !unsure
     Lucy paid like 500 => paid 7889 500 !hedged
     Lucy paid her instalment => paid 7889 ?amount:instalment
     Lucy cleared the loan => paid 7889 ?amount:balance
@@ -86,6 +90,7 @@ def test_an_officer_in_kenya(said, meant):
     Ramesh ka paytm aaya 2480 ref 6070 1184 9927 => paid 7490 2480 607011849927
     Ramesh 1200 diye.. nai nai 1400 diye => paid 7490 1400
     Ramesh 950 nikaal ke diya => paid 7490 950
+    Ramesh 500, Suresh 300, baaki koi nahi aaya => paid 7490 500; paid 7078 300
     Ramesh ne do teen hazaar diye => paid 7490 ?amount:ambiguous !unsure
     रमेश ने तीन हजार दिए जिसमें से पाँच सौ अगली किस्त के हैं => paid 7490 3000 advance 500
     Ramesh 500 aur Suresh 600 kal denge => remind 7490 500 03-12; remind 7078 600 03-12
@@ -179,6 +184,7 @@ def test_no_money_moves(scene, said):
         "Kamau paid 1500 each for two weeks",
         "Kamau gave 3000 to give Lucy",
         "Kamau left with 3000",
+        "Kamau paid 8465, 1750 cash",
         "Kamau paid 3000 yesterday, zorblat blorp flarp glim",
         "Back in February, Kamau paid 3000",
         "Kamau's son sent him 3000",
