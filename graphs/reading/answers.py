@@ -58,7 +58,8 @@ def _is_another_matter(reply: Reply, clause: Clause, act: Act, draft: Draft) -> 
     if act is Act.PAID:
         return draft.type in ("send_payment", "schedule_follow_up") and clause.has("sum")
     if act is Act.ASIDE:
-        return clause.does("trade", "owe") and clause.has("sum") and len(reply.all("sum")) == 1
+        gives_the_figure = clause.does("owe") and any(doubt.kind in ("balance", "instalment") for doubt in draft.doubts)
+        return not gives_the_figure and clause.does("trade", "owe") and clause.has("sum") and len(reply.all("sum")) == 1
     return act in (Act.SEND, Act.PAY_LOAN) and draft.type in REPAYMENTS and clause.has("target", "wish")
 
 

@@ -117,7 +117,7 @@ class Reply:
         if later:
             fields.values["advance"] = later[-1].value.value
         if whole:
-            token = (totals or at_home or whole)[-1]
+            token = (totals or [token for token in at_home if token.has("priced")] or at_home or whole)[-1]
             fields.sum(token, token.value.value)
             fields.values["currency"] = token.value.currency or (home if field == "currency" else draft.currency)
         elif field == "currency" and (named := self.last("currency")):
@@ -135,7 +135,8 @@ class Reply:
         named = [] if self.from_borrower else self.all("borrower")
         if not named:
             return None
-        who = next((token for token in named if token.has("beneficiary")), named[-1])
+        bare = [who for clause in self.clauses if not clause.verb for who in clause.all("borrower") if who in named]
+        who = next((token for token in named if token.has("beneficiary")), (bare or named)[-1])
         ids = who.value.ids
         for other in named:
             ids = shared(ids, other.value.ids) or ids
