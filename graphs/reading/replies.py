@@ -100,8 +100,10 @@ class Reply:
         unasked = {"borrower", "amount", "target"} - {"amount" if field in ("currency", "advance") else field}
         changes_more = any(getattr(draft, name) not in (None, getattr(merged, name)) for name in unasked)
         spare_sum = len(self.all("sum")) > 1 and not merged.advance
-        near_name = any(who.value.near for who in self.all("borrower"))
-        if changes_more or spare_sum or near_name or self.has("unknown", "elsewhere", "if"):
+        other_name = any(
+            who.value.near or merged.borrower not in (None, *who.value.ids) for who in self.all("borrower")
+        )
+        if changes_more or spare_sum or other_name or self.has("unknown", "elsewhere", "if"):
             merged = merged.flagged("unsure")
         return merged
 

@@ -23,7 +23,7 @@ def answered(note, field, reply, scene=KENYA):
     Lucy paid => amount => 4000 plus 500 advance => paid 7889 4500 advance 500
     Lucy cleared the loan => amount => she owed 2000 => paid 7889 2000
     Lucy paid 20 euros => currency => 2800 shillings at 140 => paid 7889 2800 !unsure
-    Mary paid 500 => borrower => Atieno, Wanjiku paid last week => paid 2774 500
+    Mary paid 500 => borrower => Atieno, Wanjiku paid last week => paid 2774 500 !unsure
     Lucy paid => amount => dont know => paid 7889
     Lucy paid 20 euros => currency => 2800 bob => paid 7889 2800
     Lucy paid 500 on 30/2 => date => yesterday => paid 7889 500 03-10
