@@ -166,6 +166,8 @@ def _means_to_pay_now(entry: Entry, note: Note) -> bool:
         return False
     if entry.has("intends", "please", "now"):
         return True
+    if entry.clause.does("present") and not entry.sum:
+        return False  # "still paying"
     alone = len(note.clauses) == 1
     return not entry.has("unknown", "policy") and (
         alone or (entry.sum is not None and not any(c.has("not") for c in nearby))

@@ -82,7 +82,7 @@ def _denial(story: Story, new: Entry) -> None:
     if forbids or never_got_it or (story.correcting and clause.does(*VERBS)) or _gives_a_list_line_its_verb(last, new):
         story.entries.pop()
         story.correcting = False
-    elif (new.sum or clause.does("pay", "get")) and not clause.has("rest"):
+    elif (new.sum or clause.does("pay", "get")) and not clause.has("rest", "book"):
         last.unsure()
 
 

@@ -92,8 +92,14 @@ def _is_plain(clause: Clause, entry: Entry) -> bool:
 def _is_no_plain_order(clause: Clause, entry: Entry) -> bool:
     """As in "send 500 at 5pm", "send a receipt of 500" or "send 500 from 0700…"."""
     row = clause.row
+    if any(verb.has("past") for verb in clause.all("pay", "send")):
+        return True
     if entry.act is Act.PAY_LOAN:
-        return clause.has("some_time", "giver", "taker") or (row[0].has("you") and clause.has("wish"))
+        in_person = clause.has("lender") or (clause.does("come") and not clause.does("past"))
+        only_books = clause.does("book") and not clause.has("wish", "prompt", "now")  # "meri kist jama karo"
+        long_since = any(token.has("past") and token.has("i") for token in row)
+        reported = row[0].has("you") and clause.has("wish")
+        return in_person or only_books or long_since or reported or clause.has("some_time", "giver", "taker")
     for at, token in enumerate(row):
         if token.has("send") and token.has("i") and token.has("wish") and not token.key.endswith("ie"):
             return True  # "nitume 500": shall I send it?
@@ -148,6 +154,8 @@ def _has_a_part(row: Row, at: int, entry: Entry) -> bool:
         return not token.has("either")
     if token.has("vague"):
         return False
+    if token.has("already"):  # "tayari" is also "ready"
+        return True
     if entry.day and entry.day.start <= token.start < entry.day.end:
         return True  # "last week", which is asked about
     left = token.tags.keys() - HARMLESS

@@ -116,7 +116,11 @@ class Calendar:
 
     def _weekday(self, row: Row, at: int) -> tuple[When, int] | None:
         before = _week(row, at)
-        place = row.skip(before[1], "for", "comma", most=1) if before else at + row[at].has("last", "next")
+        place = (
+            row.skip(before[1], "for", "comma", most=1)
+            if before
+            else at + (row[at].has("last", "next") and not row[at].has("day"))
+        )
         if not row[place].has("weekday"):
             return None
         weekday, stop = int(row[place].tags["weekday"]), place + 1
@@ -136,7 +140,8 @@ class Calendar:
             last = self.today + relativedelta(day=31)
             return When(self.today.replace(day=1) - timedelta(days=1), last), at + 1
         offset = row[at].tags.get("day")
-        if offset is None:
+        of_the_week = row[at].has("last") and row[at - 1].has("weeks", "months") and not row[at + 1].has("some_time")
+        if offset is None or of_the_week:  # "wiki jana" is last week, but "jana jioni" yesterday evening
             return None
         days = timedelta(days=int(offset.lstrip("±")))
         return When(self.today - days if offset[0] == "±" else self.today + days, self.today + days), at + 1

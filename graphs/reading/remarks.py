@@ -91,7 +91,13 @@ def _is_known(remark: Clause, row: Row, at: int, entry: Entry, off_topic: bool) 
     if token.has("month") and (remark.looks_ahead or row[at - 1].has("for", "of", "since", "deadline")):
         return True
     if token.has("vague_day", "last", "ago", "month"):
-        return entry.day is not None or remark.has("borrower", "not", "owe", "duty") or row[at + 1].has("owner")
+        of_her_own = off_topic and remark.has("they", "their") and not precedes(remark, entry)
+        return (
+            entry.day is not None
+            or of_her_own
+            or remark.has("borrower", "not", "owe", "duty")
+            or row[at + 1].has("owner")
+        )
     if token.has("hedge", "if"):
         return remark.does("trade")
     return token.tags.keys() <= _OF_A_REMARK

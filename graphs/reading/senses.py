@@ -70,6 +70,8 @@ def _coaxing(row: Row, at: int) -> None:
     urged = row[at - 1].has("book", "send", "do", "light") and not row[at - 1].has("past")
     if row[at].key in ("na", "ना") and urged and row[at + 1].has("stop", "comma", "title", "please"):
         _become(row[at], "please")
+    elif row[at].key in ("na", "ना") and row[at - 1].has("past") and row[at + 1].has("comma"):
+        _become(row[at], "tag_question")  # "de di na, add kar do"
 
 
 def _hedge_near(row: Row, at: int) -> None:

@@ -134,8 +134,14 @@ def moves_money(clause: Clause) -> bool:
 
 
 def _by_tense(clause: Clause, from_borrower: bool) -> Act:
-    intends = any(token.has("intends") and not token.has(*VERBS) for token in clause.tokens)
-    if clause.does("past") and not clause.has("future") and not intends:
+    intends = any(token.has("intends") and not token.has("already", *VERBS) for token in clause.tokens)
+    row = clause.row
+    i_paid = any(  # "I wish to say that I have paid"
+        token.has("past") and (token.has("i") or row[row.skip(at - 1, "auxiliary", "already", step=-1)].has("i"))
+        for at, token in enumerate(row)
+        if token.has("pay", "send")
+    )
+    if clause.does("past") and not clause.has("future") and (i_paid or not intends):
         return _reported_by_borrower(clause) if from_borrower else _reported_by_officer(clause)
     if clause.does("past") and any(token.has("wish") and token.has("past") for token in clause.tokens):
         return Act.ASIDE  # "alitaka kulipa"

@@ -41,6 +41,8 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     Lucy 500\nPeter 300\ncollected 900 => paid 7889 500 ?total:total; paid 8015 300
     Tabaka group leo: Lucy 500, Peter 300 => paid 7889 500; paid 8015 300
     Joe Kamau 8832 paid 500 => paid 8832 500 !unsure
+    Lucy alilipa 500 wiki jana => paid 7889 500 ?date:ambiguous
+    Lucy alilipa 500 Ijumaa wiki jana => paid 7889 500 03-06
     Lucy paid like 500 => paid 7889 500 !hedged
     Lucy paid her instalment => paid 7889 ?amount:instalment
     Lucy cleared the loan => paid 7889 ?amount:balance
@@ -112,6 +114,9 @@ def test_an_officer_in_india(said, meant):
     nipee hadi Ijumaa => remind 03-13
     naomba umtumie muuzaji wangu 2000, namba yake 0700000512 => send +254700000512 2000
     I want to pay 2000, his number is 0700000512 => send +254700000512 2000
+    nimelipa 500 tayari => claims 500
+    I wish to inform you that I have paid 2000 => claims 2000 !unsure
+    2000 bhar chuka hu => claims 2000
     700 => unclear 700 ?intent:ambiguous
     balance 7889 => status 7889
     """),
