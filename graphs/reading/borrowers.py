@@ -144,7 +144,8 @@ class Names:
             and _is_capitalised(before) == _is_capitalised(row[at])
         ):
             return True
-        return any(self.roster.swaps_a_consonant(row[place].key) for place in range(at, stop))
+        words = [row[place].key for place in range(at, stop)]
+        return any(self.roster.swaps_a_consonant(word) for word in words if len(words) == 1 or len(word) <= LONG_NAME)
 
     def _stranger(self, row: Row, at: int) -> Found | None:
         """Words that stand where a borrower's name would, and fit nobody."""

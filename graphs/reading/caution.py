@@ -202,7 +202,9 @@ def _is_of_a_repayment(row: Row, at: int, entry: Entry) -> bool:
         return before.has("for", "of", "their") or following.has("owner", "instalment", "payment")
     if token.has("unknown_verb"):
         return token.has("me") or entry.has("loan", "instalment")  # "amenichapia 500"
-    if token.has("relative", "instead", "instead_before", "hedge") or (token.has("wish") and token.has("book")):
+    if token.has("relative", "principal", "instead", "instead_before", "hedge") or (
+        token.has("wish") and token.has("book")
+    ):
         return True  # a hedge has its own flag
     if token.has("total"):  # of its parts; "500 in total" by itself may be all that was ever paid
         return following.has("borrower") or len(entry.clauses) > 2

@@ -185,11 +185,15 @@ class _Held:
         self.in_verb = False  # nothing but helping words has come since the verb
         self.after_colon = False
         self.after_for = False  # "paid 500 towards her arrears" is one clause
+        self.earmarked = False
+        self.lacks = False
         self.after_verb = 0
         self.last_fact = 0
 
     def take(self, token: Token, at: int) -> None:
         self.after_colon = token.has("colon")
+        self.earmarked = self.earmarked or token.has("advance", "next")
+        self.lacks = self.lacks or token.key in ("sina", "hana", "hatuna", "hakuna")
         self.after_for = token.has("purpose") or (self.after_for and token.has("their"))
         for slot in _SLOTS:
             if token.has(slot) and not token.has("of_instalment", "go_between"):
@@ -206,6 +210,8 @@ class _Held:
     def is_full_for(self, token: Token) -> bool:
         if self.after_colon and token.has("borrower") and not self.slots.keys() & {"sum", "borrower"}:
             return True
+        if self.lacks and token.has("conjugated") and token.has("future", "past") and token.has(*VERB_TAGS):
+            return True  # "sina kitu nitaleta 450"
         if token.has(*VERB_TAGS):
             return bool(self.verb) and not self._continues(token)
         if token.has("borrower") and (held := self.slots.get("borrower")):
@@ -220,6 +226,8 @@ class _Held:
             return not token.has("of_instalment") and held.end + 2 < token.start
         if any(token.has(slot) and slot in self.slots for slot in _SLOTS):
             return True
+        if not self.verb and self.earmarked and token.has("they") and "sum" in self.slots:
+            return True  # "1500 is advance she is travelling"
         helps_the_verb = token.has("not", "ask", "wish", "future") and "last_in_clause" in self.verb
         if not self.verb or (self.in_verb and (helps_the_verb or token.has("after"))):
             return False
@@ -249,7 +257,7 @@ class _Held:
 
     def cut_before(self, run: list[Token], at: int) -> int:
         """A Hindi clause ends with its verb. Any other gives up the words that lead into the next."""
-        if self.after_colon and "sum" not in self.slots:
+        if (self.after_colon and "sum" not in self.slots) or (self.earmarked and not self.verb and run[at].has("they")):
             return at
         if "last_in_clause" in self.verb and (self.last_fact < self.after_verb or run[at].has("last_in_clause")):
             return self.after_verb

@@ -28,7 +28,11 @@ def names_a_place(row: Row, at: int) -> bool:
     before, following = row[at - 1], row[at + 1]
     lead = row[row.skip(at - 1, *THINGS, "their", "determiner", "article", "count", "of", step=-1)]
     tail = row[row.skip(at + 1, "unknown", "count", most=2)]
-    if lead.has("locative", "place", "via") or (before.has("locative_before", "of") and not row[at - 2].has("sum")):
+    if (
+        lead.has("locative", "place", "via")
+        or (lead.has("timing") and lead.has("within"))
+        or (before.has("locative_before", "of") and not row[at - 2].has("sum"))
+    ):
         return True
     if before.has("sum") or following.has("sum") or row[at].has("elsewhere"):
         return False

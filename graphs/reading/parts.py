@@ -109,8 +109,7 @@ def _add_advance(entry: Entry, clause: Clause, whole: Decimal, value: Decimal, o
         on_top = True
     else:
         on_top = (clause.joined_by("and") or earmarked or clause.does("past")) and not clause.has("said")
-        if on_top or value >= whole or clause.has("with"):
-            entry.unsure()
+        entry.unchecked = on_top or value >= whole or clause.has("with")
     entry.added += value if on_top else 0
     entry.advance = (entry.advance or 0) + value
 

@@ -102,7 +102,10 @@ def is_far_fetched(entry: Entry) -> bool:
     """A name and a sum with no verb are a repayment, but not in "Lucy's instalment is 500" or amid unknown words."""
     if entry.act is Act.PAID and entry.sum and entry.has("wrong") and not entry.corrections:
         return True  # "Lucy's 500 bounced"
-    if entry.act is not Act.PAID or entry.has("reference", "channel") or entry.sum is None:
+    by_a_channel = entry.has("channel") and not (
+        entry.implied and entry.clause.has("auxiliary") and entry.clause.has("unknown")
+    )
+    if entry.act is not Act.PAID or entry.has("reference") or by_a_channel or entry.sum is None:
         return False
     if not entry.implied and (_is_paid_by_another(entry.clause) or _goes_elsewhere(entry.clause)):
         return True
@@ -141,8 +144,10 @@ def has_odd_purpose(clause: Clause) -> bool:
     row, first = clause.row, clause.first("sum", *VERBS) or clause.tokens[0]
     for at, token in enumerate(row):
         lead = row[row.skip(at - 1, "their", "article", "determiner", step=-1)]
-        directed = lead.key == "for" or (lead.key in ("to", "ya") and not row[at - 2].has("filler", "unknown"))
-        named = row[row.skip(at, "filler", "count", "relative", "owner", "their", most=3)]
+        directed = lead.key == "for" or (
+            lead.key in ("to", "ya") and not row[at - 2].has("filler", "unknown", "loan", "instalment")
+        )
+        named = row[row.skip(at, "filler", "count", "relative", "owner", "their", "everyday", most=3)]
         fits = named.has("loan", "instalment", "payment") or (
             token.has(*_FIT_PURPOSES) and not (token.has("count") and row[at + 1].has("unknown", "human"))
         )

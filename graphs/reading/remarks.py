@@ -51,6 +51,9 @@ def _is_gibberish(remark: Clause) -> bool:
 
 def _is_an_apology(remark: Clause, entry: Entry) -> bool:
     """It stands between a slip and its correction."""
+    is_the_slip = len(remark.tokens) == 1 and remark.has("borrower") and remark.end < entry.clause.start
+    if is_the_slip and entry.clause.joined_by("correction") and entry.who is entry.clause.tokens[0]:
+        return True  # "Peter, sorry, Lucy paid"
     return any(remark.start in apology for apology in entry.corrections[-2:]) and not remark.has("hedge", "advance")
 
 
@@ -132,6 +135,7 @@ def _is_about_something_else(remark: Clause, entry: Entry) -> bool:
         is_a_heading = remark.has("elsewhere") or (len(remark.tokens) <= 2 and is_close and not remark.has("past"))
         return has_a_subject or remark.has("i") or not is_a_heading
     length = len(remark.tokens) + remark.has("auxiliary", "is", "conjugated")
+    length += remark.joined_by("timing") or remark.has("timing")
     is_a_sentence = length >= SHORTEST_SENTENCE and not remark.has("elsewhere", "for", "behalf_before")
     return (has_a_subject or is_a_sentence) and not _speaks_of_the_money(remark)
 

@@ -51,7 +51,7 @@ def _another_sum(entry: Entry, clause: Clause) -> None:
     has_its_own_matter = clause.has(
         "trade", "owe", "duty", "elsewhere", "status", "rest", "instalment", "borrower", "not"
     )
-    if not has_its_own_matter and (
+    if (clause.has("or") or not has_its_own_matter) and (
         clause.joined_by("contrast") or clause.has("or", "checking", "show", "said", "hedge")
     ):
         choices = (str(entry.amount), str(rival.value.value))

@@ -94,7 +94,9 @@ def _roughly(row: Row, at: int) -> None:
 
 
 def _or(row: Row, at: int) -> None:
-    if row[at].key == "ya" and not (row[at - 1].has(*VALUES) and row[row.skip(at + 1, "and", "hedge")].has(*VALUES)):
+    if row[at].key == "ya" and not (
+        row[at - 1].has("last_in_clause", *VALUES) and row[row.skip(at + 1, "and", "hedge")].has(*VALUES)
+    ):
         _become(row[at], "filler")
 
 
@@ -291,6 +293,14 @@ def _epithet(row: Row, at: int) -> None:
     """As in "Shadrack wa nduthi", Shadrack the rider."""
     if row[at].key == "wa" and row[at - 1].has("borrower") and row[at + 1].has("unknown", "elsewhere", "label"):
         _become(row[at + 1], "filler")
+        if row[at + 2].has("unknown") and not row[at + 2].has("daylike"):
+            _become(row[at + 2], "filler")
+
+
+def _after_doing(row: Row, at: int) -> None:
+    """As in "baada ya kuuza maziwa", which begins a remark."""
+    if row[at].has("within") and row[at + 1].key.startswith("ku"):
+        _become(row[at], "but", "timing")
 
 
 def _by(row: Row, at: int) -> None:
@@ -378,6 +388,7 @@ def _actually(row: Row, at: int) -> None:
 _RULES: dict[str, Callable[[Row, int], None]] = {
     "weak": _no,
     "not": _coaxing,
+    "timing": _after_doing,
     "locative_before": _place_name,
     "correction": _actually,
     "trade": _trade,

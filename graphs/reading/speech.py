@@ -161,6 +161,13 @@ def _by_tense(clause: Clause, from_borrower: bool) -> Act:
         if clause.has("auxiliary", "to") and not any(token.key == "did" for token in clause.tokens):
             return Act.PROMISE  # "Lucy should pay 500"
         return Act.FRAGMENT  # "Lucy pay 500", with the tense left out
+    if (
+        clause.has("beneficiary")
+        and clause.has("owner")
+        and clause.has("sum")
+        and not clause.has("target", "please", "send")
+    ):
+        return Act.FRAGMENT  # "Ramesh ka 800 clear"
     if later and clause.does("present") and clause.does("pay") and clause.has("sum") and not clause.has("target", "i"):
         return Act.PROMISE  # "kal 1300 deta"
     return Act.ASIDE if later or clause.has("present") or subject else Act.SEND

@@ -62,7 +62,7 @@ class Story:
             if new.day and new.has("all"):  # "Lucy 500 Peter 300 both yesterday"
                 for entry in self.entries[-LONGEST_LIST:]:
                     entry.day = entry.day or (new.day if entry.act is Act.PAID else None)
-        elif new.act is Act.PROMISE and not new.day:
+        elif new.act is Act.PROMISE and not new.clause.has("date"):
             self._look_back_for_a_day(new)
         if self._is_governed(new.clause):
             new.unsure()
@@ -132,7 +132,12 @@ class Story:
     def _look_back_for_a_day(self, new: Entry) -> None:
         """As in "the dairy pays on Monday, he will give 6000 then"."""
         before = self.before
-        if before and before.day and before.clause.sentence == new.clause.sentence and before.clause.looks_ahead:
+        if (
+            before
+            and before.day
+            and before.clause.sentence == new.clause.sentence
+            and (before.clause.looks_ahead or before.day.has("ahead"))
+        ):
             of_another = before.who and before.who.has("borrower") and "who" in before.clashes(new)
             if not (of_another or before.day.has("today") or new.has("next", "later")):
                 new.day = before.day

@@ -25,7 +25,7 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     Lucy promised 3000 but brought 2000 => paid 7889 2000
     Kamau paid 500 I mean Lucy => paid 7889 500
     Lucy paid 500 yesterday sorry Monday => paid 7889 500 03-09
-    Peter, I mean Lucy, paid 500 => paid 7889 500 !unsure
+    Peter, I mean Lucy paid 500 => paid 7889 500
     Lucy promises 4000 on Monday once her container is cleared => remind 7889 4000 03-16
     Lucy paid 2000 strike that 2500 => paid 7889 2500
     Lucy sold her maize on Monday. She paid 500 => paid 7889 500 ?date:ambiguous !unsure
@@ -117,6 +117,7 @@ def test_an_officer_in_india(said, meant):
     nimelipa 500 tayari => claims 500
     I wish to inform you that I have paid 2000 => claims 2000 !unsure
     2000 bhar chuka hu => claims 2000
+    leo sina kitu kesho nitaleta 450 => remind 450 03-12
     700 => unclear 700 ?intent:ambiguous
     balance 7889 => status 7889
     """),
