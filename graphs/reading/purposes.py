@@ -151,7 +151,8 @@ def has_odd_purpose(clause: Clause) -> bool:
         fits = named.has("loan", "instalment", "payment") or (
             token.has(*_FIT_PURPOSES) and not (token.has("count") and row[at + 1].has("unknown", "human"))
         )
-        if directed and lead.start > first.start and not fits:
+        for_the_borrower = token.has("relative") and row[0].has("relative") and clause.has("beneficiary")  # "ya mamake"
+        if directed and lead.start > first.start and not (fits or for_the_borrower):
             return True
         if token.has("to_another") and token.has("pay") and not clause.has("beneficiary", "i"):
             return True  # "amewalipa": has paid them
