@@ -3,6 +3,7 @@
 from dataclasses import replace
 from itertools import zip_longest
 
+from graphs.reading.borrowers import VERBS
 from graphs.reading.caution import is_accounted_for, leaves_nothing_over
 from graphs.reading.dates import When
 from graphs.reading.entries import Entry, drafted
@@ -181,6 +182,9 @@ def _is_background(entry: Entry, following: Entry | None) -> bool:
         return True  # "got to Felix, he left me 1700"
     if paid_since and following and following.sum and entry.act is Act.PAID and entry.has("banknote", "change"):
         return following.clause.joined_by("but")  # "gave me a 1000 note, so she paid 850"
+    only_its_size = entry.act is Act.PAID and entry.has("instalment") and not entry.has(*VERBS)
+    if paid_since and only_its_size and following and following.clause.joined_by("contrast"):
+        return True  # "kist 3000 ki thi par 1800 hi diye"
     if entry.implied and following and not following.implied:
         return paid_since and (entry.has("copula", "is", "auxiliary") or following.clause.joined_by("contrast"))
     if entry.act is not Act.PROMISE or not entry.clause.does("promise"):

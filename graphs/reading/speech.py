@@ -113,7 +113,7 @@ def moves_money(clause: Clause) -> bool:
             or (clause.has("payment", "money", "instalment") and not clause.does("they", "i"))
         )
         return brought and clause.has("sum", "payment", "instalment", "money")
-    if clause.does("book") and not clause.does("pay", "get"):
+    if clause.does("book") and not clause.does("pay", "get") and not (clause.does("send") and clause.has("target")):
         return False
     if (
         clause.does("get")
