@@ -55,6 +55,10 @@ class Token:
     def tag(self, *tags: str) -> None:
         self.tags.update(dict.fromkeys(tags, ""))
 
+    def become(self, *tags: str) -> None:
+        """Settles on one sense. In any of them, "transfer" is still a bank's word."""
+        self.tags = dict.fromkeys(("word", *tags, *self.tags.keys() & {"banking"}), "")
+
 
 class Row:
     """Tokens in order. Looking past either end gives a full stop, so that no rule has to check its bounds."""
