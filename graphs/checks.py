@@ -126,7 +126,10 @@ def _choices(doubt: Doubt, draft: Draft, desk: Desk) -> Iterator[Choice]:
     if doubt.kind in ("instalment", "balance") and draft.loan is not None:
         position = desk.position(desk.loan(draft))
         oldest = position.money(position.oldest_unpaid.total if position.oldest_unpaid else 0)
-        figures = [position.outstanding] if doubt.kind == "balance" else [oldest, position.due_now]
+        first = desk.loan(draft).instalments[0]
+        usual = position.money(first.principal + first.interest)
+        owed = [oldest, min(usual, position.outstanding), position.due_now]
+        figures = [position.outstanding] if doubt.kind == "balance" else sorted(owed)
         for figure in dict.fromkeys(filter(None, figures)):
             yield Choice(verbatim(figure), {"amount": figure.major})
     if doubt.kind == "total":

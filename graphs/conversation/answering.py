@@ -8,7 +8,6 @@ from graphs.conversation.amending import amendment, named_in
 from graphs.conversation.state import Memory, Turn
 from graphs.desk import Desk
 from graphs.reading.note import Note
-from graphs.reading.replies import Reply
 from ledger.drafts import Draft
 from ledger.proposals import Proposal
 
@@ -47,7 +46,7 @@ def typed_verdict(desk: Desk) -> Literal["yes", "no"] | None:
 def as_answer(note: Note, turn: Turn, memory: Memory) -> Answered | None:
     if note.text.startswith("/"):
         return None
-    if _is_a_second_thought(note):
+    if reading.is_a_second_thought(note):
         return _on_second_thought(note, turn, memory)
     newest = newest_seen(turn.desk)
     return _answered(note, newest, turn) if newest else None
@@ -59,11 +58,6 @@ def in_context(draft: Draft, desk: Desk) -> Draft:
         return draft
     borrowers = {other.borrower for other in item.drafts}
     return draft.settled(borrower=borrowers.pop()) if len(borrowers) == 1 else draft
-
-
-def _is_a_second_thought(note: Note) -> bool:
-    reply = Reply(note)
-    return reply.has("correction", "it_was", "wrong") or bool(reply.denied)
 
 
 def _on_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | None:

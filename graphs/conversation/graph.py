@@ -1,8 +1,6 @@
 """The conversation's nodes, and the roads between them."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Literal
+from typing import Literal, Protocol
 
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
@@ -19,8 +17,11 @@ from graphs.conversation.state import State, Turn
 from graphs.conversation.validating import validate
 
 Conversation = CompiledStateGraph[State, Turn, State, State]
-Node = Callable[[State, Runtime[Turn]], State]
 Rest = Literal["ask", "confirm", "__end__"]
+
+
+class Node(Protocol):
+    def __call__(self, state: State, runtime: Runtime[Turn]) -> State: ...
 
 
 def build_conversation() -> Conversation:
@@ -28,7 +29,7 @@ def build_conversation() -> Conversation:
     for step in (preparse, extract, validate, reflect):
         graph.add_node(step)
     for ending in (decide, propose, act, refuse, hand_over):
-        graph.add_node(ending.__name__, _remembering(ending))  # type: ignore[arg-type]
+        graph.add_node(ending.__name__, _remembering(ending))
     for pause in ("ask", "confirm"):
         graph.add_node(pause, _wait)
 
@@ -53,7 +54,6 @@ def _wait(state: State) -> State:
 def _remembering(node: Node) -> Node:
     """Once a node has concluded, note which open item the thread will pause on."""
 
-    @wraps(node)
     def remember(state: State, runtime: Runtime[Turn]) -> State:
         update, turn = node(state, runtime), runtime.context
         if "conclusion" not in update:

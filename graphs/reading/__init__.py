@@ -2,10 +2,22 @@
 
 from graphs.reading.actions import read
 from graphs.reading.answers import answer
-from graphs.reading.corrections import correct
+from graphs.reading.corrections import correct, is_a_second_thought
 from graphs.reading.names import Roster
 from graphs.reading.note import Note, Reading, Scene, Span
 from graphs.reading.spans import preparse
 from graphs.reading.verdicts import verdict
 
-__all__ = ["Note", "Reading", "Roster", "Scene", "Span", "answer", "correct", "preparse", "read", "verdict"]
+__all__ = [
+    "Note",
+    "Reading",
+    "Roster",
+    "Scene",
+    "Span",
+    "answer",
+    "correct",
+    "is_a_second_thought",
+    "preparse",
+    "read",
+    "verdict",
+]

@@ -207,6 +207,9 @@ def _unclear(story: Story, note: Note) -> Entry | None:
     if not (plain or loose.reference):
         return None
     loose.who = loose.who or story.topic
+    if not loose.clauses:  # its facts were picked out of other talk
+        loose.clauses = list(note.clauses)
+        loose.unsure()
     if loose.target and loose.target.has("payment_code"):
         loose.act = Act.SEND
         loose.unsure()
@@ -285,6 +288,8 @@ def _remark(note: Note) -> Remark:
         "nothing",
     }:
         return "no_money_moved"
+    if note.text.strip() and not any(letter.isalnum() or letter == "?" for letter in note.text):
+        return "thanks"  # a thumbs-up
     if not tags & {"sum", "borrower"}:
         return "thanks" if tags & {"thanks", "okay"} else "greeting" if "greeting" in tags else "other"
     return "other"

@@ -103,11 +103,12 @@ def _is_no_plain_order(clause: Clause, entry: Entry) -> bool:
     for at, token in enumerate(row):
         if token.has("send") and token.has("i") and token.has("wish") and not token.key.endswith("ie"):
             return True  # "nitume 500": shall I send it?
-        timed = token.has("some_time") or (token.has("count") and not token.has("quantity"))
+        timed = token.has("some_time") or (token.key in ("on", "upon") and row[at + 1].has(*THINGS, "everyday"))
         other_thing = token.has("code", "prompt") and row[at + 1].has("of", "for", "sum")
         if timed or other_thing or (token.has("from") and not token.has("to") and row[at + 1].has("target")):
             return True
-    return clause.has("already", "timing", "you") or clause.joined_by("timing")
+    # What is sent cannot be undone, so no spare number is harmless: "500 for each of 3 bags".
+    return clause.has("already", "timing", "you", "count") or clause.joined_by("timing")
 
 
 def _is_roundabout(clause: Clause, entry: Entry) -> bool:

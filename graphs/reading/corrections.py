@@ -15,6 +15,11 @@ _CORRECTING_ACTS = {Act.FRAGMENT, Act.DENIAL, Act.PAID, Act.BOOK, Act.SEND, Act.
 _ASKS = ("loan_status", "policy_question", "request_human")
 
 
+def is_a_second_thought(note: Note) -> bool:
+    reply = Reply(note)
+    return reply.has("correction", "it_was", "wrong") or bool(reply.denied)
+
+
 def correct(note: Note, drafts: Sequence[Draft]) -> Drafts | None:
     """None unless the note plainly corrects one of the drafts."""
     reply = Reply(note)

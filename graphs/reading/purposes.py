@@ -61,7 +61,8 @@ def is_other_business(entry: Entry, note: Note) -> bool:
     nearby = note.clauses[:NEARBY_CLAUSES]
     tags = {tag for clause in nearby for tag in clause.tags}
     small = entry.amount is not None and entry.amount < SMALLEST_PLAIN_SUM and not entry.has("priced")
-    if "other_business" in tags or (small and entry.act is not Act.FRAGMENT):
+    says_no_more = len(nearby) == 1 and entry.act is Act.PAID and tags.isdisjoint(("unknown", "everyday", *_TROUBLES))
+    if "other_business" in tags or (small and entry.act is not Act.FRAGMENT and not says_no_more):
         return True
     from_borrower = note.scene.borrower is not None
     if from_borrower and entry.act is not Act.SEND and entry.has("wrong", "elsewhere", "policy"):

@@ -28,7 +28,7 @@ def corrects(story: Story, new: Entry) -> bool:
     misplaced = new.who and earlier.act is Act.SEND
     if has_parts or misplaced or len(earlier.clashes(new)) > 1 or clause.tokens[0].has("unknown"):
         earlier.unsure()
-    earlier.corrections.append(range(earlier.clauses[-1].end, clause.start))
+    earlier.corrections.append(range(earlier.clauses[-1].end if earlier.clauses else 0, clause.start))
     earlier.fill(new, overwrite=True)
     earlier.act = Act.PROMISE if new.act is Act.PROMISE else earlier.act
     earlier.implied &= new.act is Act.FRAGMENT

@@ -12,6 +12,10 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     ("said", "meant"),
     table(r"""
     8832:3000 => paid 8832 3000
+    UCB1AAAAA3 is for 8015 => paid 8015 UCB1AAAAA3 !unsure
+    pay 500 to 0700 000 512 on delivery => send +254700000512 500 !unsure
+    pay 500 to 0700 000 512 3 times => send +254700000512 500 !unsure
+    pay 500 to 0700 000 512 for each of 3 bags => send +254700000512 500 !unsure
     Lucy psid 500 ystrdy => paid 7889 500 03-10
     Lucy ame-pay 2k => paid 7889 2000
     nimepewa 500 na Lucy => paid 7889 500
@@ -115,6 +119,7 @@ def test_an_officer_in_india(said, meant):
     naomba umtumie muuzaji wangu 2000, namba yake 0700000512 => send +254700000512 2000
     I want to pay 2000, his number is 0700000512 => send +254700000512 2000
     nimelipa 500 tayari => claims 500
+    I paid 60 => claims 60
     I wish to inform you that I have paid 2000 => claims 2000 !unsure
     2000 bhar chuka hu => claims 2000
     leo sina kitu kesho nitaleta 450 => remind 450 03-12

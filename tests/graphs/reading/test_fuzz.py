@@ -1,6 +1,7 @@
 """Whatever is typed, nothing crashes, and nothing is read that was not said."""
 
 import json
+import random
 from pathlib import Path
 
 from hypothesis import given, settings
@@ -29,6 +30,18 @@ def test_every_fact_traces_to_a_span(text, scene):
         assert draft.amount is None or (note.sums and draft.amount > 0)
         assert draft.borrower is None or any(draft.borrower in span.value for span in note.of("borrower"))
         assert draft.method != "mobile" or draft.target in [span.value for span in note.of("phone")]
+
+
+def test_scraps_of_real_notes_with_stray_facts_are_read_without_an_invented_sum():
+    chance, strays = random.Random(1), ["Lucy", "8015", "500", "UCB1AAAAA3", "0700000512", "is", ",", "sorry", "not"]
+    notes = [json.loads(line)["text"].split() for line in NOTES.read_text("utf-8").splitlines()]
+    for _ in range(3000):
+        words = chance.choice(notes)
+        words = words[chance.randrange(len(words)) :][: chance.randint(1, 6)]
+        for stray in chance.sample(strays, chance.randint(0, 3)):
+            words.insert(chance.randint(0, len(words)), stray)
+        note = preparse(" ".join(words), chance.choice([KENYA, INDIA, KAMAU]))
+        assert all(draft.amount is None or note.sums or note.of("address") for draft in read(note).drafts), note.text
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
