@@ -63,7 +63,7 @@ async def _turns_a_second(app):
 
 
 def latency():
-    """20 messages a second through Telegram for 20 s: alone, and while 50 others keep waiting on a 5 s model."""
+    """20 messages a second through Telegram for 20 s: alone, and in the spells when 50 others wait on a 5 s model."""
     model = ScriptedModel()
     model.will_say(pointing("none"), after_s=5)
     with (
@@ -75,15 +75,24 @@ def latency():
         quick, slow = list(phones.values())[:100], list(phones.values())[100:]
         _reply_times_ms(quick, range(40))
         alone = _reply_times_ms(quick, range(100, 500))
-        for place, phone in enumerate(slow):
-            for _ in range(6):
-                phone.say(f"{book.borrower(place)} paid 500 zxqv 77 blorp 31")
-            time.sleep(0.1)
-        beside = _reply_times_ms(quick, range(500, 900))
-        assert len(model.requests) >= 4 * len(slow), "the slow notes did not go to the model"
+        spells = [_beside_waiting(model, slow, quick, range(start, start + 50)) for start in range(500, 950, 50)]
+        beside = [taken for spell in spells[1:] for taken in spell]  # the first call loads the model's client
     print(f"latency: median {percentile(alone, 50):.0f} ms, p99 {percentile(alone, 99):.0f} ms (bar 100)")
     ratio = percentile(beside, 99) / percentile(alone, 99)
-    print(f"beside a slow model: p99 {percentile(beside, 99):.0f} ms; {ratio:.2f} times (bar 2)")
+    print(f"beside a slow model: median {percentile(beside, 50):.0f} ms, p99 {percentile(beside, 99):.0f} ms")
+    print(f"                     {ratio:.2f} times (bar 2)")
+
+
+def _beside_waiting(model, slow, quick, numbers):
+    """From when the last of the slow senders has reached the model."""
+    calls = len(model.requests)
+    for place, phone in enumerate(slow):
+        phone.shown.clear()
+        phone.say(f"{book.borrower(place)} paid {numbers[0]} zxqv 77 blorp 31")
+    eventually(lambda: len(model.requests) >= calls + len(slow), 60)
+    times = _reply_times_ms(quick, numbers)
+    eventually(lambda: all(phone.shown for phone in slow), 60)
+    return times
 
 
 def _reply_times_ms(phones, numbers):
