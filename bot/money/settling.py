@@ -10,8 +10,7 @@ from config.replies import Phrase, say
 from ledger.drafts import Draft
 from ledger.payments import UNSETTLED, Payment, next_state
 from ledger.proposals import Option
-from ledger.store import dispatches, journal, payments, people, proposals
-from ledger.store.schema.conversation import proposals as proposal_rows
+from ledger.store import dispatches, journal, payments, people, requests
 
 TOPIC = "unknown_payment"
 SETTLE = "settle_payment"
@@ -110,8 +109,7 @@ def _post(clerk: Clerk, payment: Payment, *, came_back: bool) -> None:
 
 
 def _close_requests(clerk: Clerk, payment: Payment) -> None:
-    about_it = (proposal_rows.c.topic == TOPIC, proposal_rows.c.subject == str(payment.id))
-    for request in proposals.open_where(clerk.conn, *about_it):
+    for request in requests.about(clerk.conn, str(payment.id), [TOPIC]):
         clerk.decide(request, "voided")
         for supervisor in clerk.deciders_of(request):
             if supervisor.id != clerk.actor:

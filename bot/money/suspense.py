@@ -14,9 +14,8 @@ from ledger.journal import Entry
 from ledger.money import Money
 from ledger.people import Person
 from ledger.proposals import Option, Proposal
-from ledger.store import confirmations, deposits, journal, loans, people, proposals
+from ledger.store import confirmations, deposits, journal, loans, people, requests
 from ledger.store.database import Reader
-from ledger.store.schema.conversation import proposals as proposal_rows
 
 TOPIC = "suspense"
 SAME_MONEY = "same_money"
@@ -78,7 +77,7 @@ def assignment(confirmation: Confirmation, borrower: Person | None = None) -> Dr
 
 
 def requests_about(db: Reader, code: str) -> list[Proposal]:
-    return proposals.open_where(db, proposal_rows.c.topic.in_((TOPIC, SAME_MONEY)), proposal_rows.c.subject == code)
+    return requests.about(db, code, (TOPIC, SAME_MONEY))
 
 
 def branches_taking(db: Reader, currency: str) -> list[str]:

@@ -16,7 +16,6 @@ _OPEN_OF_OWNER = _ALL.where(
     proposals.c.owner == bindparam("owner"),
     proposals.c.state == "open",
     or_(*(proposals.c.kind == kind for kind in ("card", "question", "approval"))),
-    proposals.c.expires_at > bindparam("now"),
 )
 _ADD = insert(proposals)
 _DECIDE = update(proposals).where(proposals.c.token == bindparam("decided"), proposals.c.state == "open")
@@ -38,7 +37,8 @@ def open_where(db: Reader, *conditions: ColumnElement[bool], limit: int | None =
 
 def open_of(db: Reader, owner: str, now: datetime) -> list[Proposal]:
     """A person's own cards, questions and approvals, oldest first."""
-    return _read(db.execute(_OPEN_OF_OWNER, {"owner": owner, "now": now}))
+    # Given the expiry too, SQLite would search by that, through everybody's Undo buttons.
+    return [item for item in _read(db.execute(_OPEN_OF_OWNER, {"owner": owner})) if not item.has_expired(now)]
 
 
 def waiting_for(

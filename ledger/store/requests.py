@@ -14,6 +14,10 @@ def of_owner(db: Reader, owner: str, topics: Collection[str]) -> list[Proposal]:
     return proposals.open_where(db, _ROW.owner == owner, _ROW.kind == "request", _ROW.topic.in_(topics))
 
 
+def about(db: Reader, subject: str, topics: Collection[str]) -> list[Proposal]:
+    return proposals.open_where(db, _ROW.kind == "request", _ROW.subject == subject, _ROW.topic.in_(topics))
+
+
 def put_to(db: Reader, decider: str) -> list[Proposal]:
     return proposals.open_where(db, _ROW.kind == "request", _ROW.decider == decider)
 
