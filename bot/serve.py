@@ -4,6 +4,7 @@ import asyncio
 import gc
 import signal
 import socket
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -19,6 +20,7 @@ from config.errors import UserError
 from ledger.store.queues import INBOX, OUTBOX
 
 SHUTDOWN_WAIT_S = 5
+STACK_BYTES = 1792 * 1024  # there are over a hundred threads, and with the default `serve` holds 70 MB more
 
 log = structlog.get_logger()
 
@@ -26,6 +28,7 @@ Ready = Callable[[str], None]  # it is given the origin that is served
 
 
 def serve(app: App, host: str, port: int, when_ready: Ready | None = None) -> None:
+    threading.stack_size(STACK_BYTES)
     with alone_on_sqlite(app.settings), _listening(host, port) as listener:
         if app.db.is_sqlite:
             with app.db.transaction() as conn:

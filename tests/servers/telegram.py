@@ -19,6 +19,7 @@ from xml.etree import ElementTree
 
 import httpx
 from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
@@ -209,6 +210,8 @@ class BotApi:
             if not (handler := getattr(self, "_on_" + re.sub("([A-Z])", r"_\1", method).lower(), None)):
                 raise Refusal(404, "Not Found")
             result = await handler(asked)
+        except ClientDisconnect:  # the bot was killed in mid-call
+            return Response(status_code=400)
         except Refusal as refusal:
             self.refusals += [refusal.body["description"]] if refusal.body["error_code"] == 400 else []
             return JSONResponse(refusal.body, refusal.body["error_code"])
