@@ -22,7 +22,6 @@ from bot.messages import Incoming
 from bot.office import Office, real_clock
 from bot.turns.direct import converse
 from bot.turns.reception import receive
-from bot.worker.pump import Pump
 from bot.worker.worker import Worker
 from ledger.store import proposals
 from ledger.store.opening import open_book
@@ -53,8 +52,7 @@ def throughput():
 
 
 async def _turns_a_second(app):
-    pump = Pump(app, INBOX, Worker(app, {}).take_turn, app.settings.worker.turns_at_once)
-    running, start = asyncio.create_task(pump.run()), time.perf_counter()
+    running, start = asyncio.create_task(Worker(app, {}).turns.run()), time.perf_counter()
     await asyncio.to_thread(lambda: [receive(app, [_incoming(number)]) for number in range(OFFICERS * TURNS_EACH)])
     while INBOX.backlog(app.db)[0]:
         await asyncio.sleep(0.05)

@@ -14,6 +14,8 @@ from ledger.store.queues import LEASE, Job, LeaseLost, Queue
 POLL_S = 0.25  # for rows that another process queued, or whose wait is over
 LONGEST_BACKOFF_S = 60
 PUT_BACK_TRIES = 3
+CLAIMED_TOGETHER = 16  # they share a commit; more would leave other processes idle
+HEAD_START_S = 0.04  # a job that takes longer is waiting for something, such as a model
 
 log = structlog.get_logger()
 
@@ -23,8 +25,16 @@ def backoff(job: Job) -> timedelta:
 
 
 class Pump:
-    def __init__(self, office: Office, queue: Queue, handle: Callable[[Job], Awaitable[object]], at_once: int) -> None:
+    """It keeps up to `at_once` jobs in hand, and starts them `abreast` at a time.
+
+    Threads that all want the processor only slow each other, so a job has the floor until it ends or proves slow.
+    """
+
+    def __init__(
+        self, office: Office, queue: Queue, handle: Callable[[Job], Awaitable[object]], at_once: int, abreast: int
+    ) -> None:
         self._office, self._queue, self._handle, self._at_once = office, queue, handle, at_once
+        self._floor = asyncio.Semaphore(abreast)
         self._in_hand: dict[asyncio.Task[None], Job] = {}
         self._wake = asyncio.Event()
         self._renewed_at = office.clock()
@@ -51,13 +61,14 @@ class Pump:
 
     async def _start_what_is_ready(self) -> None:
         try:
-            jobs = await asyncio.to_thread(self._claim, list(self._in_hand.values()))
+            async with self._floor:  # behind the jobs that are claimed already
+                jobs = await asyncio.to_thread(self._claim, list(self._in_hand.values()))
         except OperationalError as error:
             log.error("the database is not available", error=str(error.orig))
             await asyncio.sleep(1)
             return
         for job in jobs:
-            task = asyncio.create_task(self._work(job))
+            task = asyncio.create_task(self._take_the_floor(job))
             self._in_hand[task] = job
             task.add_done_callback(self._done)
 
@@ -71,7 +82,13 @@ class Pump:
         if room <= 0 or not self._queue.has_work(db, now):
             return []
         with db.transaction() as conn:
-            return self._queue.claim(conn, room, now)
+            return self._queue.claim(conn, min(room, CLAIMED_TOGETHER), now)
+
+    async def _take_the_floor(self, job: Job) -> None:
+        async with self._floor:
+            work = asyncio.create_task(self._work(job))
+            await asyncio.wait([work], timeout=HEAD_START_S)
+        await work
 
     async def _work(self, job: Job) -> None:
         try:

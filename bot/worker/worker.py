@@ -22,6 +22,7 @@ from bot.worker.pump import Pump
 from ledger.store.queues import INBOX, OUTBOX, Job
 
 ERRANDS_AT_ONCE = 32
+ABREAST_ON_POSTGRES = 3  # one turn computes while the others wait for the server
 
 log = structlog.get_logger()
 
@@ -32,10 +33,9 @@ class Worker:
         self._courier = Courier(app, channels)
         turns_at_once = app.settings.worker.turns_at_once
         self._threads = ThreadPoolExecutor(turns_at_once + ERRANDS_AT_ONCE, "worker")
-        self._pumps = (
-            Pump(app, INBOX, self.take_turn, turns_at_once),
-            Pump(app, OUTBOX, self.run_errand, ERRANDS_AT_ONCE),
-        )
+        abreast = 1 if app.db.is_sqlite else ABREAST_ON_POSTGRES
+        self.turns = Pump(app, INBOX, self.take_turn, turns_at_once, abreast)
+        self._pumps = self.turns, Pump(app, OUTBOX, self.run_errand, ERRANDS_AT_ONCE, abreast=ERRANDS_AT_ONCE)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
