@@ -67,9 +67,9 @@ def _listed(item: Proposal) -> Phrase:
     return say("card.listed", line=item.matter[0])
 
 
-def _language_called(name: str) -> str | None:
-    names = {code: say("common.language_names").render(code).casefold().split(", ") for code in LANGUAGES}
-    return next((code for code in LANGUAGES if name.casefold() in names[code]), None)
+_LANGUAGE_CALLED = {
+    name: code for code in LANGUAGES for name in say("common.language_names").render(code).casefold().split(", ")
+}
 
 
 def language_is_chosen(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -89,12 +89,12 @@ class SetLanguage(Action):
         if heard("common.language", note.text) is not None:
             return [Draft(type=self.type)]
         for slots in heard_all("common.speak", note.text):
-            if language := _language_called(slots["language"]):
+            if language := _LANGUAGE_CALLED.get(slots["language"].casefold()):
                 return [Draft(type=self.type, details={"language": language})]
         return []
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
-        language = _language_called(note.text.strip())
+        language = _LANGUAGE_CALLED.get(note.text.strip().casefold())
         return (drafts[0].with_details(language=language),) if language else None
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:

@@ -12,9 +12,10 @@ from graphs.desk import Desk
 from graphs.findings import Caution, Choice, Filled, Finding, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
 from ledger.confirmations import is_confirmed
+from ledger.deposits import Deposit
 from ledger.drafts import Draft
 from ledger.loan import Repayment
-from ledger.people import STAFF
+from ledger.people import STAFF, Person
 from ledger.store import loans
 
 
@@ -23,7 +24,7 @@ def repayment_is_found(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if borrower is None or draft.doubts:
         return
     standing = [paid for loan in loans.of_borrower(desk.db, borrower.id) for paid in loan.repayments if paid.stands]
-    fitting = sorted((paid for paid in standing if _fits(paid, draft)), key=lambda paid: -paid.id)
+    fitting = sorted((paid for paid in standing if _fits(paid, draft, borrower)), key=lambda paid: -paid.id)
     if "receipt" in draft.details and not fitting:
         yield Refused(say("repayment.already_reversed", number=draft.details["receipt"]))
     elif draft.amount is None and len(fitting) != 1:
@@ -35,10 +36,10 @@ def repayment_is_found(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Refused(say("repayment.nothing_to_reverse", borrower=borrower, amount=draft.money))
 
 
-def _fits(paid: Repayment, draft: Draft) -> bool:
+def _fits(paid: Repayment, draft: Draft, borrower: Person) -> bool:
     if "receipt" in draft.details:
         return str(paid.id) == draft.details["receipt"] and draft.amount in (None, paid.amount.major)
-    days = (None, paid.on, paid.booked_at.date())
+    days = (None, paid.on, borrower.day_of(paid.booked_at))
     return (
         draft.amount in (None, paid.amount.major) and draft.reference in (None, paid.reference) and draft.date in days
     )
@@ -60,8 +61,12 @@ def always_a_card(draft: Draft, desk: Desk) -> Iterator[Finding]:
 
 
 def own_entry_of_today(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    repayment, sender = reversed_repayment(draft, desk), desk.sender
-    is_own_of_today = repayment.booked_by == sender.id and sender.day_of(repayment.booked_at) == sender.day_of(desk.now)
+    return approval_to_take_back(reversed_repayment(draft, desk), desk)
+
+
+def approval_to_take_back(entry: Repayment | Deposit, desk: Desk) -> Iterator[Finding]:
+    sender = desk.sender
+    is_own_of_today = entry.booked_by == sender.id and sender.day_of(entry.booked_at) == sender.day_of(desk.now)
     if not (is_own_of_today or sender.supervises):
         yield NeedsApproval(say("repayment.not_own_of_today"))
 
@@ -84,12 +89,9 @@ class ReverseRepayment(Action):
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
         if heard("common.undo", note.text) is None or not desk.sender.is_staff:
             return []
-        last = loans.last_booked_by(desk.db, desk.sender.id)
-        if last is None:
-            return [Draft(type=self.type)]
-        return [
-            Draft(type=self.type, borrower=loans.get(desk.db, last.loan).borrower, details={"receipt": str(last.id)})
-        ]
+        for borrower, last in loans.booked_by(desk.db, desk.sender.id, limit=1):
+            return [Draft(type=self.type, borrower=borrower, details={"receipt": str(last.id)})]
+        return [Draft(type=self.type)]
 
     def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
         """A corrected reversal is about another repayment, which has to be found anew."""

@@ -7,7 +7,7 @@ import re
 import tomllib
 import unicodedata
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 FOLDER = Path(__file__).parent
@@ -23,11 +23,16 @@ def heard_all(command: str, text: str) -> Iterator[dict[str, str]]:
     """The same for each wording that fits, where only the caller can tell which slots make sense."""
     if len(text) > LONGEST_COMMAND:
         return
-    plain = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split()).lstrip("/").rstrip("?!.। ")
-    for wording in dict.fromkeys((plain, _courtesies().sub("", plain))):
+    for wording in _plainly(text):
         for pattern in _patterns()[command]:
             if match := pattern.fullmatch(wording):
                 yield match.groupdict()
+
+
+@lru_cache(maxsize=16)  # every command is tried on each message
+def _plainly(text: str) -> tuple[str, ...]:
+    plain = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split()).lstrip("/").rstrip("?!.। ")
+    return tuple(dict.fromkeys((plain, _courtesies().sub("", plain))))
 
 
 @cache

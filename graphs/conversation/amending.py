@@ -17,8 +17,9 @@ MOST_LOOKED_AT = 200
 
 def amendment(note: Note, desk: Desk, just_booked: bool) -> tuple[Draft, ...]:
     """The reversal of the sender's own entry and the right one in its place, which go on one card."""
+    sums = set(note.sums)
     for borrower, paid in _entries_meant(note, desk, just_booked):
-        corrects_itself = len(set(note.sums)) > 1 and paid.amount.major not in note.sums  # "3000, no sorry, 3500"
+        corrects_itself = len(sums) > 1 and paid.amount.major not in sums  # "3000, no sorry, 3500"
         if corrects_itself:
             continue
         if corrected := reading.correct(note, (_as_it_was_read(borrower, paid),)):
@@ -29,8 +30,9 @@ def amendment(note: Note, desk: Desk, just_booked: bool) -> tuple[Draft, ...]:
 
 def _entries_meant(note: Note, desk: Desk, just_booked: bool) -> Iterator[tuple[str, Repayment]]:
     """Those of the borrowers whom the note names, newest first, and else the one that was just made."""
-    recent = loans.booked_by(desk.db, desk.sender.id, desk.now - AMENDED_WITHIN, MOST_LOOKED_AT)
-    yield from ((borrower, paid) for borrower, paid in recent if borrower in named_in(note))
+    recent = loans.booked_by(desk.db, desk.sender.id, MOST_LOOKED_AT, since=desk.now - AMENDED_WITHIN)
+    named = named_in(note)
+    yield from ((borrower, paid) for borrower, paid in recent if borrower in named)
     if just_booked and recent:
         yield recent[0]
 

@@ -66,8 +66,9 @@ def _on_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | Non
     in_hand = None if memory.get("is_overtaken") else matter_in_hand(desk)
     if in_hand and (found := _answered(note, in_hand, turn) or _corrected(note, in_hand, turn)):
         return found
+    named = named_in(note)
     for item in seen_items(desk):
-        if named_in(note) & {draft.borrower for draft in item.drafts} and (found := _corrected(note, item, turn)):
+        if named & {draft.borrower for draft in item.drafts} and (found := _corrected(note, item, turn)):
             return found
     drafts = amendment(note, desk, memory.get("just_booked", False)) if desk.sender.is_staff else ()
     return Answered(None, drafts) if drafts else None

@@ -12,12 +12,9 @@ from graphs.conversation.state import Case, State, Turn
 from graphs.desk import Desk
 from graphs.model.prompt import first_prompt, reflection_prompt
 from graphs.reading.note import Note, Reading
-from graphs.reading.replies import Reply
 from ledger.drafts import UNCLEAR, Doubt, Draft
 from ledger.proposals import Proposal
 from ledger.store import proposals
-
-_VAGUE = ("loan_status", "schedule_follow_up")
 
 
 def preparse(state: State, runtime: Runtime[Turn]) -> State:
@@ -79,9 +76,7 @@ def _is_blank(note: Note, rules: Reading) -> bool:
 
 
 def _by_documents(note: Note, rules: Reading, turn: Turn) -> Sequence[Draft]:
-    """To the rules, "how much for a new passbook?" asks for a balance. The words that they do not know may say more."""
-    is_vague = all(draft.type in _VAGUE and not draft.doubts for draft in rules.drafts) and not note.of("borrower")
-    if not (_is_blank(note, rules) or (rules.drafts and is_vague and Reply(note).has("unknown"))):
+    if not (_is_blank(note, rules) or reading.is_vague(note, rules)):
         return ()
     heard = _first(action.overhear(note, turn.desk) for action in turn.actions.values())
     # A borrower's own balance does no harm beside it. Staff would be asked whose.

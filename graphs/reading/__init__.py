@@ -3,6 +3,7 @@
 from graphs.reading.actions import read
 from graphs.reading.answers import answer
 from graphs.reading.corrections import correct, is_a_second_thought
+from graphs.reading.inquiries import is_vague
 from graphs.reading.names import Roster
 from graphs.reading.note import Note, Reading, Scene, Span
 from graphs.reading.spans import preparse
@@ -17,6 +18,7 @@ __all__ = [
     "answer",
     "correct",
     "is_a_second_thought",
+    "is_vague",
     "preparse",
     "read",
     "verdict",

@@ -6,7 +6,7 @@ from itertools import groupby
 from graphs.reading.borrowers import VERBS
 from graphs.reading.clauses import Clause
 from graphs.reading.fields import Fields
-from graphs.reading.note import Note
+from graphs.reading.note import Note, Reading
 from graphs.reading.speech import Act
 from graphs.reading.tokens import Token
 from ledger.drafts import Draft
@@ -14,6 +14,7 @@ from ledger.drafts import Draft
 Heard = tuple[Clause, Act, Token | None]  # a clause that no money action took, with the borrower then in mind
 SHORTEST_QUESTION = 3  # words, for a question that names no known topic
 LONGEST_KEYWORDS = 4  # words, as in "late fee policy"
+_CATCH_ALLS = ("loan_status", "schedule_follow_up")
 _OFF_THE_LOAN = ("unknown", "elsewhere", "trade", "human", "other_business", "relative", "policy")
 
 
@@ -169,3 +170,10 @@ def _about(kind: str, borrowers: list[Token | None], sentence: Sentence, note: N
 def _quote(sentence: Sentence, note: Note) -> str:
     last = sentence.clauses[-1]
     return note.text[sentence.clauses[0].start : last.end] + "?" * last.query
+
+
+def is_vague(note: Note, found: Reading) -> bool:
+    """To the rules, "how much for a new passbook?" asks for a balance. The words that they do not know may say more."""
+    is_a_catch_all = all(draft.type in _CATCH_ALLS and not draft.doubts for draft in found.drafts)
+    has_unknown_words = any("unknown" in clause.tags | clause.joint for clause in note.clauses)
+    return bool(found.drafts) and is_a_catch_all and has_unknown_words and not note.of("borrower")

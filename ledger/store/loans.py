@@ -53,17 +53,11 @@ def repayments_with_reference(db: Reader, reference: str) -> list[Repayment]:
     return [repayment_of(row, row.currency) for row in db.execute(_WITH_REFERENCE, {"reference": reference})]
 
 
-def last_booked_by(db: Reader, officer: str) -> Repayment | None:
-    own = _STANDING.where(repayments.c.booked_by == officer)
-    row = db.execute(own.order_by(repayments.c.booked_at.desc(), repayments.c.id.desc()).limit(1)).first()
-    return repayment_of(row, row.currency) if row else None
-
-
-def booked_by(db: Reader, officer: str, since: datetime, limit: int) -> list[tuple[str, Repayment]]:
+def booked_by(db: Reader, officer: str, limit: int, since: datetime | None = None) -> list[tuple[str, Repayment]]:
     """Those that stand, newest first, each with its borrower."""
-    own = _STANDING.add_columns(loans.c.borrower).where(
-        repayments.c.booked_by == officer, repayments.c.booked_at >= since
-    )
+    own = _STANDING.add_columns(loans.c.borrower).where(repayments.c.booked_by == officer)
+    if since:
+        own = own.where(repayments.c.booked_at >= since)
     rows = db.execute(own.order_by(repayments.c.booked_at.desc(), repayments.c.id.desc()).limit(limit))
     return [(row.borrower, repayment_of(row, row.currency)) for row in rows]
 

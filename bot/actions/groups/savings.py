@@ -6,13 +6,14 @@ from typing import cast
 from bot.actions.command import Command, always_a_card, borrower_fields, with_ids
 from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
 from bot.actions.repayments import DUPLICATE_WITHIN, dated_far_back
+from bot.actions.reversals import approval_to_take_back
 from bot.clerk import Clerk
 from bot.duties import savings
 from config.commands.words import after, mentions
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
-from graphs.findings import Caution, Choice, Filled, Finding, Missing, NeedsApproval, Refused
+from graphs.findings import Caution, Choice, Filled, Finding, Missing, Refused
 from graphs.reading.note import Note
 from ledger.deposits import Deposit, DepositKind
 from ledger.drafts import Draft
@@ -117,12 +118,10 @@ def deposit_is_found(draft: Draft, desk: Desk) -> Iterator[Finding]:
 
 
 def may_be_reversed(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    deposit, sender = _deposit(draft, desk), desk.sender
+    deposit = _deposit(draft, desk)
     if deposit.held_in.name == "gateway":
         yield Refused(say("savings.code_confirmed", code=deposit.reference))
-    is_own_of_today = deposit.booked_by == sender.id and sender.day_of(deposit.booked_at) == sender.day_of(desk.now)
-    if not (is_own_of_today or sender.supervises):
-        yield NeedsApproval(say("repayment.not_own_of_today"))
+    yield from approval_to_take_back(deposit, desk)
 
 
 class ReverseDeposit(Command):
