@@ -28,7 +28,7 @@ from tests.servers.loopback import eventually
 from tests.serving import Serve
 
 NOTES_A_LIFE = 15
-LONGEST_LIFE_S = 0.8
+LONGEST_LIFE_S = 2
 
 
 def simulate(messages=100_000, seed=1):

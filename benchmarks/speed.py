@@ -4,7 +4,6 @@ python -m benchmarks.speed [throughput] [latency] [size] [age] [memory] [command
 """
 
 import asyncio
-import gc
 import os
 import re
 import statistics
@@ -20,6 +19,7 @@ from benchmarks.town import OFFICERS, note, on_telegram, percentile, timed_ms, t
 from bot.app import App
 from bot.messages import Incoming
 from bot.office import Office, real_clock
+from bot.serve import warm_up
 from bot.turns.direct import converse
 from bot.turns.reception import receive
 from bot.worker.worker import Worker
@@ -43,7 +43,7 @@ def throughput():
     for _ in range(3):
         with town() as settings, closing(open_book(settings)) as db:
             app = App(settings, db)
-            gc.freeze()
+            warm_up()
             empty = asyncio.run(baseline.turns_a_second(settings.home / "baseline.db", OFFICERS, TURNS_EACH))
             rounds.append((asyncio.run(_turns_a_second(app)), empty))
             assert _booked(db) == OFFICERS * TURNS_EACH
@@ -93,15 +93,15 @@ def _beside_waiting(model, slow, quick, numbers):
     return times
 
 
-def _reply_times_ms(phones, numbers):
+def _reply_times_ms(phones, numbers, a_second=20, loans=1000):
     start, sent = time.perf_counter(), {phone: [] for phone in phones}
     for phone in phones:
         phone.shown.clear()
     for place, number in enumerate(numbers):
-        time.sleep(max(0, start + place / 20 - time.perf_counter()))
+        time.sleep(max(0, start + place / a_second - time.perf_counter()))
         phone = phones[number % len(phones)]
         sent[phone].append(time.perf_counter())
-        phone.say(note(number))
+        phone.say(note(number, loans))
     eventually(lambda: all(len(phone.got("Booked")) == len(times) for phone, times in sent.items()), 120)
     return [1000 * (shown.at - at) for phone in phones for shown, at in zip(phone.shown, sent[phone], strict=True)]
 
@@ -139,19 +139,19 @@ def age():
 
 
 def memory():
-    messages = int(os.environ.get("MESSAGES", 100_000))
-    with town(loans=10_000, repayments_each=0) as settings, closing(open_book(settings)) as db:
-        office = Office(settings, db)
-        with Serve(settings.home) as serve:
-            for start in range(0, messages, 500):
-                receive(office, [_incoming(number, loans=10_000) for number in range(start, start + 500)])
-                while INBOX.backlog(db)[0] > 200:
-                    time.sleep(0.5)
-                if (start + 500) % (messages // 10) == 0:
-                    resident_kb = int(
-                        re.search(r"VmRSS:\s+(\d+)", Path(f"/proc/{serve.process.pid}/status").read_text())[1]
-                    )
-                    print(f"memory: {resident_kb / 1024:.0f} MB after {start + 500:,} messages (bar 250)", flush=True)
+    """Through Telegram, as fast as it goes. MESSAGES gives a shorter run than the hour that this takes."""
+    messages, unhindered = int(os.environ.get("MESSAGES", 100_000)), {"messages_a_second": 1000}
+    with (
+        town(loans=10_000, repayments_each=0, telegram=unhindered) as settings,
+        on_telegram(settings) as (api, phones),
+        Serve(settings.home, **api.variables) as serve,
+    ):
+        for sent in range(500, messages + 1, 500):
+            _reply_times_ms(list(phones.values()), range(sent - 500, sent), a_second=1000, loans=10_000)
+            if sent == 500 or sent % (messages // 10) == 0:
+                status = Path(f"/proc/{serve.process.pid}/status").read_text()
+                now, peak = (int(re.search(rf"{name}:\s+(\d+)", status)[1]) / 1024 for name in ("VmRSS", "VmHWM"))
+                print(f"memory: {now:.0f} MB after {sent:,} messages, {peak:.0f} at its peak (bar 250)", flush=True)
 
 
 def commands():

@@ -17,6 +17,7 @@ from ledger.people import Person
 from ledger.store import people
 from ledger.store.database import Database
 from ledger.store.opening import open_book
+from ledger.store.queues import OUTBOX, Queue
 
 Clock = Callable[[], datetime]
 P = ParamSpec("P")
@@ -34,7 +35,7 @@ class Office:
         self.clock = clock
         self.troubles = Troubles()
         self.before_commit: list[Callable[[Clerk], None]] = []
-        self.after_commit: list[Callable[[], None]] = []
+        self.on_work: dict[Queue, Callable[[], object]] = {}  # wakes whatever is waiting on each queue
 
     @contextmanager
     def clerk(self, actor: str, **options: Any) -> Iterator[Clerk]:
@@ -45,7 +46,7 @@ class Office:
             for listener in self.before_commit:
                 listener(clerk)
             clerk.finish()
-        self.announce_work()
+        self.announce_work(OUTBOX)
 
     async def write(self, change: Callable[Concatenate[Connection, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
         """One store function in a transaction of its own, off the event loop."""
@@ -56,8 +57,8 @@ class Office:
 
         return await asyncio.to_thread(commit)
 
-    def announce_work(self) -> None:
-        for wake in self.after_commit:
+    def announce_work(self, queue: Queue) -> None:
+        if wake := self.on_work.get(queue):
             wake()
 
     def person(self, who: str) -> Person:

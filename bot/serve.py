@@ -4,7 +4,6 @@ import asyncio
 import gc
 import signal
 import socket
-import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -16,11 +15,12 @@ from bot.channels import configured_channels
 from bot.operations.solitude import alone_on_sqlite
 from bot.web.server import build_site
 from bot.worker.worker import Worker
+from config.commands import heard
 from config.errors import UserError
+from graphs import reading
 from ledger.store.queues import INBOX, OUTBOX
 
 SHUTDOWN_WAIT_S = 5
-STACK_BYTES = 1792 * 1024  # there are over a hundred threads, and with the default `serve` holds 70 MB more
 
 log = structlog.get_logger()
 
@@ -28,7 +28,6 @@ Ready = Callable[[str], None]  # it is given the origin that is served
 
 
 def serve(app: App, host: str, port: int, when_ready: Ready | None = None) -> None:
-    threading.stack_size(STACK_BYTES)
     with alone_on_sqlite(app.settings), _listening(host, port) as listener:
         if app.db.is_sqlite:
             with app.db.transaction() as conn:
@@ -49,11 +48,18 @@ async def _serve(app: App, listener: socket.socket, when_ready: Ready | None) ->
     for stop in (signal.SIGINT, signal.SIGTERM):
         signal.signal(stop, server.handle_exit)
     async with Worker(app, channels).running():
-        gc.freeze()  # what is loaded by now stays, and sweeping it again and again would stall every turn
+        warm_up()
         log.info("serving", port=listener.getsockname()[1], channels=list(channels), gateways=gateways)
         if when_ready:
             when_ready("http://{}:{}".format(*listener.getsockname()))
         await server.serve([listener])
+
+
+def warm_up() -> None:
+    """Word lists load on first use, which would keep the first sender waiting."""
+    reading.verdict("yes")
+    heard("common.help", "")
+    gc.freeze()  # what is loaded by now stays, and sweeping it again and again would stall the turns
 
 
 @contextmanager

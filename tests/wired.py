@@ -11,6 +11,7 @@ from bot.messages import Answer, Letter
 from ledger.store import accounts, identities, people
 from ledger.store.accounts import ChatAccount
 from ledger.store.identities import Identity
+from ledger.store.queues import OUTBOX
 from ledger.store.schema.conversation import inbox, outbox
 from tests.lender import Lender
 from tests.servers.loopback import eventually
@@ -86,7 +87,7 @@ class Wired(Lender):
 
     def settle(self):
         """Wait until nothing is in hand or due, and give what the phones have newly got."""
-        self.app.announce_work()
+        self.app.announce_work(OUTBOX)
         eventually(self._is_idle)
         replies = []
         for who, wire, phone in self._phones:

@@ -10,13 +10,14 @@ from bot.office import Office
 from ledger.people import Person
 from ledger.store import accounts, inbox, people
 from ledger.store.database import Reader
+from ledger.store.queues import INBOX
 
 
 def receive(office: Office, messages: Sequence[Incoming]) -> None:
     with office.db.transaction() as conn:
         for incoming in messages:
             store(conn, incoming, office.clock())
-    office.announce_work()
+    office.announce_work(INBOX)
 
 
 def store(conn: Connection, incoming: Incoming, now: datetime) -> int | None:

@@ -41,20 +41,15 @@ class Pump:
 
     async def run(self) -> None:
         loop = asyncio.get_running_loop()
-
-        def wake() -> None:
-            loop.call_soon_threadsafe(self._wake.set)
-
-        self._office.after_commit.append(wake)
+        self._office.on_work[self._queue] = lambda: loop.call_soon_threadsafe(self._wake.set)
         try:
             while True:
-                self._wake.clear()
                 await self._start_what_is_ready()
                 with suppress(TimeoutError):
                     async with asyncio.timeout(POLL_S):
                         await self._wake.wait()
         finally:
-            self._office.after_commit.remove(wake)
+            del self._office.on_work[self._queue]
 
     async def finish_in_hand(self) -> None:
         await asyncio.gather(*self._in_hand)
@@ -62,6 +57,7 @@ class Pump:
     async def _start_what_is_ready(self) -> None:
         try:
             async with self._floor:  # behind the jobs that are claimed already
+                self._wake.clear()
                 jobs = await asyncio.to_thread(self._claim, list(self._in_hand.values()))
         except OperationalError as error:
             log.error("the database is not available", error=str(error.orig))

@@ -19,6 +19,7 @@ from config.replies import say
 from ledger.people import Person
 from ledger.store import deliveries
 from ledger.store.accounts import ChatAccount
+from ledger.store.queues import INBOX
 
 CALLBACKS = {"inbound": callbacks.take_message, "delivery": callbacks.take_report, "opt-out": callbacks.take_opt_out}
 FALLS_BACK = ("receipt", "reminder", "overdue")
@@ -69,7 +70,7 @@ class Sms(Channel):
                 await self.office.write(CALLBACKS[callback], form, self.office.clock())
             except ValueError as fault:
                 raise HTTPException(400, str(fault)) from None
-            self.office.announce_work()
+            self.office.announce_work(INBOX)
             return {"ok": True}
 
         return router

@@ -28,6 +28,7 @@ from bot.messages import Letter, Media
 from bot.office import Office
 from config.errors import UserError
 from ledger.store import people
+from ledger.store.queues import INBOX
 
 HOOK = "/hooks/telegram"
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
@@ -190,7 +191,7 @@ class Telegram(Channel):
     async def _take(self, batch: Sequence[Update]) -> None:
         bot_id = self._token.partition(":")[0] if ":" in self._token else "bot"
         new = await self.office.write(updates.store_all, batch, bot_id, self.office.clock())
-        self.office.announce_work()
+        self.office.announce_work(INBOX)
         for tap in updates.tap_ids(batch):
             self.as_a_courtesy("answering a tap", partial(self._bot.answer_callback_query, tap))
         for chat in {incoming.address for incoming in new if incoming.media and incoming.media.ref}:

@@ -26,6 +26,7 @@ from config.replies import say
 from ledger.store import identities
 from ledger.store.accounts import ChatAccount
 from ledger.store.identities import Identity
+from ledger.store.queues import INBOX
 
 HOOK = "/hooks/whatsapp"
 WINDOW = timedelta(hours=24) - timedelta(minutes=2)  # so that it does not close while a message is on its way
@@ -134,6 +135,7 @@ class WhatsApp(Channel):
                     arrivals.take_change(clerk, message)
                 elif incoming := arrivals.take_message(clerk, message):
                     new.append(incoming)
+        self.office.announce_work(INBOX)
         return new
 
     def _learn(self, reader: Identity, code: int | None) -> None:

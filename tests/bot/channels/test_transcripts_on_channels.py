@@ -7,6 +7,7 @@ import os
 
 import pytest
 
+from bot.worker import pump
 from tests.transcript import Stage, scenes
 from tests.wired import SmsWire, TelegramWire, WhatsAppWire
 
@@ -45,6 +46,15 @@ def test_on_whatsapp(script, wired, whatsapp):
 def test_by_sms(script, wired, sms):
     Stage(wired(SmsWire(sms))).play(script)
     assert all(shown.is_gsm for phone in sms.phones.values() for shown in phone.shown)
+
+
+def test_each_channel_wakes_the_worker_for_its_messages(wired, telegram, whatsapp, sms, monkeypatch):
+    monkeypatch.setattr(pump, "POLL_S", 3600)
+    wires = TelegramWire(telegram), WhatsAppWire(whatsapp), SmsWire(sms)
+    lender = wired(*wires)
+    for wire in wires:
+        lender.move("amina", wire)
+        Stage(lender).play("amina: balance 8832\nbot: Joseph Kamau")
 
 
 @pytest.mark.both_databases

@@ -1,0 +1,52 @@
+import asyncio
+
+import pytest
+
+from bot.messages import Incoming
+from bot.turns.reception import receive
+from bot.worker import pump
+from ledger.store.queues import INBOX
+from tests.lender import NOW
+
+SENDERS = 2 * pump.CLAIMED_TOGETHER + 3
+
+
+def most_at_once(lender, hold):
+    """Pumps one row for each sender, each of which waits for `hold`."""
+    strangers = [Incoming(channel="test", key=str(n), address=str(n), sent_at=NOW) for n in range(SENDERS)]
+    receive(lender.app, strangers)
+    started, running, most = [], set(), 0
+
+    async def handle(job):
+        nonlocal most
+        started.append(job.id)
+        running.add(job.id)
+        most = max(most, len(running))
+        await hold(started)
+        await lender.app.write(INBOX.finish, job, NOW)
+        running.remove(job.id)
+
+    async def drain():
+        pumping = asyncio.create_task(pump.Pump(lender.app, INBOX, handle, at_once=100, abreast=2).run())
+        async with asyncio.timeout(60):
+            while INBOX.backlog(lender.app.db)[0]:
+                await asyncio.sleep(0.01)
+        pumping.cancel()
+
+    asyncio.run(drain())
+    assert started == list(range(1, SENDERS + 1))
+    return most
+
+
+@pytest.mark.both_databases
+def test_quick_jobs_go_in_order_and_only_so_many_abreast(lender, monkeypatch):
+    monkeypatch.setattr(pump, "HEAD_START_S", 60)
+    assert most_at_once(lender, lambda started: asyncio.sleep(0.001)) == 2
+
+
+def test_slow_jobs_give_way(lender):
+    async def until_all_have_started(started):
+        while len(started) < SENDERS:
+            await asyncio.sleep(0.01)
+
+    assert most_at_once(lender, until_all_have_started) == SENDERS
