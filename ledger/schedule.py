@@ -53,9 +53,14 @@ class Instalment(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def schedule(terms: Terms) -> tuple[Instalment, ...]:
+    return tuple(Instalment(due_on, *parts) for due_on, parts in unfolding(terms))
+
+
+def unfolding(terms: Terms) -> Iterator[tuple[date, tuple[int, int]]]:
+    """Each due date with its principal and interest, worked out only as far as the caller reads."""
     rows = _flat(terms) if terms.interest_method == "flat" else _declining(terms)
     due_dates = _due_dates(terms.disbursed_on, terms.first_due_on, terms.frequency, terms.instalments)
-    return tuple(map(Instalment, due_dates, *zip(*rows, strict=True)))
+    return zip(due_dates, rows, strict=True)
 
 
 @lru_cache(maxsize=4096)  # a large book has many loans, and few calendars

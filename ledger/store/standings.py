@@ -14,7 +14,7 @@ from sqlalchemy import ColumnElement, FromClause, Select, and_, case, exists, fu
 from config.countries import COUNTRIES
 from ledger.journal import LOAN_ACCOUNTS, PORTFOLIO
 from ledger.loan import Adjustment
-from ledger.schedule import schedule
+from ledger.schedule import unfolding
 from ledger.store import loans as whole_loans
 from ledger.store.database import AnyRow, Reader
 from ledger.store.schema.book import adjustments, journal, loans
@@ -130,7 +130,7 @@ def _worked_out(db: Reader, query: Query, day: date) -> Iterator[Standing]:
 def _from_the_schedule(row: AnyRow, day: date) -> tuple[date | None, int]:
     """With no fee and no adjustment, only the total that was paid matters, and no event need be read."""
     oldest, short = None, -int(row.paid)
-    for due_on, principal, interest in schedule(whole_loans.terms_of(row)):
+    for due_on, (principal, interest) in unfolding(whole_loans.terms_of(row)):
         if due_on >= day and short + principal + interest > 0:
             return oldest or due_on, max(0, short)
         short += principal + interest
