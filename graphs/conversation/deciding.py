@@ -27,7 +27,8 @@ def _tapped(button: str, desk: Desk) -> Case | Conclusion:
     if proposal is None or option is None or not proposal.may_be_chosen_by(desk.sender, option):
         return telling(desk, "refused", say("channel.wrong_code" if desk.message.forgeable else "card.not_yours"))
     if proposal.state != "open":
-        return telling(desk, "refused", say(f"card.already_{proposal.state}"))
+        is_spent = proposal.kind == "offer" and proposal.state == "replaced"  # by a card, which may be cancelled by now
+        return telling(desk, "refused", say("card.button_used" if is_spent else f"card.already_{proposal.state}"))
     if proposal.has_expired(desk.now):
         return telling(desk, "refused", say("card.already_expired"))
     if desk.message.forgeable and proposal.kind in ("approval", "request"):

@@ -69,7 +69,8 @@ def number(row: Row, at: int) -> Found | None:
     valid = 0 < value <= LARGEST_SUM and in_whole_cents(value) and not negative and not garbled
     shape = "monetary" if currency or negative or garbled or not (bare or spoken) else "bare"
     amount = Amount(_tidy(value) if valid else None, None if currency == "local" else currency)
-    token, stop = row.join(at, stop, f"quantity {shape}" + (" priced" if currency else ""), amount)
+    start = at - 1 if _is_negative(row, at) else at  # so that a question quotes the sign too
+    token, stop = row.join(start, stop, f"quantity {shape}" + (" priced" if currency else ""), amount)
     token.key = row[first].key if bare else str(amount.value)
     return token, stop
 
