@@ -18,7 +18,7 @@ HARMLESS = tag_set("""
     auxiliary copula it_was only already now please greeting thanks okay dash colon equals slash pay send get book
     come do leave loan instalment payment money whole all channel sends prompt till paybill account id number code
     label place lender entry ordinal clock link also correct each timing deadline day_of_month reason star is slip
-    banking complaint summary banknote cents
+    banking complaint summary banknote cents pointing
 """)
 THINGS = ("unknown", "stranger", "elsewhere", "other_business", "unit")  # harmless in the name of a place
 

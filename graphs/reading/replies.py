@@ -7,6 +7,7 @@ from graphs.reading.actions import read
 from graphs.reading.borrowers import VERBS, Who
 from graphs.reading.clauses import Clause
 from graphs.reading.fields import REPAYMENTS, Fields
+from graphs.reading.harmless import tag_set
 from graphs.reading.names import Roster, shared
 from graphs.reading.note import Note
 from graphs.reading.parts import is_for_later
@@ -16,6 +17,14 @@ from graphs.reading.tokens import Token
 from ledger.drafts import Draft
 
 Drafts = tuple[Draft, ...]
+
+# What an answer is made of. Any other word may belong to a remark: "Joseph is sick", "arrears are 700".
+_OF_AN_ANSWER = tag_set("""
+    borrower payer sum date target reference currency ordinal id number title it_was copula auxiliary that they their
+    article determiner owner of from to for via not only and extra correct correction pay send get book money channel
+    payment instalment loan advance pointing hedge owe wrong please okay thanks
+    dash slash colon equals comma stop star
+""")
 
 
 class Reply:
@@ -52,6 +61,12 @@ class Reply:
         """It says by itself who paid what, or what to pay to whom."""
         whose = not self.from_borrower and self.all("borrower", "stranger", "payer")
         return bool(self.all("sum") and (whose or self.all("target")))
+
+    @property
+    def says_nothing_else(self) -> bool:
+        own = {"i", "my"} if self.from_borrower else set()
+        tokens = (token for clause in self.note.clauses if not is_for_later(clause) for token in clause.tokens)
+        return all(token.has(*_OF_AN_ANSWER, *own) for token in tokens)
 
     def names(self, draft: Draft) -> bool:
         """Whether it speaks of the draft's own borrower or payee."""
@@ -103,7 +118,10 @@ class Reply:
         other_name = any(
             who.value.near or merged.borrower not in (None, *who.value.ids) for who in self.all("borrower")
         )
-        if changes_more or spare_sum or other_name or self.has("unknown", "elsewhere", "if"):
+        doubt = draft.doubt_about("borrower")
+        not_offered = doubt and doubt.kind == "ambiguous" and merged.borrower not in (None, *doubt.choices)
+        says_more = self.has("unknown", "elsewhere", "if") or not self.says_nothing_else
+        if changes_more or spare_sum or other_name or not_offered or says_more:
             merged = merged.flagged("unsure")
         return merged
 

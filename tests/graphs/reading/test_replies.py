@@ -17,6 +17,14 @@ def answered(note, field, reply, scene=KENYA):
     Mary paid 500 => borrower => the second one => paid 2774 500
     Mary paid 500 => borrower => Mary Wanjiku paid 500 => paid 4539 500
     Mary paid 500 => borrower => 9999 => paid 500 ?borrower:unknown
+    Mary paid 500 => borrower => ni yule Atieno => paid 2774 500
+    Mary paid 500 => borrower => 8832 => paid 8832 500 !unsure
+    Mary paid 500 => borrower => Atieno is sick => paid 2774 500 !unsure
+    received 500 => borrower => I am with Joseph => paid 8832 500 !unsure
+    Lucy paid => amount => arrears are 700 => paid 7889 700 !unsure
+    Lucy paid => amount => I have 3000 cash => paid 7889 3000 !unsure
+    Lucy paid 500 on 30/2 => date => office closed yesterday => paid 7889 500 03-10 !unsure
+    send 500 to the fundi => target => call me on 0700000512 => send +254700000512 500 !unsure
     Lucy paid => amount => elfu mbili => paid 7889 2000
     Lucy paid => amount => 4539 => paid 7889 4539
     Lucy paid => amount => about 700 => paid 7889 700 !hedged
@@ -53,6 +61,8 @@ def test_a_borrower_says_what_a_bare_sum_meant():
     Mary paid 500 => borrower => Peter paid
     Mary paid 500 => borrower => Peter will pay on Friday
     Mary paid 500 => borrower => Peter absent
+    Mary paid 500 => borrower => 8832 is sick
+    Mary paid 500 => borrower => call 8832
     Mary paid 500 => borrower => Peter's balance?
     Lucy paid => amount => 8015 paid 700
     Lucy paid => amount => Caroline paid 700
