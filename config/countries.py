@@ -1,6 +1,7 @@
 """What a branch's country settles."""
 
 from dataclasses import dataclass
+from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 
@@ -9,6 +10,9 @@ class Country:
     code: str  # ISO 3166, which is also the phone region
     currency: str
     zone: ZoneInfo
+
+    def day_of(self, moment: datetime) -> date:
+        return moment.astimezone(self.zone).date()
 
 
 COUNTRIES = {

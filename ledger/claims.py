@@ -1,13 +1,12 @@
 """A borrower's word that they paid. It counts for nothing until the money is booked."""
 
 from dataclasses import dataclass
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from typing import Literal
 
+from ledger.confirmations import SAME_MONEY_WITHIN
 from ledger.loan import Repayment
 from ledger.money import Money
-
-SAME_MONEY_WITHIN = timedelta(days=2)
 
 ClaimState = Literal[
     "filed",  # with the officer

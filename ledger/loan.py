@@ -33,6 +33,7 @@ class Repayment:
     advance: int = 0  # minor units of `amount` that the borrower meant for later instalments
     reference: str | None = None
     part: int = 0  # above zero for the later shares of one payment that was split across loans
+    reversed_by: str | None = None
     reversed_at: datetime | None = None
     id: int = 0  # the receipt number, once it is booked
 

@@ -53,7 +53,7 @@ class Person:
 
     def day_of(self, moment: datetime) -> date:
         """The date in this person's branch."""
-        return moment.astimezone(self.country.zone).date()
+        return self.country.day_of(moment)
 
     def __str__(self) -> str:
         return self.name if self.is_staff else f"{self.name} ({self.id})"

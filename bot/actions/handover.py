@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from bot.actions.base import Action
+from bot.actions.reversals import receipts_of
 from bot.clerk import Clerk
 from bot.duties import handovers
 from config.commands import heard
@@ -13,11 +14,12 @@ from graphs import checks
 from graphs.desk import Desk
 from graphs.findings import Choice, Finding, Missing, Refused
 from graphs.reading.note import Note
+from ledger.deposits import Deposit
 from ledger.drafts import Draft
 from ledger.loan import Repayment
 from ledger.people import BORROWERS, SUPERVISORS, Person
 from ledger.proposals import MOST_OPEN, Option, Proposal, Question
-from ledger.store import loans, proposals
+from ledger.store import deposits, proposals
 
 LINES_WITH_A_REQUEST = 6
 LINES_ON_ASKING = 20
@@ -54,10 +56,13 @@ def _tell_who_has_it(clerk: Clerk, person: Person, request: Proposal, passed_on:
 
 
 def _disputed(draft: Draft, desk: Desk) -> Repayment | None:
-    """The receipt that they name, or else the last that they were told of."""
-    theirs = [paid for loan in loans.of_borrower(desk.db, desk.sender.id) for paid in loan.repayments]
-    named = [paid for paid in theirs if draft.details.get("receipt") in (None, str(paid.id))]
-    return max(named, key=lambda paid: (paid.reversed_at or paid.booked_at, paid.id), default=None)
+    """The receipt that they name, or else the last that they were told of, unless that was for savings or a fee."""
+    theirs = receipts_of(desk.sender, desk)
+    if number := draft.details.get("receipt"):
+        return next((paid for paid in theirs if str(paid.id) == number), None)
+    told: list[Repayment | Deposit] = [*deposits.of_borrower(desk.db, desk.sender.id), *theirs]
+    last = max(told, key=lambda one: (one.reversed_at or one.booked_at, one.id), default=None)
+    return last if isinstance(last, Repayment) else None
 
 
 def _contradicted(note: Note, desk: Desk) -> Repayment | None:
@@ -70,7 +75,7 @@ def _contradicted(note: Note, desk: Desk) -> Repayment | None:
 
 
 class DisputeReceipt(Action):
-    """It goes to a supervisor, and never to whoever made the entry."""
+    """It goes to a supervisor, and never to whoever made the entry or the reversal."""
 
     type = "dispute_receipt"
     roles = BORROWERS
@@ -109,10 +114,10 @@ class DisputeReceipt(Action):
         if paid.stands:
             reversal = Draft(type="reverse_repayment", borrower=borrower.id, details={"receipt": str(paid.id)})
             options.insert(0, _closing(borrower, say("handover.reverse"), reversal))
-        booker = desk.person(paid.booked_by)
+        accused = desk.person(paid.reversed_by or paid.booked_by)
         text += _background(desk)
         request = clerk.request(
-            handovers.DISPUTE, borrower, text, options, subject=paid.id, barred=booker.id if booker else None
+            handovers.DISPUTE, borrower, text, options, subject=paid.id, barred=accused.id if accused else None
         )
         _tell_who_has_it(clerk, borrower, request, passed_on)
 

@@ -1,6 +1,6 @@
 """A borrower wants to pay their own loan now."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from bot.actions.base import Action
 from bot.clerk import Clerk
@@ -8,11 +8,18 @@ from bot.money import prompting
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
+from graphs.findings import Finding, Missing
 from ledger.confirmations import Prompt
 from ledger.drafts import Draft
 from ledger.money import Money
 from ledger.people import BORROWERS
 from ledger.store import prompts
+
+
+def sum_is_known(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """A loan that was written off has no instalment to go by, and is not paid."""
+    if draft.loan is not None and checks.is_unsaid(draft, "amount") and desk.position(desk.loan(draft)).is_written_off:
+        yield Missing("amount", say("ask.amount"))
 
 
 class PayLoan(Action):
@@ -25,6 +32,7 @@ class PayLoan(Action):
         checks.loan_is_chosen,
         checks.amount_is_money,
         checks.needs(),
+        sum_is_known,
         checks.currency_is_the_branchs,
     )
 
@@ -42,7 +50,8 @@ class PayLoan(Action):
             clerk.tell(borrower, say("payment.prompt_open", amount=amount))
         else:
             prompting.begin(clerk, Prompt(collector.name, borrower.id, desk.loan(draft).id, amount, clerk.now))
-            clerk.tell(borrower, say(f"payment.asking_{collector.name}", amount=amount, phone=borrower.phone))
+            asking = "payment.asking_for_a_pin" if collector.asks_for_a_pin else "payment.making_a_link"
+            clerk.tell(borrower, say(asking, amount=amount, phone=borrower.phone))
 
 
 def _sum_to_pay(draft: Draft, desk: Desk) -> Money:

@@ -11,17 +11,16 @@ from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
 from graphs.findings import Caution, Finding, Mended, NeedsApproval, Refused
-from ledger.confirmations import Confirmation, is_confirmed
+from ledger.confirmations import SAME_MONEY_WITHIN, Confirmation, is_confirmed
 from ledger.drafts import Draft
-from ledger.journal import cash_of
-from ledger.loan import Repayment
+from ledger.journal import BRANCH, cash_of
+from ledger.loan import Account, Repayment
 from ledger.money import Money
 from ledger.people import STAFF
-from ledger.store import confirmations, loans
+from ledger.store import confirmations, deposits, loans
 from ledger.store.database import Conflict
 from ledger.store.imports import IMPORTER
 
-DUPLICATE_WITHIN = timedelta(days=2)
 BACKDATED_BEYOND = timedelta(days=7)
 
 REPAYMENT_CHECKS = (
@@ -44,6 +43,16 @@ def receipt_is_new(draft: Draft, desk: Desk) -> Iterator[Finding]:
         if not _is_being_reversed(booked, desk):
             reason = say("repayment.reference_booked", reference=draft.reference, number=booked.id, day=booked.on)
             yield Refused(reason, _other_sum_than_confirmed(draft, desk))
+
+
+def code_is_not_on_savings(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """One payment can hold both, so it is a warning."""
+    for saved in deposits.under_code(desk.db, draft.reference) if draft.reference else ():
+        yield code_is_shared(saved.reference, saved.number, saved.amount)
+
+
+def code_is_shared(code: str | None, number: object, amount: Money) -> Caution:
+    return Caution(f"shares {code} {number}", say("repayment.code_shared", code=code, number=number, amount=amount))
 
 
 def confirmed_sum_stands(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -82,7 +91,7 @@ def likely_duplicate(draft: Draft, desk: Desk) -> Iterator[Finding]:
     # A gateway is told only the borrower, so the same money may have gone to another of their loans.
     elsewhere = confirmations.booked_elsewhere(desk.db, desk.loan(draft))
     for booked in (*reversed(desk.loan(draft).repayments), *elsewhere):
-        is_near = booked.amount == draft.money and abs(booked.on - draft.date) <= DUPLICATE_WITHIN
+        is_near = booked.amount == draft.money and abs(booked.on - draft.date) <= SAME_MONEY_WITHIN
         if is_near and booked.stands and booked.booked_by != IMPORTER and not _is_being_reversed(booked, desk):
             values = {"amount": draft.money, "borrower": borrower.name, "day": booked.on, "number": booked.id}
             if is_confirmed(booked) and not draft.reference:
@@ -140,15 +149,21 @@ def _is_being_reversed(repayment: Repayment, desk: Desk) -> bool:
     )
 
 
+def where_it_is(draft: Draft, desk: Desk) -> Account:
+    """An admin who books another country's money is not holding it: the borrower's branch is."""
+    if collector := draft.details.get("collector"):
+        return cash_of(collector)
+    return cash_of(desk.sender.id) if desk.sender.country.currency == draft.currency else BRANCH
+
+
 def _repayment(draft: Draft, desk: Desk) -> Repayment:
     assert draft.loan is not None and draft.date is not None
-    collector = draft.details.get("collector", desk.sender.id)
     advance, part = Money.of(draft.advance or 0, draft.money.currency).minor, int(draft.details.get("share", 0))
     return Repayment(
         draft.loan,
         draft.money,
         draft.date,
-        cash_of(collector),
+        where_it_is(draft, desk),
         desk.sender.id,
         desk.now,
         advance,
@@ -171,7 +186,15 @@ class RecordRepayment(Action):
     moves_money = True
     safe_if_forged = True
     checks = (*REPAYMENT_CHECKS, confirmed_sum_stands)
-    rules = (receipt_is_new, agrees_with_the_gateway, large_sum, likely_duplicate, more_than_is_owed, dated_far_back)
+    rules = (
+        receipt_is_new,
+        code_is_not_on_savings,
+        agrees_with_the_gateway,
+        large_sum,
+        likely_duplicate,
+        more_than_is_owed,
+        dated_far_back,
+    )
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         when, line = checks.on_day(draft.date, desk), {"amount": draft.money, "borrower": desk.borrower(draft)}

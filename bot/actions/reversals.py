@@ -3,27 +3,35 @@
 from collections.abc import Iterator, Sequence
 
 from bot.actions.base import Action
+from bot.actions.command import always_a_card
 from bot.clerk import Clerk
 from bot.duties import booking
 from config.commands import heard
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
-from graphs.findings import Caution, Choice, Filled, Finding, Missing, NeedsApproval, Refused
+from graphs.findings import Choice, Filled, Finding, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
 from ledger.confirmations import is_confirmed
 from ledger.deposits import Deposit
 from ledger.drafts import Draft
 from ledger.loan import Repayment
+from ledger.payments import DISBURSING
 from ledger.people import STAFF, Person
 from ledger.store import loans
+
+
+def receipts_of(borrower: Person, desk: Desk) -> list[Repayment]:
+    """Without the money that came back and so cancelled a loan, which the borrower never had."""
+    theirs = loans.of_borrower(desk.db, borrower.id)
+    return [paid for loan in theirs for paid in loan.repayments if paid.held_in != DISBURSING]
 
 
 def repayment_is_found(draft: Draft, desk: Desk) -> Iterator[Finding]:
     borrower = checks.known_borrower(draft, desk)
     if borrower is None or draft.doubts:
         return
-    standing = [paid for loan in loans.of_borrower(desk.db, borrower.id) for paid in loan.repayments if paid.stands]
+    standing = [paid for paid in receipts_of(borrower, desk) if paid.stands]
     fitting = sorted((paid for paid in standing if _fits(paid, draft, borrower)), key=lambda paid: -paid.id)
     if "receipt" in draft.details and not fitting:
         yield Refused(say("repayment.already_reversed", number=draft.details["receipt"]))
@@ -54,10 +62,9 @@ def reversed_repayment(draft: Draft, desk: Desk) -> Repayment:
     return next(paid for paid in desk.loan(draft).repayments if str(paid.id) == draft.details["receipt"])
 
 
-def always_a_card(draft: Draft, desk: Desk) -> Iterator[Finding]:
+def is_reversed_once(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if sum(other.details == draft.details for other in desk.batch) > 1:
         yield Refused(say("repayment.reversed_twice", number=draft.details["receipt"]))
-    yield Caution("reversal")
 
 
 def own_entry_of_today(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -84,7 +91,7 @@ class ReverseRepayment(Action):
         checks.currency_is_the_branchs,
         repayment_is_found,
     )
-    rules = (always_a_card, own_entry_of_today)
+    rules = (is_reversed_once, always_a_card, own_entry_of_today)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
         if heard("common.undo", note.text) is None or not desk.sender.is_staff:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.actions.base import Action
+from bot.actions.command import always_a_card
 from bot.clerk import Clerk
 from bot.duties import booking, claims
 from bot.money import inflow, same_money, suspense
@@ -11,7 +12,7 @@ from config.commands import heard
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
-from graphs.findings import Caution, Filled, Finding, Refused
+from graphs.findings import Filled, Finding, Refused
 from graphs.reading.note import Note
 from ledger.confirmations import Confirmation
 from ledger.drafts import Doubt, Draft
@@ -35,10 +36,6 @@ def money_is_waiting(draft: Draft, desk: Desk) -> Iterator[Finding]:
 def loan_is_in_that_currency(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if desk.loan(draft).currency != draft.currency:
         yield Refused(say("suspense.other_currency", amount=draft.money, borrower=desk.borrower(draft)))
-
-
-def name_is_shown_first(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    yield Caution("assignment")
 
 
 def note_is_still_unmatched(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -96,7 +93,7 @@ class AssignMoney(Action):
     moves_money = True
     before_answers = True
     checks = (money_is_waiting, checks.borrower_is_theirs, checks.loan_is_chosen, checks.needs("borrower"))
-    rules = (loan_is_in_that_currency, name_is_shown_first)
+    rules = (loan_is_in_that_currency, always_a_card)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
         slots = heard("suspense.assign", note.text) or _said_in_passing(note, desk)

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import asyncio
-import hmac
 from abc import ABC, abstractmethod
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TYPE_CHECKING, ClassVar
 
 import structlog
-from pydantic import SecretStr
 
 from bot.media.refusal import Unreadable
 from bot.messages import Letter, Media, Purpose
@@ -131,12 +129,3 @@ def require(settings: Section, section: str, *names: str) -> None:
     if missing := [name for name in names if not getattr(settings, name)]:
         listed = ", ".join(f"{section}.{name} ({PREFIX}{section.upper()}__{name.upper()})" for name in missing)
         raise UserError(f"The {section} channel also needs {listed}.")
-
-
-def revealed(secret: SecretStr | None) -> str:
-    return secret.get_secret_value() if secret else ""
-
-
-def is_the_secret(given: str | None, secret: str) -> bool:
-    """In constant time. Nothing matches a secret that is not set."""
-    return bool(secret) and hmac.compare_digest((given or "").encode(errors="replace"), secret.encode())

@@ -33,8 +33,8 @@ def reconcile(
     file: Annotated[Path, typer.Argument(help="An M-Pesa or bank statement, as CSV or xlsx.")],
     book: Annotated[bool, typer.Option("--book", help="Book the money in that the book lacks.")] = False,
     source: Annotated[
-        Literal["daraja", "razorpay", "webhook", "bank"] | None,
-        typer.Option("--gateway", help="Whose statement it is. The default is daraja for M-Pesa codes, or else bank."),
+        str | None,
+        typer.Option("--gateway", help="A gateway, or bank. The default is daraja for M-Pesa codes, or else bank."),
     ] = None,
     currency: Annotated[
         Literal["KES", "INR"] | None, typer.Option(case_sensitive=False, help="Where nothing else shows it.")
@@ -49,11 +49,14 @@ def reconcile(
     as_json: AsJson = False,
 ) -> None:
     """List what a statement and the book disagree on. Without --book, nothing changes."""
+    from bot.gateways import GATEWAYS
     from bot.gateways.wire import day_in
     from bot.money import feeds, reconciling, statement
     from bot.office import open_office
     from bot.sheets import Habits
 
+    if source not in (None, "bank", *GATEWAYS):
+        raise UserError(f"--gateway is one of: {', '.join(GATEWAYS)}, bank.")
     read = statement.read_statement(file, Habits(dates, decimal, encoding, sheet, _headings(column or [])))
     gateway = source or ("daraja" if read.is_mpesa and currency != "INR" else "bank")
     with open_office() as office:

@@ -58,8 +58,8 @@ def take_back(clerk: Clerk, borrower: Person, loan: Loan, repayment: Repayment, 
 
 def tell_officer(clerk: Clerk, borrower: Person, loan: Loan) -> None:
     """Of the loan's last repayment, which they did not book."""
-    officer = people.find(clerk.conn, borrower.officer) if borrower.officer else None
-    if officer and officer.is_active and officer.id != clerk.actor:
+    officer = people.at_work_in(clerk.conn, borrower.branch, borrower.officer)
+    if officer and officer.id != clerk.actor:
         clerk.tell(officer, arrival(borrower, loan))
 
 

@@ -16,8 +16,9 @@ TOPIC = "claim"
 
 def put_to_officer(clerk: Clerk, borrower: Person, claim: Claim, repayment: Draft) -> Proposal:
     """`repayment` is what Accept books. With no officer at work, the supervisors are asked."""
-    is_at_work = claim.officer is not None and people.get(clerk.conn, claim.officer).is_active
-    return _ask(clerk, borrower, claim, repayment, [], decider=claim.officer if is_at_work else None)
+    if claim.officer and not people.at_work_in(clerk.conn, borrower.branch, claim.officer):
+        return put_to_supervisors(clerk, borrower, claim, repayment, say("claim.officer_gone", who=claim.officer))
+    return _ask(clerk, borrower, claim, repayment, [], decider=claim.officer)
 
 
 def put_to_supervisors(clerk: Clerk, borrower: Person, claim: Claim, repayment: Draft, why: Phrase) -> Proposal:
@@ -26,6 +27,17 @@ def put_to_supervisors(clerk: Clerk, borrower: Person, claim: Claim, repayment: 
         return _ask(clerk, borrower, claim, repayment, [why])
     text = [why, say("claim.counts_as_cash", officer=claim.officer)]
     return _ask(clerk, borrower, claim, repayment.with_details(collector=claim.officer), text, barred=claim.officer)
+
+
+def take_from(clerk: Clerk, officer: Person) -> None:
+    """The supervisors are asked in place of an officer who has gone. They have an overdue claim already."""
+    for request in requests.put_to(clerk.conn, officer.id):
+        if request.topic != TOPIC:
+            continue
+        clerk.decide(request, "replaced")
+        claim, borrower = claims.get(clerk.conn, int(request.subject)), people.get(clerk.conn, request.owner)
+        if not requests_about(clerk, claim):
+            put_to_supervisors(clerk, borrower, claim, request.drafts[0], say("claim.officer_gone", who=officer))
 
 
 def pass_on(clerk: Clerk, borrower: Person, officer: Person) -> None:

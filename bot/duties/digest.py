@@ -41,7 +41,7 @@ class Digest:
 
     @cached_property
     def _today(self) -> date:
-        return self.now.astimezone(self.country.zone).date()
+        return self.country.day_of(self.now)
 
     def _collected_against_due(self) -> Phrase:
         collected = due = 0
@@ -65,8 +65,8 @@ class Digest:
                 yield say(key, officer=officer, amount=max(handed_in, -handed_in))
 
     def _undos(self) -> Iterator[Phrase]:
-        for borrower, paid, by in digests.reversals(self.db, self.branch, self.since):
-            values = {"number": paid.id, "amount": paid.amount, "by": by, "booked_by": paid.booked_by}
+        for borrower, paid in digests.reversals(self.db, self.branch, self.since):
+            values = {"number": paid.id, "amount": paid.amount, "by": paid.reversed_by, "booked_by": paid.booked_by}
             yield say("digest.undo", borrower=people.get(self.db, borrower), **values)
         for deposit in digests.reversed_deposits(self.db, self.branch, self.since):
             values = {"number": deposit.number, "amount": deposit.amount, "by": deposit.reversed_by}
@@ -77,18 +77,19 @@ class Digest:
     def _backdated(self) -> Iterator[Phrase]:
         late_entries: dict[int, list[rounds.Booking]] = {}
         for booking in digests.bookings(self.db, self.branch, self.since):
-            if booking.repayment.on < self._day_of(booking.repayment.booked_at):
+            if booking.repayment.on < self.country.day_of(booking.repayment.booked_at):
                 late_entries.setdefault(booking.repayment.loan, []).append(booking)
         for number, entries in late_entries.items():
             if spared := self._fees_spared(loans.get(self.db, number), {entry.repayment.id for entry in entries}):
-                borrower, paid, _ = entries[0]
+                borrower, paid = entries[0]
                 values = {"number": paid.id, "day": paid.on, "by": paid.booked_by, "fee": spared}
                 yield say("digest.backdated_entry", borrower=people.get(self.db, borrower), **values)
 
     def _fees_spared(self, loan: Loan, receipts: set[int]) -> Money:
         """Against the loan as it would stand had these been paid on the day that they were booked."""
         as_booked = tuple(
-            replace(paid, on=self._day_of(paid.booked_at)) if paid.id in receipts else paid for paid in loan.repayments
+            replace(paid, on=self.country.day_of(paid.booked_at)) if paid.id in receipts else paid
+            for paid in loan.repayments
         )
         charged = [one.latest(self._today).penalties_charged for one in (replace(loan, repayments=as_booked), loan)]
         return Money(max(0, charged[0] - charged[1]), loan.currency)
@@ -104,10 +105,9 @@ class Digest:
         kinds = {key: key[0] if has_phrase(f"digest.topic_{key[0]}") else "other" for key in matters}
         for kind, count in sorted(Counter(kinds.values()).items()):
             oldest = min(one.shown_at for key, one in matters.items() if kinds[key] == kind)
-            yield say("digest.waiting_kind", kind=say(f"digest.topic_{kind}"), count=count, day=self._day_of(oldest))
-
-    def _day_of(self, moment: datetime) -> date:
-        return moment.astimezone(self.country.zone).date()
+            yield say(
+                "digest.waiting_kind", kind=say(f"digest.topic_{kind}"), count=count, day=self.country.day_of(oldest)
+            )
 
 
 def start_of(day: date, country: Country) -> datetime:

@@ -11,7 +11,19 @@ from config.countries import COUNTRIES
 from config.errors import UserError
 from config.replies import say
 from ledger.people import Person, Role, Standing
-from ledger.store import accounts, dispatches, follow_ups, loans, passes, payments, people, proposals, rounds
+from ledger.store import (
+    accounts,
+    cash,
+    disbursements,
+    dispatches,
+    follow_ups,
+    loans,
+    passes,
+    payments,
+    people,
+    proposals,
+    rounds,
+)
 from ledger.store.schema import book
 
 LONGEST_NAME = 64
@@ -32,6 +44,10 @@ def add_staff(clerk: Clerk, name: str, role: Role, branch: str, country: str | N
     if known and not known.is_staff:
         raise UserError(f"{name} is a borrower's id. Choose another name.")
     if known:
+        if known.country_code != country and (held := cash.held_by(clerk.conn, known)):
+            raise UserError(f"{known} holds {held}, which must be handed in before they move to another country.")
+        if known.branch != branch and role != "admin":
+            _pass_to_supervisors(clerk, known)
         standing = "active" if known.standing == "removed" else known.standing
         people.change(clerk.conn, known, role=role, branch=branch, can_pay=can_pay, standing=standing)
     else:
@@ -49,14 +65,20 @@ def end_access(clerk: Clerk, person: Person, standing: Standing) -> Ended:
     voided = proposals.open_of(clerk.conn, person.id, clerk.now)
     for proposal in voided:
         clerk.decide(proposal, "voided")
-    proposals.pass_to_supervisors(clerk.conn, person.id)
-    clerk.trail.record(f"staff_{standing}", person=person.id)
+    _pass_to_supervisors(clerk, person)
+    clerk.trail.record(f"{'staff' if person.is_staff else 'borrower'}_{standing}", person=person.id)
     return Ended(len(voided), _stop_payouts(clerk, person))
 
 
+def _pass_to_supervisors(clerk: Clerk, person: Person) -> None:
+    claims.take_from(clerk, person)
+    proposals.pass_to_supervisors(clerk.conn, person.id)
+
+
 def _stop_payouts(clerk: Clerk, person: Person) -> int:
-    """Now, since one that waits for a gateway would otherwise go out once its sender is restored."""
+    """Now, since one that waits for a gateway would otherwise go out once they are restored."""
     sending = payments.where(clerk.conn, book.payments.c.sender == person.id, book.payments.c.state == "sending")
+    sending += [one for one in disbursements.under_way(clerk.conn, person.id) if one.state == "sending"]
     unsent = [one for one in sending if dispatches.get(clerk.conn, one.id).called_at is None]
     for payment in unsent:
         settling.settle(clerk, payment, Word("failed", reason=say("freeze.payout_stopped").render(person.language)))

@@ -111,6 +111,7 @@ class Collector(Gateway):
     """A gateway that can also ask a borrower for money."""
 
     needs_to_collect: ClassVar[Sequence[str]]
+    asks_for_a_pin: ClassVar[bool] = False  # on the borrower's phone, in place of giving a link
 
     @classmethod
     def can_collect(cls, borrower: Person, amount: Money) -> bool:

@@ -13,8 +13,9 @@ from typing import Annotated, Any, Literal
 import httpx
 from pydantic import AliasPath, Field
 
+from bot.callers import is_the_secret, revealed
 from bot.gateways.base import Collector, MoneyIn, NeverHeardOfIt, News, PayoutNews, Reach, Trouble, Word
-from bot.gateways.wire import Body, Code, Given, Text, as_user_error, call, day_in, matches, plain, revealed
+from bot.gateways.wire import Body, Code, Given, Text, as_user_error, call, day_in, plain
 from bot.office import Office
 from config.errors import UserError
 from config.settings.razorpay import RazorpaySettings
@@ -165,7 +166,7 @@ class Razorpay(Collector):
 
 def is_signed(settings: RazorpaySettings, body: bytes, signature: str) -> bool:
     keys = (revealed(secret).encode() for secret in (settings.webhook_secret, settings.old_webhook_secret) if secret)
-    return any(matches(signature, hmac.new(key, body, hashlib.sha256).hexdigest()) for key in keys)
+    return any(is_the_secret(signature, hmac.new(key, body, hashlib.sha256).hexdigest()) for key in keys)
 
 
 def _refusal(status: int, reply: dict[str, Any]) -> Word | None:

@@ -1,7 +1,6 @@
 """Gateways' callbacks: authenticated, stored, and only then answered. The worker does the rest."""
 
 import hashlib
-import ipaddress
 import json
 from typing import Annotated, Any
 
@@ -9,8 +8,9 @@ from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import ValidationError
 
 from bot.app import App
+from bot.callers import is_from, is_the_secret, revealed
 from bot.gateways import razorpay, signing, webhook
-from bot.gateways.wire import json_object, matches, plain, revealed
+from bot.gateways.wire import json_object, plain
 from bot.messages import Incoming
 from bot.turns.direct import converse
 from bot.turns.reception import receive
@@ -49,8 +49,9 @@ def _daraja(app: App) -> APIRouter:
     settings = app.settings.daraja
 
     def from_safaricom(secret: str, request: Request) -> None:
-        is_allowed = not settings.callers or any(_caller(request) in network for network in settings.callers)
-        if not (matches(secret, revealed(settings.callback_secret)) and is_allowed):
+        if not (
+            is_the_secret(secret, revealed(settings.callback_secret)) and is_from(settings.callback_networks, request)
+        ):
             raise HTTPException(404)
 
     router = APIRouter(prefix="/daraja/{secret}", dependencies=[Depends(from_safaricom)])
@@ -141,10 +142,3 @@ def _parsed(body: bytes) -> dict[str, Any]:
     if found is None:
         raise HTTPException(400, "The body is not a JSON object.")
     return found
-
-
-def _caller(request: Request) -> ipaddress.IPv4Address | ipaddress.IPv6Address:
-    try:
-        return ipaddress.ip_address(request.client.host if request.client else "")
-    except ValueError:
-        raise HTTPException(404) from None

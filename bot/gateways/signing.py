@@ -11,7 +11,8 @@ from typing import Any
 
 import httpx
 
-from bot.gateways.wire import call, matches
+from bot.callers import is_the_secret
+from bot.gateways.wire import call
 from bot.office import Office
 
 CLOCK_TOLERANCE = timedelta(minutes=5)
@@ -40,7 +41,7 @@ def is_signed(key: bytes, headers: Mapping[str, str], body: bytes, now: datetime
     if abs(now.timestamp() - int(timestamp)) > CLOCK_TOLERANCE.total_seconds():
         return False
     expected = _signature(key, id, timestamp, body)
-    return any(matches(given, expected) for given in headers.get("webhook-signature", "").split())
+    return any(is_the_secret(given, expected) for given in headers.get("webhook-signature", "").split())
 
 
 def _signature(key: bytes, id: str, timestamp: str, body: bytes) -> str:

@@ -1,6 +1,5 @@
 """Calling a service, and reading what it sends, with no sum ever passing through a float."""
 
-import hmac
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -66,19 +65,11 @@ def as_user_error(title: str) -> Iterator[None]:
         raise UserError(f"{title} cannot be used: {error}.") from None
 
 
-def revealed(secret: SecretStr | None) -> str:
-    return secret.get_secret_value() if secret else ""
-
-
 def without(text: str, *secrets: SecretStr | None) -> str:
     """A service's complaint may quote the request, and goes on to chats and the audit log."""
     for secret in filter(None, secrets):
         text = text.replace(secret.get_secret_value(), "[secret]")
     return plain(text)
-
-
-def matches(given: str, expected: str) -> bool:
-    return bool(expected) and hmac.compare_digest(given.encode(errors="replace"), expected.encode())
 
 
 def day_in(currency: str, moment: datetime) -> date:

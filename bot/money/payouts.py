@@ -16,9 +16,10 @@ from bot.messages import Letter
 from bot.money import settling
 from bot.worker.pump import backoff
 from config.errors import UserError
-from config.replies import say
+from config.replies import Phrase, say
 from ledger.payments import UNSETTLED, Dispatch, Payment
 from ledger.store import dispatches, payments, people
+from ledger.store.database import Reader
 from ledger.store.queues import OUTBOX, Job
 
 if TYPE_CHECKING:
@@ -123,20 +124,26 @@ def heard_from(app: App, gateway: str, call: Callable[[], Word]) -> Word | None:
 def _begin_call(clerk: Clerk, payment: Payment) -> bool:
     if payment.state != "sending" or dispatches.get(clerk.conn, payment.id).called_at:
         return False
-    sender = people.get(clerk.conn, payment.sender)
-    if not sender.is_active:
-        why_not = say("refuse.no_access", who=sender)
-    elif clerk.now - payment.ordered_at > SEND_WITHIN or _is_not_set_up(clerk, payment):
+    why_not = _objection(clerk.conn, payment, clerk.now)
+    if why_not is None and unset(clerk.settings, GATEWAYS[payment.gateway].needs_to_pay):
         why_not = say("payment.never_reached")
+    if why_not:
+        language = people.get(clerk.conn, payment.sender).language
+        _take_word(clerk, payment, Word("failed", reason=why_not.render(language)))
     else:
         dispatches.change(clerk.conn, payment.id, called_at=clerk.now)
-        return True
-    _take_word(clerk, payment, Word("failed", reason=why_not.render(sender.language)))
-    return False
+    return why_not is None
 
 
-def _is_not_set_up(clerk: Clerk, payment: Payment) -> bool:
-    return bool(unset(clerk.settings, GATEWAYS[payment.gateway].needs_to_pay))
+def _objection(db: Reader, payment: Payment, now: datetime) -> Phrase | None:
+    """What has changed since it was ordered, so that it must not go."""
+    if not (sender := people.get(db, payment.sender)).is_active:
+        return say("refuse.no_access", who=sender)
+    if payment.disburses:
+        borrower = people.get(db, payment.details["borrower"])
+        if not borrower.is_active or borrower.phone != payment.payee:
+            return say("lending.number_not_theirs", borrower=borrower)
+    return say("payment.never_reached") if now - payment.ordered_at > SEND_WITHIN else None
 
 
 def _ask(app: App, payment: Payment) -> Word:
@@ -147,8 +154,7 @@ def _ask(app: App, payment: Payment) -> Word:
     except NeverHeardOfIt:
         # With no call on record, the book was restored from before it, and the order may have been withdrawn since.
         is_ours_to_repeat = dispatch.called_at and payment.state in UNSETTLED and not dispatch.is_escalated
-        is_still_wanted = app.clock() - payment.ordered_at <= SEND_WITHIN and app.person(payment.sender).is_active
-        if not (gateway.repeats_safely and is_ours_to_repeat and is_still_wanted):
+        if not (gateway.repeats_safely and is_ours_to_repeat) or _objection(app.db, payment, app.clock()):
             return Word("unknown")
     word = gateway.pay(payment)
     # That the repeat was refused says nothing of the first try.

@@ -39,5 +39,6 @@ def ask(clerk: Clerk, confirmation: Confirmation, loan: Loan, twin: Repayment, d
 
 
 def _who_would_know(db: Reader, borrower: Person, twin: Repayment) -> str | None:
-    candidates = (people.find(db, who) for who in (twin.booked_by, borrower.officer) if who)
-    return next((one.id for one in candidates if one and one.is_active and one.works_in(borrower.branch)), None)
+    return next(
+        (who for who in (twin.booked_by, borrower.officer) if people.at_work_in(db, borrower.branch, who)), None
+    )

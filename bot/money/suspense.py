@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.clerk import Clerk
 from bot.gateways import GATEWAYS
 from config.countries import COUNTRIES
-from config.replies import Phrase, say
+from config.replies import Phrase, has_phrase, say, verbatim
 from graphs.reading.payees import mobile_number
 from ledger.confirmations import SUSPENSE, Confirmation
 from ledger.drafts import Draft
@@ -33,7 +33,7 @@ def square(clerk: Clerk, confirmation: Confirmation) -> Confirmation:
     if change := squared.in_suspense - confirmation.in_suspense:
         lines = {confirmation.held_in: change, SUSPENSE: -change}
         country = COUNTRIES[people.countries_of_branches(clerk.conn)[confirmation.branch]]
-        today = clerk.now.astimezone(country.zone).date()
+        today = country.day_of(clerk.now)
         entry = Entry("suspense", confirmation.code, today, confirmation.branch, confirmation.amount.currency, lines)
         journal.post(clerk.conn, [entry], clerk.now)
         clerk.record_posting(entry, currency=entry.currency, reference=confirmation.code)
@@ -102,7 +102,8 @@ def described(confirmation: Confirmation) -> Phrase:
 
 
 def source_of(gateway: str) -> Phrase:
-    return say(f"suspense.source_{gateway if gateway in GATEWAYS else 'bank'}")
+    key = f"suspense.source_{gateway if gateway in GATEWAYS else 'bank'}"
+    return say(key) if has_phrase(key) else verbatim(GATEWAYS[gateway].title)
 
 
 def _guesses(db: Reader, confirmation: Confirmation) -> list[Person]:

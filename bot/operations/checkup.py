@@ -137,6 +137,9 @@ def _gateways(app: App) -> Iterator[Finding]:
     names = sorted(filter(None, {payments.gateway, *payments.branch_gateways.values()}))
     for name in names:
         yield _finding(name, partial(_gateway, app, name))
+    branches = {branch.casefold() for branch in people.countries_of_branches(app.db)}
+    if unknown := [branch for branch in payments.branch_gateways if branch.casefold() not in branches]:
+        yield Finding("FIX", "gateway", f"payments.branch_gateways names no branch of the book: {', '.join(unknown)}.")
     if not names:
         yield Finding("off", "gateway", "Payments out are refused. Set payments.gateway.")
 

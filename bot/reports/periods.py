@@ -23,7 +23,7 @@ def scope_of(db: Reader, branch: str | None, officer: str | None) -> Scope:
 def todays(db: Reader, now: datetime, branch: str | None = None) -> list[date]:
     """The dates that it is in the branches, which differ for some hours of the night. Earliest first."""
     codes = {code for name, code in people.countries_of_branches(db).items() if branch in (None, name)}
-    return sorted(now.astimezone(COUNTRIES[code].zone).date() for code in codes or COUNTRIES)
+    return sorted(COUNTRIES[code].day_of(now) for code in codes or COUNTRIES)
 
 
 def close(clerk: Clerk, last_day: date) -> bool:

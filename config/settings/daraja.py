@@ -7,7 +7,7 @@ from config.settings.section import Section, Url
 
 class DarajaSettings(Section):
     callback_secret: SecretStr | None = None
-    callers: tuple[IPvAnyNetwork, ...] = ()  # where callbacks may come from; with none, anywhere
+    callback_networks: tuple[IPvAnyNetwork, ...] = ()  # where callbacks may come from; with none, anywhere
     api_url: Url = "https://api.safaricom.co.ke"
     consumer_key: SecretStr | None = None
     consumer_secret: SecretStr | None = None

@@ -86,7 +86,7 @@ def _approval(case: Case, vetting: Vetting, turn: Turn) -> Conclusion:
     options = [Option(label=say("card.approve"), drafts=case.drafts), Option(label=say("card.decline"))]
     text = [say("card.approval_for", who=desk.sender), *_lines(case, turn), *vetting.warnings.values(), *reasons]
     proposal = _proposal("approval", case, turn, text, options, decider=None, warned=tuple(vetting.warnings))
-    has_approver = bool(people.supervisors(desk.db, desk.sender.branch, but=[desk.sender.id]))
+    has_approver = bool(people.supervisors(desk.db, case.branch, but=[desk.sender.id]))
     # Money that has come in can wait days for a supervisor to be appointed. An order to pay cannot.
     if not has_approver and proposal.expires_at != desk.now + LIFETIME:
         return telling(desk, "refused", *reasons, say("refuse.no_supervisor"), after=_voiding(desk))
@@ -116,7 +116,7 @@ def _proposal(
         "kind": kind,
         "owner": desk.sender.id,
         "decider": desk.sender.id,
-        "branch": desk.sender.branch,
+        "branch": case.branch,
         "thread": desk.thread,
         "shown_at": desk.now,
         "expires_at": desk.now + min(turn.actions[draft.type].card_lifetime for draft in case.drafts),

@@ -6,6 +6,7 @@ from typing import Annotated, TypedDict
 
 from langgraph.channels import UntrackedValue
 
+from graphs.checks import known_borrower
 from graphs.conversation.commands import Conclusion
 from graphs.desk import Desk
 from graphs.findings import Misread
@@ -35,6 +36,12 @@ class Case:
     desk: Desk  # the sender's; for an approval, that of whoever asked for it
     consent: Consent | None = None
     request: Proposal | None = None  # somebody's request, which acting on these drafts will settle
+
+    @property
+    def branch(self) -> str:
+        """Whose supervisors it concerns. An admin may act for a borrower of any branch."""
+        borrowers = filter(None, (known_borrower(draft, self.desk) for draft in self.drafts))
+        return next(borrowers, self.desk.sender).branch
 
 
 class Memory(TypedDict, total=False):

@@ -64,7 +64,8 @@ def reverse(conn: Connection, loan: Loan, repayment: Repayment, by: str, day: da
     standing = update(repayments).where(repayments.c.id == repayment.id, repayments.c.reversed_at.is_(None))
     if not conn.execute(standing.values(reversed_by=by, reversed_at=now)).rowcount:
         raise Conflict(f"repayment {repayment.id} is already reversed")
-    kept = tuple(replace(paid, reversed_at=now) if paid.id == repayment.id else paid for paid in loan.repayments)
+    taken_back = replace(repayment, reversed_by=by, reversed_at=now)
+    kept = tuple(taken_back if paid.id == repayment.id else paid for paid in loan.repayments)
     funds = {repayment.held_in: -repayment.amount.minor}
     return _refold(conn, loan, replace(loan, repayments=kept), funds, "reversal", repayment.id, day, now)
 

@@ -34,8 +34,9 @@ def under_code(db: Reader, code: str) -> list[Deposit]:
     return where(db, deposits.c.reference == code, STANDS)
 
 
-def booked_by(db: Reader, officer: str, since: datetime) -> list[Deposit]:
-    return where(db, deposits.c.booked_by == officer, deposits.c.booked_at >= since, STANDS)
+def last_booked_by(db: Reader, officer: str, after: datetime | None) -> Deposit | None:
+    later = [deposits.c.booked_at > after] if after else []
+    return next(reversed(where(db, deposits.c.booked_by == officer, STANDS, *later)), None)
 
 
 def confirmed_under(db: Reader, code: str) -> int:

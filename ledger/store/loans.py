@@ -90,6 +90,7 @@ def repayment_of(row: AnyRow, currency: str) -> Repayment:
         held_in=Account(row.account, row.holder),
         booked_by=row.booked_by,
         booked_at=row.booked_at,
+        reversed_by=row.reversed_by,
         reversed_at=row.reversed_at,
     )
 

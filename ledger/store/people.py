@@ -55,6 +55,12 @@ def supervisors(db: Reader, branch: str, but: Iterable[str | None] = ()) -> list
     return [one for one in own if one.id not in left_out] or [one for one in admins(db) if one.id not in left_out]
 
 
+def at_work_in(db: Reader, branch: str, who: str | None) -> Person | None:
+    """This staff member, unless they have left, been frozen or moved to another branch."""
+    person = find(db, who) if who else None
+    return person if person and person.is_active and person.works_in(branch) else None
+
+
 def lock(conn: Connection, ids: Iterable[str]) -> dict[str, Person]:
     """Hold these people, and so their loans and limits, until the commit. A fixed order avoids deadlock."""
     return {row["id"]: Person(**row) for row in conn.execute(_LOCK, {"ids": list(ids)}).mappings()}

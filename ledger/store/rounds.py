@@ -33,7 +33,6 @@ class Round(NamedTuple):
 class Booking(NamedTuple):
     borrower: str
     repayment: Repayment
-    reversed_by: str | None
 
 
 def groups_of(db: Reader, branch: str) -> list[str]:
@@ -80,7 +79,7 @@ def bookings(db: Reader, *conditions: ColumnElement[bool], limit: int | None = N
     """Oldest first, and reversed ones too. The conditions may name the loan's row."""
     query = select(repayments, loans.c.currency, loans.c.borrower).join(loans).where(*conditions)
     rows = db.execute(query.order_by(repayments.c.id).limit(limit))
-    return [Booking(row.borrower, stored_loans.repayment_of(row, row.currency), row.reversed_by) for row in rows]
+    return [Booking(row.borrower, stored_loans.repayment_of(row, row.currency)) for row in rows]
 
 
 def booked_by(db: Reader, officer: str, since: datetime) -> list[Booking]:

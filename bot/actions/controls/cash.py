@@ -69,13 +69,17 @@ def _waiting_hand_ins(officer: Person, desk: Desk) -> list[Proposal]:
     return [item for item in approvals if item.drafts[0].type == HandIn.type and item.token != closing]
 
 
-def _more_than_is_held(officer: Person, amount: Money, desk: Desk) -> Iterator[Finding]:
+def _against_the_book(officer: Person, amount: Money, desk: Desk) -> Iterator[Finding]:
+    """Both the officer and the supervisor may report one hand-in."""
+    last = cash.last_hand_in(desk.db, officer)
+    if last and (last.amount, last.on) == (amount, officer.day_of(desk.now)):
+        yield Caution(f"counted {last.line}", say("cash.counted_already", officer=officer, amount=amount))
     if amount > (held := cash.held_by(desk.db, officer)):
         yield Caution("more than is held", say("cash.more_than_held", officer=officer, held=held))
 
 
 def counted_by_a_supervisor(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    yield from _more_than_is_held(desk.sender, draft.money, desk)
+    yield from _against_the_book(desk.sender, draft.money, desk)
     for waiting in _waiting_hand_ins(desk.sender, desk):
         if waiting.drafts[0].amount == draft.amount:
             yield Caution("handed in twice", say("cash.twice", amount=draft.money))
@@ -162,7 +166,9 @@ def is_anothers_cash(draft: Draft, desk: Desk) -> Iterator[Finding]:
     elif draft.money.currency != officer.country.currency:
         yield Refused(say("cash.other_currency", officer=officer, currency=officer.country.currency))
     else:
-        yield from _more_than_is_held(officer, draft.money, desk)
+        yield from _against_the_book(officer, draft.money, desk)
+        for waiting in _waiting_hand_ins(officer, desk):
+            yield Caution(f"in place of {waiting.token}", say("cash.in_place_of", amount=waiting.drafts[0].money))
 
 
 class ReceiveCash(Command):
@@ -190,8 +196,7 @@ class ReceiveCash(Command):
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         officer = _officer(draft, desk)
-        lines = [say("cash.received_card", officer=officer, amount=draft.money, held=cash.held_by(desk.db, officer))]
-        return lines + [say("cash.in_place_of", amount=one.drafts[0].money) for one in _waiting_hand_ins(officer, desk)]
+        return [say("cash.received_card", officer=officer, amount=draft.money, held=cash.held_by(desk.db, officer))]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         officer = _officer(draft, desk)

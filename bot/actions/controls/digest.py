@@ -32,7 +32,7 @@ class ShowDigest(Command):
         """It folds every loan that is due, which is too long to hold the book for."""
         branch = draft.details["branch"]
         country = COUNTRIES[people.countries_of_branches(desk.db)[branch]]
-        today = desk.now.astimezone(country.zone).date()
+        today = country.day_of(desk.now)
         digest = Digest(desk.db, branch, country, today, since_the_last(desk.db, branch, country, today), desk.now)
         return draft.with_details(text=render(digest.lines(), desk.sender.language))
 

@@ -132,7 +132,7 @@ class BookedToday(Command):
         shown = booked[-MOST_BOOKINGS_LISTED:]
         borrowers = rounds.by_id(desk.db, {booking.borrower for booking in shown})
         clerk.tell(sender, say("lists.booked_by" if officer else "lists.booked", officer=officer))
-        for borrower, paid, _ in shown:
+        for borrower, paid in shown:
             key = "lists.booking" if paid.stands else "lists.booking_reversed"
             clerk.tell(sender, say(key, borrower=borrowers[borrower], amount=paid.amount, number=paid.id))
         standing = [booking.repayment.amount for booking in booked if booking.repayment.stands]

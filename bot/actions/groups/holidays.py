@@ -91,7 +91,8 @@ class MoveDueDate(Command):
             _, entry = books.adjust(clerk.conn, loan, holiday, "holiday", desk.sender, clerk.now)
             clerk.record_posting(entry, loan.borrower, due_on=holiday.on, moved_to=holiday.moved_to)
         borrowers = dict.fromkeys(loan.borrower for loan in moved)
-        officers = filter(None, (members[borrower].officer for borrower in borrowers))
+        theirs = dict.fromkeys(members[borrower].officer for borrower in borrowers)
+        officers = [who for who in theirs if who and people.at_work_in(clerk.conn, draft.details["branch"], who)]
         for reader in dict.fromkeys((desk.sender.id, *officers, *borrowers)):
             clerk.tell(people.get(clerk.conn, reader), say("group.moved", **_values(draft)))
 

@@ -1,25 +1,27 @@
 """Savings and fees go to their own accounts, never to the loan."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from typing import cast
 
 from bot.actions.command import Command, always_a_card, borrower_fields, with_ids
 from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
-from bot.actions.repayments import DUPLICATE_WITHIN, dated_far_back
+from bot.actions.repayments import code_is_shared, dated_far_back, where_it_is
 from bot.actions.reversals import approval_to_take_back
 from bot.clerk import Clerk
 from bot.duties import savings
+from config.commands import heard
 from config.commands.words import after, mentions
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
 from graphs.findings import Caution, Choice, Filled, Finding, Missing, Refused
 from graphs.reading.note import Note
+from ledger.confirmations import SAME_MONEY_WITHIN
 from ledger.deposits import Deposit, DepositKind
 from ledger.drafts import Draft
-from ledger.journal import cash_of
 from ledger.people import STAFF
-from ledger.store import confirmations, deposits
+from ledger.store import confirmations, deposits, loans
 from ledger.store.database import Conflict
 
 
@@ -43,9 +45,11 @@ def is_new(draft: Draft, desk: Desk) -> Iterator[Finding]:
             yield Refused(say("savings.code_confirmed", code=code))
         for booked in deposits.under_code(desk.db, code):
             yield Refused(say("repayment.reference_booked", reference=code, number=booked.number, day=booked.on))
+        for paid in loans.repayments_with_reference(desk.db, code):
+            yield code_is_shared(code, paid.id, paid.amount)
     for booked in deposits.of_borrower(desk.db, str(draft.borrower)):
         is_alike = (booked.kind, booked.amount) == (draft.details["kind"], draft.money)
-        if is_alike and abs(booked.on - draft.date) <= DUPLICATE_WITHIN:
+        if is_alike and abs(booked.on - draft.date) <= SAME_MONEY_WITHIN:
             warning = say("repayment.duplicate", **savings.values_of(booked), borrower=desk.borrower(draft).name)
             yield Caution(f"duplicate {booked.number}", warning)
 
@@ -63,21 +67,20 @@ class RecordDeposit(Command):
         return entries(note) if desk.sender.is_staff and is_about_somebody and extras_in(note) else []
 
     def rework(self, drafts: tuple[Draft, ...], desk: Desk) -> tuple[Draft, ...]:
-        at = next((at for at, draft in enumerate(drafts) if "beside" in draft.details), None)
-        if at is None:
-            return drafts
-        done, deposit = list(drafts), drafts[at]
-        host = max(place for place in range(at) if drafts[place].type == REPAYMENT)
-        repayment = drafts[host]
-        assert repayment.amount is not None and deposit.amount is not None
-        shared = {name: getattr(repayment, name) for name in ("borrower", "date", "reference", "currency")}
-        done[at] = deposit.settled(**shared, details={"kind": deposit.details["kind"]})
-        if deposit.details["beside"] == "part":
-            left = repayment.amount - deposit.amount
-            done[host] = repayment.settled(amount=left if left > 0 else None)
-            if left == 0:
-                del done[host]
-        return tuple(done)
+        """One that is part of the repayment before it is taken out of that."""
+        done = list(drafts)
+        left: dict[int, Decimal] = {}
+        for at, deposit in enumerate(drafts):
+            if "beside" not in deposit.details:
+                continue
+            host = max(place for place in range(at) if drafts[place].type == REPAYMENT)
+            shared = {name: getattr(drafts[host], name) for name in ("borrower", "date", "reference", "currency")}
+            done[at] = deposit.settled(**shared, details={"kind": deposit.details["kind"]})
+            if deposit.details["beside"] == "part":
+                left[host] = left.get(host, drafts[host].money.major) - deposit.money.major
+        for host, amount in left.items():
+            done[host] = drafts[host].settled(amount=amount if amount > 0 else None)
+        return tuple(draft for at, draft in enumerate(done) if left.get(at) != 0)
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         kind, when = say(f"savings.{draft.details['kind']}"), checks.on_day(draft.date, desk)
@@ -88,7 +91,7 @@ class RecordDeposit(Command):
         if draft.reference and confirmations.lock(clerk.conn, draft.reference):
             raise Conflict(f"{draft.reference} was confirmed meanwhile")
         borrower, officer, kind = desk.borrower(draft), desk.sender, cast(DepositKind, draft.details["kind"])
-        taken = (draft.money, draft.date, draft.reference, cash_of(officer.id), officer.id, clerk.now)
+        taken = (draft.money, draft.date, draft.reference, where_it_is(draft, desk), officer.id, clerk.now)
         deposit = savings.book(clerk, borrower, Deposit(borrower.id, kind, *taken))
         clerk.tell(officer, say("savings.booked", **savings.values_of(deposit), borrower=borrower))
         return Draft(type=ReverseDeposit.type, borrower=borrower.id, details={"deposit": str(deposit.id)})
@@ -124,6 +127,12 @@ def may_be_reversed(draft: Draft, desk: Desk) -> Iterator[Finding]:
     yield from approval_to_take_back(deposit, desk)
 
 
+def _made_last(desk: Desk) -> Deposit | None:
+    """The sender's last entry, unless that is a repayment."""
+    repaid_at = [paid.booked_at for _, paid in loans.booked_by(desk.db, desk.sender.id, limit=1)]
+    return deposits.last_booked_by(desk.db, desk.sender.id, after=max(repaid_at, default=None))
+
+
 class ReverseDeposit(Command):
     type = "reverse_deposit"
     roles = STAFF
@@ -132,6 +141,8 @@ class ReverseDeposit(Command):
     rules = (always_a_card, may_be_reversed)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        if heard("common.undo", note.text) is not None and (last := _made_last(desk)):
+            return [Draft(type=self.type, borrower=last.borrower, details={"deposit": str(last.id)})]
         if not desk.sender.is_staff or after("savings.reverse", note.text) is None:
             return []
         kinds = [kind for kind in ("savings", "fee") if mentions(f"savings.{kind}", note.text)]

@@ -112,7 +112,7 @@ def what_the_book_knows(draft: Draft, desk: Desk) -> Iterator[Finding]:
 def is_not_proposed_already(draft: Draft, desk: Desk) -> Iterator[Finding]:
     """Nor can the second of two like cards be approved unseen."""
     waiting = [other for item in desk.open_proposals if item.kind == "approval" for other in item.drafts]
-    if any((one.type, one.borrower, one.target) == (draft.type, draft.borrower, draft.target) for one in waiting):
+    if (draft.borrower or draft.target) in [one.borrower or one.target for one in waiting if one.type == draft.type]:
         yield Refused(say("lending.waits_already"))
     elif draft.borrower and disbursements.under_way(desk.db, draft.borrower):
         yield Refused(say("lending.on_its_way", borrower=desk.borrower(draft)))
@@ -170,10 +170,12 @@ class ProposeLoan(Command):
         return (with_words(drafts[0].settled(details=details), reading.preparse(rest, note.scene)),)
 
     def rework(self, drafts: tuple[Draft, ...], desk: Desk) -> tuple[Draft, ...]:
-        """The first due date is fixed now, so that an approval tomorrow gives the schedule that was shown."""
+        """The phone and the first due date are fixed now, so that an approval tomorrow does what was shown."""
         (draft,) = drafts
+        if draft.details["payout"] == "mobile" and draft.target is None:
+            draft = draft.settled(target=_borrower(draft, desk).phone)
         if "first_due_on" in draft.details:
-            return drafts
+            return (draft,)
         first = draft.details.get("first_due_said") or schedule(_terms(draft, desk))[0].due_on.isoformat()
         return (draft.with_details(first_due_on=first),)
 

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
 
-from bot.actions.command import Command, always_a_card, borrower_fields, free_words, is_an_order, with_ids
+from bot.actions.command import Command, always_a_card, borrower_fields, every_sum, free_words, is_an_order, with_ids
 from bot.clerk import Clerk
 from bot.duties.booking import standing
 from config.commands.words import mentions, wordings
@@ -31,6 +31,11 @@ _BEFORE_THE_REASON = re.compile(
 def _order_and_reason(text: str) -> tuple[str, str]:
     order, *reason = _BEFORE_THE_REASON.split(text, maxsplit=1)
     return order, " ".join("".join(reason).split()).strip(":,.- ")[:LONGEST_REASON]
+
+
+def _opens_with_a_sum(reason: str, note: Note) -> bool:
+    """As in "waive the interest: 500", where no sum would mean all of it."""
+    return any(reason.startswith(span.text) for span in every_sum(note))
 
 
 def _waivable(draft: Draft, position: Position) -> Money:
@@ -94,7 +99,7 @@ class Forgiving(Command):
         sums = [span.value for span in spans if span.kind == "sum"]
         details = {"reason": reason} if reason else {}
         draft = Draft(type=self.type, details=details, quote=order, **borrower_fields(spans))
-        if "%" in order or mentions("waiver.a_part", order):
+        if "%" in order or mentions("waiver.a_part", order) or (not sums and _opens_with_a_sum(reason, note)):
             return [draft.settled(doubts=(*draft.doubts, Doubt(field="amount", kind="ambiguous")))]
         return [draft.settled(amount=sums[-1] if sums else None)]
 

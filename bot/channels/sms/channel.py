@@ -3,13 +3,13 @@
 import asyncio
 from collections.abc import Sequence
 from datetime import timedelta
-from ipaddress import ip_address
 from typing import Any
 
 import httpx
 from fastapi import APIRouter, HTTPException, Request
 
-from bot.channels.base import Channel, TryElsewhere, TryLater, Undelivered, is_the_secret, require, revealed
+from bot.callers import is_from, is_the_secret, revealed
+from bot.channels.base import Channel, TryElsewhere, TryLater, Undelivered, require
 from bot.channels.sms import callbacks, codes, gsm
 from bot.channels.sms.callbacks import CHANNEL
 from bot.messages import Letter, Purpose
@@ -60,7 +60,8 @@ class Sms(Channel):
 
         @router.post("/hooks/sms/{secret}/{callback}")
         async def hook(secret: str, callback: str, request: Request) -> dict[str, bool]:
-            if not is_the_secret(secret, revealed(self._settings.callback_secret)) or not self._is_allowed(request):
+            networks = self._settings.callback_networks
+            if not is_the_secret(secret, revealed(self._settings.callback_secret)) or not is_from(networks, request):
                 raise HTTPException(403, "Wrong address")
             if callback not in CALLBACKS:
                 raise HTTPException(404, f"The callbacks are {', '.join(CALLBACKS)}")
@@ -109,15 +110,6 @@ class Sms(Channel):
     def _sent_in_a_day(self, address: str) -> int:
         a_day_ago = self.office.clock() - timedelta(days=1)
         return deliveries.count_to(self.office.db, ChatAccount(CHANNEL, address), a_day_ago)
-
-    def _is_allowed(self, request: Request) -> bool:
-        if not (networks := self._settings.callback_networks):
-            return True
-        try:
-            caller = ip_address(request.client.host if request.client else "")
-        except ValueError:
-            return False
-        return any(caller in network for network in networks)
 
     async def _call(self, method: str, path: str, **options: Any) -> dict[str, Any]:
         try:

@@ -18,7 +18,8 @@ from telegram.constants import ChatAction, MessageLimit
 from telegram.ext import AIORateLimiter, ExtBot
 from telegram.request import HTTPXRequest
 
-from bot.channels.base import Channel, TryElsewhere, TryLater, Unreachable, is_the_secret, revealed
+from bot.callers import is_the_secret, revealed
+from bot.channels.base import Channel, TryElsewhere, TryLater, Unreachable
 from bot.channels.cutting import cut
 from bot.channels.downloading import read_at_most, with_retries
 from bot.channels.telegram import keyboards, updates

@@ -13,7 +13,8 @@ import httpx
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import PlainTextResponse
 
-from bot.channels.base import Channel, TryElsewhere, TryLater, Undelivered, is_the_secret, require, revealed
+from bot.callers import is_the_secret, revealed
+from bot.channels.base import Channel, TryElsewhere, TryLater, Undelivered, require
 from bot.channels.downloading import read_at_most, with_retries
 from bot.channels.whatsapp import arrivals, composing, errors, events
 from bot.channels.whatsapp.events import CHANNEL, Arrival, Json

@@ -24,7 +24,7 @@ MOST_AT_ONCE = 500
 
 def weigh_promises(app: App) -> None:
     for branch, code in people.countries_of_branches(app.db).items():
-        today = app.clock().astimezone(COUNTRIES[code].zone).date()
+        today = COUNTRIES[code].day_of(app.clock())
         for promise in follow_ups.open_past(app.db, branch, today, MOST_AT_ONCE):
             with app.clerk(CLOCK) as clerk:
                 promises.weigh(clerk, people.lock(clerk.conn, [promise.borrower])[promise.borrower])

@@ -36,7 +36,7 @@ def remind(app: App) -> None:
     now = app.clock()
     for branch, code in people.countries_of_branches(app.db).items():
         if is_polite_hour(COUNTRIES[code], now):
-            _remind_branch(app, branch, now.astimezone(COUNTRIES[code].zone).date())
+            _remind_branch(app, branch, COUNTRIES[code].day_of(now))
 
 
 def _remind_branch(app: App, branch: str, today: date) -> None:

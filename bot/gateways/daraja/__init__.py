@@ -8,10 +8,11 @@ from typing import Any
 
 import httpx
 
+from bot.callers import revealed
 from bot.gateways.base import Collector, News, Reach, Trouble, Unreached, Word, unset
 from bot.gateways.daraja import callbacks
 from bot.gateways.daraja.session import Session
-from bot.gateways.wire import as_user_error, plain, revealed, without
+from bot.gateways.wire import as_user_error, plain, without
 from bot.office import Office
 from config.countries import COUNTRIES
 from config.errors import UserError
@@ -41,6 +42,7 @@ _TO_CALL = (
 class Daraja(Collector):
     name = callbacks.GATEWAY
     title = "M-Pesa"
+    asks_for_a_pin = True
     reach = Reach(
         callbacks.CURRENCY, ("mobile", "till", "paybill"), DIALLING_CODE, least=10, most=250_000, whole_units=True
     )

@@ -9,8 +9,9 @@ from typing import Any
 
 import httpx
 
+from bot.callers import revealed
 from bot.gateways.base import Trouble, Unreached
-from bot.gateways.wire import call, revealed
+from bot.gateways.wire import call
 from bot.office import Office
 from ledger.store import access_tokens
 

@@ -32,7 +32,7 @@ def portfolio(
     if branch not in branches:
         raise HTTPException(404, "There is no such branch among yours.")
     country, scope = COUNTRIES[branches[branch]], Scope(branch=branch)
-    today = visit.app.clock().astimezone(country.zone).date()
+    today = country.day_of(visit.app.clock())
     collections = _collections(db, scope, today, country.currency)
     risks = reports.par30(db, scope, today)
     listed = loan_list.most_behind_first(db, branch, words.strip(), skip, LOANS_A_PAGE + 1)

@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ledger.journal import BRANCH, cash_of
-from ledger.store import cash
+from ledger.store import cash, journal
 from tests.lender import NOW, Lender
 from tests.servers.own_system import OwnSystem
 from tests.till import till_with
@@ -95,3 +95,9 @@ def test_cash_held_and_handed_in_and_gateway_money_are_all_that_was_collected(de
             savings = Decimal(50) * sum(done[0] == "savings" for done in deeds[: number + 1])
             on_loans = lender.booked("8832") + lender.booked("2774")
             assert sum(held.values()) + handed_in + till.with_gateway() == on_loans + savings == day.collected
+
+
+def test_another_countrys_money_that_an_admin_books_is_with_its_branch(lender):
+    before = journal.balance(lender.app.db, BRANCH, "INR")
+    lender.say("admin", "7490 paid 500")
+    assert (journal.balance(lender.app.db, BRANCH, "INR") - before).major == 500

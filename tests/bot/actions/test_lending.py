@@ -109,3 +109,23 @@ def test_of_two_like_loans_the_one_whose_money_came_back_is_cancelled(till):
     come_back(till)
     till.tap("wekesa", "Cancel the loan")
     assert statuses(till) == ["closed", "open"]
+
+
+def test_the_money_that_cancelled_a_loan_can_be_neither_disputed_nor_reversed(till):
+    lend(till)
+    till.hear()
+    come_back(till)
+    till.tap("wekesa", "Cancel the loan")
+    assert till.say("9306", "this is wrong").outcome == "handover"
+    assert till.say("wekesa", "reverse 10,000 from 9306").outcome == "refused"
+
+
+@pytest.mark.parametrize("change", ["freeze 9306", "change 9306 phone to 0700 000 098"])
+def test_a_payout_that_is_still_queued_does_not_go_to_a_phone_that_is_no_longer_theirs(till, change):
+    for who, text in (("amina", PROPOSAL), ("wekesa", change)):
+        till.lender.say(who, text)
+        till.lender.tap(who, "Confirm")
+        if who == "amina":
+            till.lender.tap("wekesa", "Approve")
+    till.wait(minutes=1)
+    assert (till.gateway.payouts, [payment.state for payment in till.lender.payments()]) == ([], ["failed"])

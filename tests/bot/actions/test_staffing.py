@@ -179,3 +179,16 @@ def test_one_group_is_moved_from_the_command_line(lender):
     officers = {one: lender.app.person(one).officer for one in ("4539", "8015", "8630", "8832")}
     assert officers == {"4539": "baraka", "8015": "baraka", "8630": "baraka", "8832": "amina"}
     assert sorted(row["detail"]["to"] for row in lender.audit("reply")) == ["4539", "8015", "8630", "baraka"]
+
+
+def test_an_officer_moves_abroad_only_without_cash_and_then_hears_nothing_of_the_old_branch(lender):
+    def move():
+        with lender.app.clerk("cli") as clerk:
+            staffing.add_staff(clerk, "amina", "officer", "pune", None, can_pay=False)
+
+    Stage(lender).play("amina: 8832 paid 400")
+    with pytest.raises(UserError, match="amina holds KES 400"):
+        move()
+    Stage(lender).play("amina: handed in 400\nwekesa taps Approve")
+    move()
+    Stage(lender).play("4539: I paid 700\nbot to wekesa: [Accept]\nbot to amina never: Mary")

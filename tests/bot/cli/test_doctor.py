@@ -54,3 +54,8 @@ def test_the_command_goes_on_past_a_fault_and_then_fails(home):
     assert "FIX   voice" in run.stdout
     assert "vision" in run.stdout
     assert run.stderr == "1 to fix: see the lines marked FIX.\n"
+
+
+def test_a_misspelt_branch_among_the_gateways_is_named(lender, findings):
+    lender.restart(payments={"branch_gateways": {"nairobbi": "sandbox", "Pune": "sandbox"}})
+    assert findings()["gateway"] == "FIX payments.branch_gateways names no branch of the book: nairobbi."

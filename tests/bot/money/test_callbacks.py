@@ -34,9 +34,9 @@ def test_mpesa_needs_the_secret_address_and_an_allowed_caller(mpesa):
         assert replace(PAYMENT, url=f"/hooks/daraja/{secret}/confirmation").send(mpesa.client).status_code == 404
     assert mpesa.client.post(CONFIRMATION_URL, content=b"[1").status_code == 400
     assert mpesa.client.post(CONFIRMATION_URL, content=b" " * 70_000).status_code == 413
-    mpesa.restart(daraja={"callers": ["192.0.2.0/24"]})
+    mpesa.restart(daraja={"callback_networks": ["192.0.2.0/24"]})
     assert (PAYMENT.send(mpesa.client).status_code, stored(mpesa)) == (404, 0)
-    mpesa.restart(daraja={"callers": ["127.0.0.1"]})
+    mpesa.restart(daraja={"callback_networks": ["127.0.0.1"]})
     assert (PAYMENT.send(mpesa.client).status_code, stored(mpesa)) == (200, 1)
 
 
