@@ -1,10 +1,8 @@
-"""The chat apps. A new one is one package, and one line here."""
+"""The chat apps. docs/contributing.md says how to add one."""
 
 from __future__ import annotations
 
-import asyncio
 import pkgutil
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -31,16 +29,3 @@ def open_channel(office: Office, name: str) -> Channel:
     """Raises `UserError` where it is only half set up."""
     channel: Channel = pkgutil.resolve_name(CHANNELS[name][1])(office)
     return channel
-
-
-def invite_links(office: Office, name: str, codes: Sequence[str]) -> list[str | None]:
-    """For commands. Raises `UserError` if the service cannot be asked for the bot's name."""
-
-    async def ask() -> list[str | None]:
-        channel = open_channel(office, name)
-        try:
-            return [await channel.invite_link(code) for code in codes]
-        finally:
-            await channel.stop()
-
-    return asyncio.run(ask()) if is_configured(office, name) else [None] * len(codes)

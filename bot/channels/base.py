@@ -84,10 +84,6 @@ class Channel(ABC):
         """Where somebody who has never written on this channel can be reached."""
         return None
 
-    async def invite_link(self, code: str) -> str | None:
-        """A link that opens the chat with this invite. Raises `UserError` if the service cannot be asked."""
-        return None
-
     @abstractmethod
     async def parts(self, address: str, letter: Letter) -> Sequence[Letter]:
         """The letter, cut to the service's limits. May raise `TryElsewhere`."""

@@ -33,6 +33,7 @@ def restore(file: Path) -> None:
 
     aside = backups.restore(load_settings(), file)
     show(f"Restored from {file}." + (f" The book that was there is in {aside}." if aside else ""))
+    show("API keys and invites must be issued again. Freeze or remove again anybody who lost access after the backup.")
 
 
 @commands.command("move-to-postgres")

@@ -15,6 +15,7 @@ from bot.cli.screen import show
 from bot.demo import book
 from bot.demo.chat import DemoChat
 from bot.duties import staffing
+from bot.invites.links import Chats
 from bot.logs import set_up_logs
 from config.errors import UserError
 from config.settings import Settings, load_settings
@@ -52,12 +53,9 @@ def _serve(app: App, port: int, *, telegram: bool, web: bool) -> None:
 
 
 def _invite_links(app: App) -> list[str]:
-    from bot.channels import invite_links
-
-    cast = [app.person(who) for who in CAST]
+    chats, cast = Chats.of(app.settings, may_ask_telegram=True), [app.person(who) for who in CAST]
     with app.clerk("cli") as clerk:
-        codes = [staffing.invite(clerk, person) for person in cast]
-    links = zip(cast, invite_links(app, "telegram", codes), strict=True)
+        links = [(person, chats.links(staffing.invite(clerk, person))["Telegram"]) for person in cast]
     heading = "Open a link on your phone to become that person. Opening another switches."
     return [heading, *(f"  {person.role:<11}{person!s:<22}{link}" for person, link in links)]
 

@@ -4,10 +4,11 @@ from datetime import datetime
 
 from bot.office import Office
 from config.countries import Country
-from ledger.store import people, reminders
+from ledger.store import outbox, people, reminders
 from ledger.store.queues import OUTBOX, Job
 
 POLITE_HOURS = range(9, 18)  # branch time
+TRIES_BEFORE_GIVING_WAY = 3
 
 
 def is_polite_hour(country: Country, now: datetime) -> bool:
@@ -15,13 +16,14 @@ def is_polite_hour(country: Country, now: datetime) -> bool:
 
 
 def withdraw_if_untimely(office: Office, job: Job) -> bool:
-    """A reminder that was held up must not arrive at night, on another day or after STOP.
+    """A reminder that was held up must not arrive at night, on another day or after STOP, nor delay a reply.
 
     If it is still due, the next day's round writes it afresh.
     """
     reader, now = people.get(office.db, job.lane), office.clock()
     is_timely = is_polite_hour(reader.country, now) and reader.day_of(job.queued_at) == reader.day_of(now)
-    if is_timely and not reminders.has_stopped(office.db, reader.id):
+    is_in_the_way = job.attempts > TRIES_BEFORE_GIVING_WAY and outbox.is_holding_up_others(office.db, job)
+    if is_timely and not is_in_the_way and not reminders.has_stopped(office.db, reader.id):
         return False
     with office.db.transaction() as conn:
         OUTBOX.finish(conn, job, now, {"why": "the reminder was withdrawn"})

@@ -1,4 +1,4 @@
-"""Where money goes out and comes in. A new gateway is one module, and one name here."""
+"""Where money goes out and comes in. docs/contributing.md says how to add a gateway."""
 
 from collections.abc import Mapping
 

@@ -42,4 +42,6 @@ def _ask_telegram(api_url: str, token: str) -> str:
         return str(httpx.post(f"{api_url}/bot{token}/getMe", timeout=TELEGRAM_TIMEOUT_S).json()["result"]["username"])
     except (httpx.HTTPError, ValueError, LookupError, TypeError):
         # The error's own words may hold the address, and so the token.
-        raise UserError("Telegram did not say what the bot is called. Set invites.telegram_bot.") from None
+        raise UserError(
+            "Telegram did not say what the bot is called. Check telegram.token, or set invites.telegram_bot."
+        ) from None

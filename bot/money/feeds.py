@@ -12,7 +12,6 @@ import structlog
 from bot.clerk import Clerk
 from bot.gateways import signing
 from bot.gateways.base import Trouble, Unreached
-from bot.worker.pump import backoff
 from config.replies import DEFAULT_LANGUAGE, render
 from ledger.proposals import Proposal
 from ledger.store import locks, proposals
@@ -76,7 +75,7 @@ def _deliver(app: App, job: Job, url: str | None, notice: dict[str, Any]) -> Non
         if is_over:
             OUTBOX.finish(conn, job, app.clock())
         else:
-            OUTBOX.postpone(conn, job, app.clock() + backoff(job))
+            OUTBOX.postpone(conn, job, app.clock() + job.backoff)
 
 
 def _is_taken(app: App, url: str, notice: dict[str, Any]) -> bool:

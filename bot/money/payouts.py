@@ -14,7 +14,6 @@ from bot.gateways import GATEWAYS
 from bot.gateways.base import Gateway, NeverHeardOfIt, Trouble, Unreached, Word, unset
 from bot.messages import Letter
 from bot.money import settling
-from bot.worker.pump import backoff
 from config.errors import UserError
 from config.replies import Phrase, say
 from ledger.payments import UNSETTLED, Dispatch, Payment
@@ -62,7 +61,7 @@ def pay_out(app: App, job: Job) -> list[Letter]:
         payment = settling.hold(clerk, payment.id)
         if word is None and payment.state == "sending":
             dispatches.change(clerk.conn, payment.id, called_at=None)
-            OUTBOX.postpone(clerk.conn, job, clerk.now + backoff(job))
+            OUTBOX.postpone(clerk.conn, job, clerk.now + job.backoff)
         else:
             if _take_word(clerk, payment, word or Word("unknown")).state == "unknown":
                 dispatches.change(clerk.conn, payment.id, ask_at=clerk.now)

@@ -46,6 +46,8 @@ def restore(settings: Settings, backup: Path) -> Path | None:
     with alone_on_sqlite(settings), tempfile.TemporaryDirectory(dir=settings.home, prefix=".restoring-") as folder:
         copy = Path(shutil.copyfile(backup, Path(folder) / DATABASE_FILE))
         copy.chmod(0o600)
+        if (log := Path(f"{backup}-wal")).exists():  # a book that was put aside has its last commits there
+            shutil.copyfile(log, f"{copy}-wal")
         with closing(Database(sqlite_url(copy))) as db:
             _make_ready(Office(settings, db), backup)
             if settings.database.url is not None:
@@ -83,6 +85,7 @@ def _stop_what_may_have_run_since(clerk: Clerk) -> None:
     owners = restoring.void_cards(clerk.conn, clerk.now) | restoring.drop_unread_messages(clerk.conn, clerk.now)
     for person in filter(None, (people.find(clerk.conn, owner) for owner in sorted(owners))):
         clerk.tell(person, say("operations.restored"))
+    restoring.revoke_ways_in(clerk.conn)
     clerk.trail.record("restore", payments_held=restoring.hold_payouts(clerk.conn))
 
 

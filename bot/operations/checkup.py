@@ -121,7 +121,9 @@ def _channels(app: App) -> Iterator[Finding]:
     for name in names:
         yield _finding(name, partial(asyncio.run, _channel(app, name)))
     if not names:
-        yield Finding("off", "channels", "Only the terminal and the API. Set telegram.token or whatsapp.token.")
+        yield Finding(
+            "off", "channels", "Only the terminal and the API. Set telegram.token, whatsapp.token or sms.api_key."
+        )
 
 
 async def _channel(app: App, name: str) -> str:

@@ -10,6 +10,7 @@ from dateutil import parser
 
 from bot.sheets.habits import BadCell, Readings
 from config.countries import COUNTRIES
+from config.replies import LANGUAGES
 
 YEARS = range(1990, 2100)
 SERIALS = range(32874, 73051)  # those years as a spreadsheet counts days
@@ -88,7 +89,7 @@ def _local_day(day: date, time: str) -> date:
 def _months() -> dict[str, int]:
     return {"sept": 9} | {
         name.casefold(): number
-        for locale in ("en", "sw", "hi")
+        for locale in LANGUAGES
         for names in (get_month_names("wide", locale=locale), get_month_names("abbreviated", locale=locale))
         for number, name in names.items()
     }

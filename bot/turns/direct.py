@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from datetime import timedelta
 
 from bot.app import App
 from bot.messages import Answer, Incoming, Media
@@ -16,6 +17,7 @@ from ledger.store.queues import INBOX, OUTBOX, LeaseLost
 
 LONGEST_WAIT_S = 120
 POLL_S = 0.05
+LEASE = timedelta(seconds=LONGEST_WAIT_S)  # nobody renews it
 
 
 def no_files(media: Media, most_bytes: int) -> bytes:
@@ -26,9 +28,9 @@ def converse(app: App, incoming: Incoming, fetch: Fetch = no_files, watcher: Wat
     """A message that was delivered before gets its first answer again, and has no second effect."""
     with app.db.transaction() as conn:
         turn = store(conn, incoming, app.clock())
-        jobs = INBOX.take(conn, [turn] if turn else [], app.clock())
+        jobs = INBOX.take(conn, [turn] if turn else [], app.clock(), LEASE)
     if turn is None and (earlier := inbox.find(app.db, incoming.channel, incoming.key)):
-        _pay_in_sandbox(app, earlier.id)  # the first run may have died between its commit and this
+        _pay_in_sandbox(app, earlier.id, by_force=True)  # the first run may have died between its commit and this
     deadline, has_tried = time.monotonic() + LONGEST_WAIT_S, False
     while time.monotonic() < deadline:
         for job in jobs:
@@ -46,17 +48,18 @@ def converse(app: App, incoming: Incoming, fetch: Fetch = no_files, watcher: Wat
             time.sleep(POLL_S)
         if not has_tried or row.due_at <= app.clock():
             with app.db.transaction() as conn:
-                jobs = INBOX.take(conn, [row.id], app.clock())
+                jobs = INBOX.take(conn, [row.id], app.clock(), LEASE)
     raise UserError("The message is stored but has not been dealt with yet. Send it again with the same id.")
 
 
-def _pay_in_sandbox(app: App, turn: int) -> None:
+def _pay_in_sandbox(app: App, turn: int, by_force: bool = False) -> None:
     """A real gateway is the worker's job. The sandbox answers at once, so its word joins the turn's replies."""
-    for number, payload in outbox.pending_of_turn(app.db, turn, payouts.PAYOUT):
-        if stored_payments.get(app.db, payload["payment"]).gateway != "sandbox":
+    for errand in outbox.pending_of_turn(app.db, turn, payouts.PAYOUT):
+        if stored_payments.get(app.db, errand.payload["payment"]).gateway != "sandbox":
             continue
         with app.db.transaction() as conn:
-            jobs = OUTBOX.take(conn, [number], app.clock())
+            is_free = by_force or OUTBOX.is_free(conn, errand.id)  # the worker may have got there first
+            jobs = OUTBOX.take(conn, [errand.id] if is_free else [], app.clock())
         for job in jobs:
             letters = payouts.pay_out(app, job)
             with app.db.transaction() as conn:

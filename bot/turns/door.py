@@ -29,12 +29,14 @@ def objection(app: App, job: Job, incoming: Incoming, sender: Person) -> list[Ph
     if len(incoming.text) > LONGEST_MESSAGE:
         return [say("refuse.too_long", most=f"{LONGEST_MESSAGE:,}")]
     if incoming.edit_of:
-        return [say("refuse.edited"), *_what_stands(app, incoming, sender)]
+        return _about_an_edit(app, incoming, sender)
     return None
 
 
-def _what_stands(app: App, edit: Incoming, sender: Person) -> list[Phrase]:
+def _about_an_edit(app: App, edit: Incoming, sender: Person) -> list[Phrase]:
     original = inbox.find(app.db, edit.channel, edit.edit_of or "")
+    if original and edit.text and original.payload.get("text") == edit.text:
+        return []  # Telegram also reports changes that nobody can see
     replies = original.result.get("replies", []) if original and original.result else []
     own = [verbatim(reply["text"]) for reply in replies if reply["to"] == sender.id]
-    return [say("refuse.what_stands"), *own] if own else []
+    return [say("refuse.edited"), *([say("refuse.what_stands"), *own] if own else [])]

@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 import structlog
-from sqlalchemy.exc import OperationalError
 
 from bot import registry
 from bot.app import App
@@ -24,7 +23,7 @@ from graphs.trail import Trail, Watcher
 from ledger.people import Person
 from ledger.store import accounts, outbox
 from ledger.store.checkpoints import HeldSaver
-from ledger.store.database import Conflict
+from ledger.store.database import OUTAGES, Conflict
 from ledger.store.queues import INBOX, Job, LeaseLost
 
 MOST_RUNS = 5  # of a turn that keeps meeting conflicts
@@ -48,7 +47,7 @@ def take_turn(app: App, job: Job, fetch: Fetch, watcher: Watcher | None = None) 
         try:
             Run(app, job, incoming, fetch, watcher).to_its_end()
             return
-        except (LeaseLost, OperationalError):
+        except (LeaseLost, *OUTAGES):
             raise
         except Conflict:
             continue

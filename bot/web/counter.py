@@ -49,7 +49,7 @@ class Counter:
             raise HTTPException(503, str(error)) from None
         row = inbox.find(self._app.db, incoming.channel, incoming.key)
         assert row is not None
-        first = Incoming.model_validate(row.payload)
+        first = incoming if row.state == "erased" else Incoming.model_validate(row.payload)
         if first.model_dump(include=_WHAT_WAS_SAID) != incoming.model_dump(include=_WHAT_WAS_SAID):
             raise HTTPException(409, "This key was used for a different request, so nothing was done. Use a new one.")
         return Answered(row.id, answer)

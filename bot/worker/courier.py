@@ -17,7 +17,6 @@ from bot.channels.base import Channel, TooFast, TryElsewhere, TryLater, Undelive
 from bot.duties import reminders
 from bot.messages import Letter
 from bot.office import Office
-from bot.worker.pump import backoff
 from ledger.proposals import token_of
 from ledger.store import accounts, deliveries, people
 from ledger.store.accounts import ChatAccount
@@ -118,4 +117,4 @@ class Courier:
 def _wait(delay: TryLater, job: Job) -> timedelta:
     if isinstance(delay, TooFast):
         return timedelta(seconds=TOO_FAST_WAITS_S[min(job.attempts, len(TOO_FAST_WAITS_S)) - 1])
-    return backoff(job) if delay.after_s is None else timedelta(seconds=delay.after_s)
+    return job.backoff if delay.after_s is None else timedelta(seconds=delay.after_s)

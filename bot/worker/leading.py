@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 import structlog
 from sqlalchemy.exc import DBAPIError
 
-from ledger.store.database import Database
+from ledger.store.database import OUTAGES, Database
 from ledger.store.leadership import Leadership
 
 LOOK_EVERY_S = 2
@@ -27,7 +27,7 @@ async def while_leading(db: Database, work: Callable[[], Awaitable[None]]) -> No
             async with asyncio.TaskGroup() as group:
                 group.create_task(_keep(leadership))
                 await work()
-        except* DBAPIError:
+        except* (DBAPIError, *OUTAGES):
             log.warning("this process does not lead: the database is out of reach")
         finally:
             leadership.give_up()

@@ -3,25 +3,19 @@
 import asyncio
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from datetime import timedelta
 
 import structlog
-from sqlalchemy.exc import OperationalError
 
 from bot.office import Office
+from ledger.store.database import OUTAGES
 from ledger.store.queues import LEASE, Job, LeaseLost, Queue
 
 POLL_S = 0.25  # for rows that another process queued, or whose wait is over
-LONGEST_BACKOFF_S = 60
 PUT_BACK_TRIES = 3
 CLAIMED_TOGETHER = 16  # they share a commit; more would leave other processes idle
 HEAD_START_S = 0.04  # a job that takes longer is waiting for something, such as a model
 
 log = structlog.get_logger()
-
-
-def backoff(job: Job) -> timedelta:
-    return timedelta(seconds=min(2 ** min(job.attempts - 1, 10), LONGEST_BACKOFF_S))
 
 
 class Pump:
@@ -36,6 +30,7 @@ class Pump:
         self._office, self._queue, self._handle, self._at_once = office, queue, handle, at_once
         self._floor = asyncio.Semaphore(abreast)
         self._in_hand: dict[asyncio.Task[None], Job] = {}
+        self._failing: set[int] = set()
         self._wake = asyncio.Event()
         self._renewed_at = office.clock()
 
@@ -52,15 +47,18 @@ class Pump:
             del self._office.on_work[self._queue]
 
     async def finish_in_hand(self) -> None:
-        await asyncio.gather(*self._in_hand)
+        while self._in_hand:
+            await asyncio.wait(self._in_hand, timeout=LEASE.total_seconds() / 3)
+            with suppress(*OUTAGES):
+                await asyncio.to_thread(self._renew, list(self._in_hand.values()))
 
     async def _start_what_is_ready(self) -> None:
         try:
             async with self._floor:  # behind the jobs that are claimed already
                 self._wake.clear()
                 jobs = await asyncio.to_thread(self._claim, list(self._in_hand.values()))
-        except OperationalError as error:
-            log.error("the database is not available", error=str(error.orig))
+        except OUTAGES as error:
+            log.error("the database is not available", error=str(error).partition("\n")[0])
             await asyncio.sleep(1)
             return
         for job in jobs:
@@ -69,16 +67,20 @@ class Pump:
             task.add_done_callback(self._done)
 
     def _claim(self, in_hand: list[Job]) -> list[Job]:
+        self._renew(in_hand)
         db, now, room = self._office.db, self._office.clock(), self._at_once - len(in_hand)
-        if now - self._renewed_at > LEASE / 3:
-            if in_hand:
-                with db.transaction() as conn:
-                    self._queue.renew(conn, in_hand, now)
-            self._renewed_at = now
         if room <= 0 or not self._queue.has_work(db, now):
             return []
         with db.transaction() as conn:
             return self._queue.claim(conn, min(room, CLAIMED_TOGETHER), now)
+
+    def _renew(self, in_hand: list[Job]) -> None:
+        now = self._office.clock()
+        if now - self._renewed_at >= LEASE / 3:
+            if in_hand:
+                with self._office.db.transaction() as conn:
+                    self._queue.renew(conn, in_hand, now)
+            self._renewed_at = now
 
     async def _take_the_floor(self, job: Job) -> None:
         async with self._floor:
@@ -87,20 +89,27 @@ class Pump:
         await work
 
     async def _work(self, job: Job) -> None:
+        name = self._queue.table.name
         try:
             await self._handle(job)
         except LeaseLost:
-            log.info("another worker took the row over", queue=self._queue.table.name, row=job.id)
-        except Exception:
-            log.exception("the row will be tried again", queue=self._queue.table.name, row=job.id)
+            log.info("another worker took the row over", queue=name, row=job.id)
+        except Exception as error:
+            log.exception("the row will be tried again", queue=name, row=job.id)
+            self._failing.add(job.id)
+            self._office.troubles.note(name, type(error).__name__)
             await self._put_back(job)
+        else:
+            if job.id in self._failing:  # that others succeed says nothing of a lane that is stuck
+                self._failing.remove(job.id)
+                self._office.troubles.note(name, None)
 
     async def _put_back(self, job: Job) -> None:
         """The database may be what failed. If it stays away, the row's lease runs out instead."""
         for _ in range(PUT_BACK_TRIES):
             try:
-                await self._office.write(self._queue.postpone, job, self._office.clock() + backoff(job))
-            except OperationalError:
+                await self._office.write(self._queue.postpone, job, self._office.clock() + job.backoff)
+            except OUTAGES:
                 await asyncio.sleep(1)
             except LeaseLost:
                 return

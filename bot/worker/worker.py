@@ -45,6 +45,7 @@ class Worker:
             for channel in self._channels.values():
                 stack.push_async_callback(channel.stop)
                 await channel.start()
+            stack.push_async_callback(self._finish_in_hand)  # after a failure too, or a thread could wait for ever
             loops = [pump.run() for pump in self._pumps]
             loops += [while_leading(self._app.db, self._lead), self._repeat(upkeep.ALARMS)]
             async with asyncio.TaskGroup() as group:
@@ -52,9 +53,10 @@ class Worker:
                 yield
                 for task in tasks:
                     task.cancel()
-            log.info("finishing the turns in hand")
-            for pump in self._pumps:
-                await pump.finish_in_hand()
+
+    async def _finish_in_hand(self) -> None:
+        log.info("finishing the turns in hand")
+        await asyncio.gather(*(pump.finish_in_hand() for pump in self._pumps))
 
     async def _lead(self) -> None:
         async with asyncio.TaskGroup() as group:

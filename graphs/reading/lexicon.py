@@ -50,8 +50,10 @@ class Language:
         self.prefixes = _combined(grammar["prefixes"]) if "prefixes" in grammar else {}
         self.verbs = _combined([grammar["stems"], grammar["endings"]]) if grammar else {}
         self.common: list[str] = source.get("common", "").split()
-        self.everyday = {plain(word) for words in source["everyday"].values() for word in words.split()}
-        self.verdicts = {plain(word): kind for kind, words in source["verdict"].items() for word in words.split()}
+        self.everyday = {plain(word) for words in source.get("everyday", {}).values() for word in words.split()}
+        self.verdicts = {
+            plain(word): kind for kind, words in source.get("verdict", {}).items() for word in words.split()
+        }
         self.by_sound: bool = source.get("by_sound", False)
         if source.get("verb_last"):
             for meaning in (*self.words.values(), *self.verbs.values()):
@@ -229,9 +231,9 @@ def _lexicons() -> tuple[Language, list[Lexicon]]:
     lists = sorted(
         (path for path in files("config").joinpath("words").iterdir() if path.name.endswith(".toml")), key=str
     )
-    languages = [Language(tomllib.loads(path.read_text("utf-8"))) for path in lists]
-    english = next(language for language in languages if not language.countries)
-    return english, [Lexicon(english, language) for language in languages if language is not english]
+    languages = {path.name: Language(tomllib.loads(path.read_text("utf-8"))) for path in lists}
+    english = languages.pop("english.toml")
+    return english, [Lexicon(english, language) for language in languages.values()]
 
 
 @cache

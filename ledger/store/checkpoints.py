@@ -20,6 +20,7 @@ from langgraph.checkpoint.base import (
 )
 from langgraph.checkpoint.sqlite import SqliteSaver
 from sqlalchemy import Connection, bindparam, column, func, select, table
+from sqlalchemy.exc import OperationalError
 
 from ledger.store.database import Conflict, Database
 
@@ -35,7 +36,7 @@ class HeldSaver(BaseCheckpointSaver[str]):
         super().__init__()
         self._thread = thread
         self._config = RunnableConfig(configurable={"thread_id": thread, "checkpoint_ns": ""})
-        with db.glance() as conn:
+        with db.glance() as conn, _outages_named(conn):
             self._real = saver_on(conn)
             self._found = self._real.get_tuple(self._config)
         self._found_id = self._found and self._found.checkpoint["id"]
@@ -74,12 +75,23 @@ class HeldSaver(BaseCheckpointSaver[str]):
         if conn.scalar(_LATEST, {"thread": self._thread}) != self._found_id:
             raise Conflict("the conversation has moved on")
         checkpoint, metadata = self._newest
-        real = saver_on(conn)
-        real.delete_thread(self._thread)
-        real.put(self._config, checkpoint, metadata, checkpoint["channel_versions"])
-        for config, *written in self._writes:
-            if config["configurable"]["checkpoint_id"] == checkpoint["id"]:
-                real.put_writes(config, *written)  # type: ignore[arg-type]
+        with _outages_named(conn):
+            real = saver_on(conn)
+            real.delete_thread(self._thread)
+            real.put(self._config, checkpoint, metadata, checkpoint["channel_versions"])
+            for config, *written in self._writes:
+                if config["configurable"]["checkpoint_id"] == checkpoint["id"]:
+                    real.put_writes(config, *written)  # type: ignore[arg-type]
+
+
+@contextmanager
+def _outages_named(conn: Connection) -> Iterator[None]:
+    """The savers talk to the driver, whose errors nobody else would know for an outage."""
+    try:
+        yield
+    except conn.dialect.loaded_dbapi.OperationalError as error:
+        conn.invalidate()
+        raise OperationalError(None, None, error) from error
 
 
 def saver_on(conn: Connection) -> BaseCheckpointSaver[str]:

@@ -24,7 +24,8 @@ from sqlalchemy import (
 )
 from sqlalchemy.dialects.postgresql import Insert as PostgresInsert
 from sqlalchemy.dialects.sqlite import Insert as SqliteInsert
-from sqlalchemy.exc import ArgumentError
+from sqlalchemy.exc import ArgumentError, OperationalError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from config.errors import UserError
 from config.settings import Settings
@@ -35,6 +36,8 @@ BUSY_TIMEOUT_S = 10
 HUNG_AFTER_S = 60
 POOL_SIZE = 8
 KEPT_FOR_READING = 4
+
+OUTAGES = (OperationalError, PoolTimeout)  # the database is locked, full or away, and the work is to be tried again
 
 
 Rows = Result[*tuple[Any, ...]]

@@ -71,4 +71,4 @@ def _send_again(conn: Connection, letter: int, channel: str, fate: Fate, why: st
     is_first_bounce = fate == "bounced" and channel not in setbacks["bounced_on"]
     setbacks["bounced_on" if is_first_bounce else "failed_on"].append(channel)
     again = {"state": "pending", "due_at": now, "lease": None, "finished_at": None, "result": setbacks | {"why": why}}
-    conn.execute(update(outbox).where(outbox.c.id == letter).values(again))
+    conn.execute(update(outbox).where(outbox.c.id == letter, outbox.c.state != "erased").values(again))

@@ -20,6 +20,8 @@ def open_book(settings: Settings) -> Database:
     db = Database(url_of(settings))
     found = None if db.is_sqlite and not (settings.home / DATABASE_FILE).exists() else format_of(db)
     if found is None:
+        if db.is_sqlite and any(settings.home.glob("before-move-*")):
+            raise UserError(f"The book in {settings.home} was moved to PostgreSQL. Set HESABU_DATABASE__URL.")
         place = settings.home if db.is_sqlite else "that PostgreSQL database"
         raise UserError(f"There is no book in {place}. Run `hesabu init`, or set HESABU_HOME.")
     return _up_to_date(db, found, settings)

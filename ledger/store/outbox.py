@@ -1,12 +1,13 @@
 """What a committed turn still has to do outside: letters to send, gateways to call."""
 
+from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection, bindparam, insert, select, update
 
-from ledger.store.database import Reader
-from ledger.store.queues import OUTBOX
+from ledger.store.database import AnyRow, Reader
+from ledger.store.queues import OUTBOX, Job
 from ledger.store.schema.conversation import outbox
 
 PARKED_FOR = timedelta(days=7)
@@ -31,5 +32,10 @@ def unpark(conn: Connection, reader: str, now: datetime) -> None:
     )
 
 
-def pending_of_turn(db: Reader, turn: int, kind: str) -> list[tuple[int, dict[str, Any]]]:
-    return [(id, payload) for id, payload in db.execute(_OF_TURN, {"turn": turn, "kind": kind})]
+def pending_of_turn(db: Reader, turn: int, kind: str) -> Sequence[AnyRow]:
+    return db.execute(_OF_TURN, {"turn": turn, "kind": kind}).all()
+
+
+def is_holding_up_others(db: Reader, job: Job) -> bool:
+    behind = select(outbox.c.id).where(outbox.c.state == "pending", outbox.c.lane == job.lane, outbox.c.id > job.id)
+    return db.execute(behind.limit(1)).first() is not None

@@ -41,7 +41,7 @@ class Step:
 class Ending(NamedTuple):
     seq: int
     outcome: str
-    took_s: float | None  # unknown once the inbox row has gone
+    took_s: float | None  # unknown for a turn that has no finished inbox row
 
 
 class Stored(NamedTuple):

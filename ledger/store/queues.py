@@ -3,10 +3,12 @@
 Whoever takes a row holds a lease on it, and can finish it only while nobody else has taken it over.
 """
 
+import math
 import secrets
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, exists, func, select, update
@@ -15,6 +17,7 @@ from ledger.store.database import AnyRow, Conflict, Reader
 from ledger.store.schema import conversation as tables
 
 LEASE = timedelta(seconds=30)
+LONGEST_BACKOFF_S = 60
 
 Ending = Literal["done", "failed", "parked"]  # a parked letter waits for its reader to have a channel
 
@@ -31,10 +34,14 @@ class Job:
     turn: int | None
     result: Any  # what an earlier attempt got through
 
+    @property
+    def backoff(self) -> timedelta:
+        return timedelta(seconds=min(2 ** min(self.attempts - 1, 10), LONGEST_BACKOFF_S))
+
 
 class Queue:
-    def __init__(self, table: Table, kind: ColumnElement[str], turn: ColumnElement[int]) -> None:
-        self.table = table
+    def __init__(self, table: Table, kind: ColumnElement[str], turn: ColumnElement[int], alone_after: float) -> None:
+        self.table, self._alone_after = table, alone_after
         row, earlier = table.c, table.alias("earlier").c
         self._columns = (
             row.id,
@@ -48,7 +55,7 @@ class Queue:
             row.result,
         )
         is_behind = exists().where(earlier.state == "pending", earlier.lane == row.lane, earlier.id < row.id)
-        ready = select(row.id).where(row.state == "pending", row.due_at <= bindparam("now"), ~is_behind)
+        ready = select(row.id, row.attempts).where(row.state == "pending", row.due_at <= bindparam("now"), ~is_behind)
         self._ready = ready.order_by(row.id).limit(bindparam("most")).with_for_update(skip_locked=True, of=table)
         self._any_ready = ready.limit(1)
         self._take = (
@@ -66,14 +73,21 @@ class Queue:
         return db.execute(self._any_ready, {"now": now}).first() is not None
 
     def claim(self, conn: Connection, most: int, now: datetime) -> list[Job]:
-        return self.take(conn, conn.scalars(self._ready, {"now": now, "most": most}).all(), now)
+        """A row that was tried in vain goes alone, lest one that kills the process use up the attempts of others."""
+        ready = conn.execute(self._ready, {"now": now, "most": most}).all()
+        together = list(takewhile(lambda row: row.attempts < self._alone_after, ready))
+        return self.take(conn, [row.id for row in together or ready[:1]], now)
 
-    def take(self, conn: Connection, ids: Sequence[int], now: datetime) -> list[Job]:
+    def take(self, conn: Connection, ids: Sequence[int], now: datetime, lease: timedelta = LEASE) -> list[Job]:
         """Lease these very rows, if they are still to be done."""
         if not ids:
             return []
-        rows = conn.execute(self._take, {"ids": list(ids), "lease": secrets.token_hex(8), "due_at": now + LEASE})
+        rows = conn.execute(self._take, {"ids": list(ids), "lease": secrets.token_hex(8), "due_at": now + lease})
         return sorted(map(_job, rows), key=lambda job: job.id)
+
+    def is_free(self, conn: Connection, id: int) -> bool:
+        """And it stays so until the commit."""
+        return conn.scalar(select(self.table.c.lease).where(self.table.c.id == id).with_for_update()) is None
 
     def renew(self, conn: Connection, jobs: Collection[Job], now: datetime) -> None:
         if jobs:
@@ -114,5 +128,7 @@ def _job(row: AnyRow) -> Job:
     return Job(*row)
 
 
-INBOX = Queue(tables.inbox, tables.inbox.c.channel, tables.inbox.c.id)
-OUTBOX = Queue(tables.outbox, tables.outbox.c.kind, tables.outbox.c.turn)
+INBOX = Queue(tables.inbox, tables.inbox.c.channel, tables.inbox.c.id, alone_after=2)
+OUTBOX = Queue(
+    tables.outbox, tables.outbox.c.kind, tables.outbox.c.turn, alone_after=math.inf
+)  # its attempts never run out

@@ -6,6 +6,8 @@ from sqlalchemy import Connection, update
 
 from ledger.store.schema.book import payments
 from ledger.store.schema.conversation import inbox, proposals
+from ledger.store.schema.passes import passes
+from ledger.store.schema.people import invites
 
 
 def void_cards(conn: Connection, now: datetime) -> set[str]:
@@ -31,3 +33,9 @@ def drop_unread_messages(conn: Connection, now: datetime) -> set[str]:
 def hold_payouts(conn: Connection) -> int:
     """An unknown payment is asked about, and goes to a supervisor if the gateway cannot say."""
     return conn.execute(update(payments).where(payments.c.state == "sending").values(state="unknown")).rowcount
+
+
+def revoke_ways_in(conn: Connection) -> None:
+    """A key may have been revoked since, and an invite used."""
+    for table in (passes, invites):
+        conn.execute(table.delete())

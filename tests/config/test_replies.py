@@ -38,3 +38,8 @@ def test_replies_come_in_the_chosen_language(lender):
     lender.say("ravi", "hindi")
     assert lender.say("amina", "8832 paid 12,000").replies[0]["buttons"][0]["label"] == "Thibitisha"
     assert "मार्च" in lender.say("ravi", "7490 paid 12,000").replies[0]["text"]
+
+
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_every_language_is_a_locale_that_can_write_a_date(language):
+    assert "2026" in say("common.day", day="2026-03-11").render(language)

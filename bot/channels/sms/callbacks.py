@@ -42,7 +42,7 @@ def take_report(conn: Connection, form: Form, now: datetime) -> None:
 def take_opt_out(conn: Connection, form: Form, now: datetime) -> None:
     """It counts as the word STOP."""
     phone = _phone(form, "phoneNumber")
-    store(conn, _incoming(f"opt-out:{phone}:{now.date()}", phone, now, {"text": "STOP"}), now)
+    store(conn, _incoming(f"opt-out:{phone}:{now:%Y-%m-%dT%H:%M}", phone, now, {"text": "STOP"}), now)
 
 
 def _incoming(key: str, phone: str, sent_at: datetime, content: Mapping[str, str]) -> Incoming:

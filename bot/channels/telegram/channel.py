@@ -52,7 +52,6 @@ class Telegram(Channel):
         super().__init__(office)
         self._settings = settings = office.settings.telegram
         self._token = revealed(settings.token)
-        self._username: str | None = None
         if settings.mode == "webhook" and not office.settings.web.public_url:
             raise UserError("Telegram's webhook needs web.public_url (HESABU_WEB__PUBLIC_URL).")
         # `Bot.get_updates` fails a whole batch for one update that it cannot parse.
@@ -73,7 +72,7 @@ class Telegram(Channel):
 
     async def start(self) -> None:
         try:
-            self._username = (await self._bot.get_me()).username
+            await self._bot.get_me()
         except error.InvalidToken:
             raise UserError(TOKEN_REFUSED) from None
         except error.TelegramError as outage:
@@ -96,12 +95,6 @@ class Telegram(Channel):
         if hook.last_error_message and hook.pending_update_count:
             raise UserError(f"Telegram cannot reach {hook.url}: {hook.last_error_message}. Check web.public_url.")
         return f"@{me.username}, by webhook"
-
-    async def invite_link(self, code: str) -> str:
-        if self._username is None:
-            with self._explaining():
-                self._username = (await self._bot.get_me()).username
-        return f"https://t.me/{self._username}?start={code}"
 
     def routes(self) -> APIRouter:
         router = APIRouter(include_in_schema=False)

@@ -43,7 +43,6 @@ class WhatsApp(Channel):
         self._settings = settings = office.settings.whatsapp
         require(settings, CHANNEL, "token", "app_secret", "verify_token", "phone_number_id")
         self._number = f"/{quote(settings.phone_number_id, safe='')}"
-        self._display_number: str | None = None
         self._alerted_at: dict[int, datetime] = {}
         bearer = {"Authorization": f"Bearer {revealed(settings.token).strip()}"}
         self._client = httpx.AsyncClient(base_url=settings.api_url, headers=bearer, timeout=TIMEOUT_S)
@@ -53,10 +52,12 @@ class WhatsApp(Channel):
         await self._client.aclose()
 
     async def check(self) -> str:
-        return f"+{await self._own_number()}, with its webhook at {self.office.settings.web.public_url or ''}{HOOK}"
-
-    async def invite_link(self, code: str) -> str:
-        return f"https://wa.me/{await self._own_number()}?text={quote(f'/start {code}', safe='')}"
+        try:
+            found = await self._call("GET", self._number, params={"fields": "display_phone_number"})
+        except Undelivered as failure:
+            raise UserError(f"{failure}. Check whatsapp.token, phone_number_id and api_url.") from None
+        number = "".join(filter(str.isdigit, found.get("display_phone_number", "")))
+        return f"+{number}, with its webhook at {self.office.settings.web.public_url or ''}{HOOK}"
 
     def routes(self) -> APIRouter:
         router = APIRouter(include_in_schema=False)
@@ -175,15 +176,6 @@ class WhatsApp(Channel):
     async def _show_typing(self, message_id: str) -> None:
         read = {"status": "read", "message_id": message_id, "typing_indicator": {"type": "text"}}
         await self._call("POST", f"{self._number}/messages", json={"messaging_product": CHANNEL} | read)
-
-    async def _own_number(self) -> str:
-        if self._display_number is None:
-            try:
-                found = await self._call("GET", self._number, params={"fields": "display_phone_number"})
-            except Undelivered as failure:
-                raise UserError(f"{failure}. Check whatsapp.token, phone_number_id and api_url.") from None
-            self._display_number = "".join(filter(str.isdigit, found.get("display_phone_number", "")))
-        return self._display_number
 
     def _may_see_the_token(self, url: str) -> bool:
         address, api = urlsplit(url), urlsplit(self._settings.api_url)

@@ -124,9 +124,6 @@ def _content(kind: str, body: Any) -> Json | None:
             return {"text": payload} if payload == SHOW_PENDING else {"button": payload}
         case "edit":
             return {"edit_of": body["original_message_id"]}
-        case "contacts" if body[0].get("origin") == "contact_request":  # any other card may be anybody's
-            number = body[0]["phones"][0]
-            return {"own_phone": _phone(number.get("wa_id") or number["phone"])}
         case _ if kind in _FILES:
             media = Media(kind=_FILES[kind], ref=body["id"], mime_type=body.get("mime_type") or "")
             return {"media": media, "text": body.get("caption") or ""}

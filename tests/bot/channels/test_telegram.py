@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.channels import invite_links
 from bot.channels.cutting import cut, length
+from bot.invites.links import Chats
 from bot.messages import Attachment, Button, Letter
 from config.errors import UserError
 from tests.bot.media.samples import poster, saved
@@ -30,7 +30,8 @@ def test_enrolment_by_own_contact_or_by_an_invite_that_works_once(wired, telegra
     assert joseph.wait_for("Welcome, Joseph").markup == {"remove_keyboard": True}
 
     code = lender.invite("amina")
-    assert invite_links(lender.app, "telegram", [code]) == [f"https://t.me/hesabu_test_bot?start={code}"]
+    links = Chats.of(lender.app.settings, may_ask_telegram=True).links(code)
+    assert links == {"Telegram": f"https://t.me/hesabu_test_bot?start={code}"}
     amina.say(f"/start {code}")
     amina.wait_for("Welcome")
     thief.say(f"/start {code}")
@@ -44,6 +45,14 @@ def test_an_edit_books_nothing_again_and_says_what_stands(lender):
     amina.edit(amina.say("8832 paid 700"), "8832 paid 7000")
     assert "Booked KES 700 from" in amina.wait_for("Editing").text
     assert lender.booked("8832") == 700
+
+
+def test_an_edit_that_changes_nothing_gets_no_reply(lender):
+    amina = lender.phone("amina")
+    sent = amina.say("8832 paid 700")
+    amina.wait_for("Booked")
+    lender.settle()
+    assert lender.hear(lambda: amina.edit(sent, "8832 paid 700")).replies == ()
 
 
 def test_groups_forwards_and_other_peoples_buttons_book_nothing(lender):

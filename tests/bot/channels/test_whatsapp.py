@@ -2,12 +2,12 @@ from contextlib import closing
 
 import pytest
 
-from bot.channels import configured_channels, invite_links
+from bot.channels import configured_channels
 from bot.media.refusal import Unreadable
 from bot.messages import Attachment, Button, Media
 from config.errors import UserError
 from tests.lender import Lender
-from tests.servers.loopback import eventually
+from tests.servers.loopback import eventually, free_port
 from tests.servers.mishaps import HANG_UP
 from tests.servers.whatsapp import Refusal
 from tests.serving import Serve
@@ -236,6 +236,16 @@ def test_overdue_reminders_and_what_whatsapp_could_not_deliver_go_by_sms(wired, 
     assert [shown.text for shown in joseph.shown] == ["Your receipt", "You are still late"]
 
 
+def test_a_reminder_that_waits_for_sms_gives_way_to_a_reply(wired, whatsapp, sms):
+    lender = wired(WhatsAppWire(whatsapp), SmsWire(sms), sms={"api_url": f"http://127.0.0.1:{free_port()}"})
+    lender.write("8015", "You are late", purpose="overdue")
+    lender.say("8015", "balance")
+    for _ in range(3):
+        lender.wait(seconds=10)
+        lender.settle()
+    assert ["Balance" in shown.text for shown in lender.phone("8015").shown] == [True]
+
+
 def test_choices_and_files_keep_within_the_limits(lender, whatsapp):
     buttons = [Button(label=f"Mary {'Wanjiku ' * 10}({number})", data=f"token:{number}") for number in range(13)]
     file = Attachment(name="statement.csv", mime_type="text/csv", content=b"day,sum")
@@ -265,9 +275,8 @@ def test_a_file_is_fetched_in_two_steps_and_the_token_goes_to_no_other_host(lend
     assert fetched(note) == "not_fetched"
 
 
-def test_the_check_and_the_invite_link_ask_for_our_number(lender):
+def test_the_check_asks_for_our_number(lender):
     assert "+254700000100" in ask_channel(lender.app, "whatsapp", "check")
-    assert invite_links(lender.app, "whatsapp", ["CODE"]) == ["https://wa.me/254700000100?text=%2Fstart%20CODE"]
     lender.restart(whatsapp={"token": "expired"})
     with pytest.raises(UserError, match="HESABU_WHATSAPP__TOKEN"):
         ask_channel(lender.app, "whatsapp", "check")

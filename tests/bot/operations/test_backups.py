@@ -12,7 +12,8 @@ from bot.turns.reception import receive
 from config.errors import UserError
 from config.settings import Settings
 from config.settings.core import OperationSettings
-from ledger.store.queues import INBOX
+from ledger.store import accounts, deliveries, passes
+from ledger.store.queues import INBOX, OUTBOX
 from tests.lender import NOW, Lender, hesabu
 from tests.postgres import new_database
 
@@ -48,6 +49,37 @@ def test_a_restored_book_holds_its_unsent_payouts(lender, tmp_path, monkeypatch)
     backups.restore(Settings(home=tmp_path / "new"), backups.back_up(lender.app))
     with reopened(tmp_path / "new", lender) as restored:
         assert [payment.state for payment in (*lender.payments(), *restored.payments())] == ["sending", "unknown"]
+
+
+def test_a_restored_book_lets_no_old_key_or_invite_in(lender, tmp_path):
+    with lender.app.db.transaction() as conn:
+        passes.issue(conn, "key", "amina", NOW)
+        code = accounts.invite(conn, "wekesa", NOW)
+    backups.restore(Settings(home=tmp_path / "new"), backups.back_up(lender.app))
+    with reopened(tmp_path / "new", lender) as restored, restored.app.db.transaction() as conn:
+        assert (passes.keys(conn), accounts.redeem(conn, code, NOW)) == ([], None)
+
+
+def test_a_book_as_a_kill_leaves_it_is_restored_with_its_last_commits(lender, tmp_path):
+    lender.say("amina", "8832 paid 700")
+    killed = shutil.copytree(lender.home, tmp_path / "killed")
+    backups.restore(Settings(home=tmp_path / "new"), killed / "hesabu.db")
+    with reopened(tmp_path / "new", lender) as restored:
+        assert "KES 48,800" in restored.say("8832", "balance").replies[0]["text"]
+
+
+def test_a_failure_that_is_reported_after_erasure_sends_nothing_again(home):
+    with closing(Lender(home, operations={"erase_after_days": 7})) as lender:
+        lender.say("amina", "8832 paid 700")
+        with lender.app.db.transaction() as conn:
+            (receipt,) = OUTBOX.claim(conn, 10, NOW)
+            OUTBOX.finish(conn, receipt, NOW)
+            deliveries.record(conn, accounts.ChatAccount("whatsapp", "1"), "sent", receipt.id, None, NOW)
+        lender.wait(days=8)
+        erase_old_words(lender.app)
+        with lender.app.db.transaction() as conn:
+            deliveries.report(conn, "whatsapp", "sent", "failed", "too late", lender.clock())
+        assert OUTBOX.backlog(lender.app.db)[0] == 0
 
 
 def test_the_commands_keep_the_book_that_they_replace(home, tmp_path):
@@ -89,7 +121,7 @@ def test_a_book_moves_to_postgresql_with_its_open_cards(home):
             before.say("amina", note)
     with new_database() as url:
         backups.move_to_postgres(Settings(home=home), url)
-        assert not (home / "hesabu.db").exists()
+        assert "was moved to PostgreSQL" in hesabu(home, "audit", "verify").stderr
         with reopened(home, before, database={"url": url}) as after:
             assert after.paused_at("amina") == ("ask",)
             assert [after.say("amina", "Atieno").outcome, after.tap("amina", "Confirm").outcome] == ["done", "done"]

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import httpx
 import pytest
@@ -12,6 +13,7 @@ from bot.duties import staffing
 from bot.messages import LONGEST_MESSAGE, Incoming
 from bot.turns.reception import receive
 from bot.web.gate import LARGEST_BODY, LARGEST_WEBHOOK_BODY
+from ledger.store.erasing import erase_words
 from tests.servers.loopback import eventually
 from tests.servers.model import HANG, pointing
 
@@ -106,6 +108,13 @@ def test_an_idempotency_key_is_for_one_request_of_one_person(lender, web):
     assert track(amina, "paid 1000", borrower="4539", key="k").status_code == 409
     assert track(web.api("wekesa"), "paid 300", key="k").json()["ledger_status"] == "booked"
     assert lender.booked("8832") == 1300
+
+
+def test_a_key_that_is_repeated_after_erasure_still_has_no_second_effect(lender, web):
+    amina = web.api("amina")
+    track(amina, "paid 1000", key="k")
+    erase_words(lender.app.db, lender.clock() + timedelta(days=1))
+    assert (track(amina, "paid 1000", key="k").status_code, lender.booked("8832")) == (200, 1000)
 
 
 def test_retries_during_a_slow_turn_book_once_and_hold_up_nobody_else(lender, model, web, origin):

@@ -4,13 +4,16 @@ import resource
 import sqlite3
 from contextlib import closing
 from datetime import timedelta
+from unittest.mock import patch
 
 import pytest
+from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from bot.messages import Incoming
 from bot.office import real_clock
 from bot.turns.reception import receive
 from bot.turns.turn import take_turn
+from ledger.store.database import OUTAGES
 from ledger.store.queues import INBOX, LEASE, LeaseLost
 from tests.crashes.book import link
 from tests.lender import NOW, Lender, hesabu
@@ -96,6 +99,35 @@ def test_a_worker_that_wakes_after_its_lease_has_gone_cannot_commit(lender):
     with pytest.raises(LeaseLost):
         take_turn(lender.app, sleeper, None)
     take_turn(lender.app, heir, None)
+    assert lender.booked("8832") == 700
+
+
+@pytest.mark.both_databases
+def test_a_message_that_keeps_killing_the_process_uses_up_nobody_elses_attempts(lender):
+    receive(lender.app, [note("fatal"), note("7490 paid 300", key="2").model_copy(update={"person": "ravi"})])
+    claimed = []
+    for _ in range(4):
+        with lender.app.db.transaction() as conn:
+            INBOX.release_all(conn, NOW)
+            claimed.append([job.lane for job in INBOX.claim(conn, 10, NOW)])
+    assert claimed == [["amina", "ravi"], ["amina", "ravi"], ["amina"], ["amina"]]
+
+
+@pytest.mark.parametrize(
+    ("place", "outage"),
+    [
+        ("ledger.store.people.lock", PoolTimeout()),
+        ("langgraph.checkpoint.sqlite.SqliteSaver.get_tuple", sqlite3.OperationalError("disk I/O error")),
+        ("langgraph.checkpoint.sqlite.SqliteSaver.put", sqlite3.OperationalError("database or disk is full")),
+    ],
+)
+def test_a_message_waits_out_any_outage_of_the_database(lender, place, outage):
+    receive(lender.app, [note("8832 paid 700")])
+    with lender.app.db.transaction() as conn:
+        (job,) = INBOX.claim(conn, 1, NOW)
+    with patch(place, side_effect=outage), pytest.raises(OUTAGES):
+        take_turn(lender.app, job, None)
+    take_turn(lender.app, job, None)
     assert lender.booked("8832") == 700
 
 

@@ -50,3 +50,24 @@ def test_slow_jobs_give_way(lender):
             await asyncio.sleep(0.01)
 
     assert most_at_once(lender, until_all_have_started) == SENDERS
+
+
+def test_a_row_that_keeps_failing_is_reported_although_others_succeed(lender):
+    receive(lender.app, [Incoming(channel="test", key="stuck", address="stuck", sent_at=NOW)])
+
+    async def handle(job):
+        if job.lane == "test:stuck":
+            raise KeyError
+        await lender.app.write(INBOX.finish, job, NOW)
+
+    async def until_reported():
+        pumping = asyncio.create_task(pump.Pump(lender.app, INBOX, handle, at_once=10, abreast=1).run())
+        async with asyncio.timeout(60):
+            while not (news := lender.app.troubles.news()):
+                lender.wait(seconds=5)
+                receive(lender.app, [Incoming(channel="test", key=str(lender.clock()), address="well", sent_at=NOW)])
+                await asyncio.sleep(0.05)
+        pumping.cancel()
+        return news
+
+    assert asyncio.run(until_reported()) == [("inbox", "KeyError")]
