@@ -29,6 +29,7 @@ FlagKind = Literal[
     "from_book",  # the sum is what the book says is due, not one that the sender gave
     "left_out",  # `said` names the members of a group for whom nothing is booked
     "corrected",  # the sender changed an open card or question
+    "earlier_stands",  # the note reads like a correction, but receipt `said` is not being reversed
     "late",  # a payment order that was over an hour on its way
     "voice",  # `said` is what was heard
     "photo",

@@ -7,6 +7,7 @@ from datetime import date
 from ledger.loan import Account
 from ledger.position import Position
 
+CASH = "cash"  # the name of each officer's account
 BRANCH = Account("branch")
 PORTFOLIO = Account("portfolio")
 INTEREST_INCOME = Account("interest_income")
@@ -19,7 +20,7 @@ LOAN_ACCOUNTS = (PORTFOLIO, INTEREST_INCOME, PENALTY_INCOME, OVERPAYMENTS, LOSSE
 
 
 def cash_of(officer: str) -> Account:
-    return Account("cash", officer)
+    return Account(CASH, officer)
 
 
 def gateway(name: str) -> Account:

@@ -1,7 +1,7 @@
 """A loan is its terms and its dated events. Where it stands is a pure fold over them."""
 
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from typing import Literal
 
 from ledger.money import Money
@@ -9,6 +9,8 @@ from ledger.position import Position
 from ledger.schedule import Instalment, Terms, schedule
 
 AdjustmentKind = Literal["holiday", "penalty_waiver", "interest_waiver", "write_off"]
+
+FRESH_FOR = timedelta(days=6)  # of a receipt; after that, the same sum may be the next weekly instalment
 
 # On one day a waiver comes before the money that it spares, and a write-off takes what is left.
 _ORDER_IN_A_DAY = {"holiday": 0, "penalty_waiver": 1, "interest_waiver": 1, "repayment": 2, "write_off": 3}

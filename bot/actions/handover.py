@@ -1,7 +1,6 @@
 """Matters for a person: a call for help, a disputed receipt, and the staff's answers through the bot."""
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
 
 from bot.actions.base import Action
 from bot.actions.reversals import receipts_of
@@ -16,14 +15,13 @@ from graphs.findings import Choice, Finding, Missing, Refused
 from graphs.reading.note import Note
 from ledger.deposits import Deposit
 from ledger.drafts import Draft
-from ledger.loan import Repayment
+from ledger.loan import FRESH_FOR, Repayment
 from ledger.people import BORROWERS, SUPERVISORS, Person
 from ledger.proposals import MOST_OPEN, Option, Proposal, Question
 from ledger.store import deposits, proposals
 
 LINES_WITH_A_REQUEST = 6
 LINES_ON_ASKING = 20
-RECEIPT_IS_FRESH_FOR = timedelta(days=6)  # after that, the same sum may be the next weekly instalment
 
 
 class RequestHuman(Action):
@@ -70,7 +68,7 @@ def _contradicted(note: Note, desk: Desk) -> Repayment | None:
     if len(set(note.sums)) != 2 or not mentions("handover.not_that_sum", note.text) or desk.open_items:
         return None
     paid = _disputed(Draft(type=DisputeReceipt.type), desk)
-    is_fresh = paid and paid.stands and desk.now - paid.booked_at <= RECEIPT_IS_FRESH_FOR
+    is_fresh = paid and paid.stands and desk.now - paid.booked_at <= FRESH_FOR
     return paid if paid and is_fresh and paid.amount.major in note.sums else None
 
 

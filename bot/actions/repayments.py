@@ -17,7 +17,7 @@ from ledger.journal import BRANCH, cash_of
 from ledger.loan import Account, Repayment
 from ledger.money import Money
 from ledger.people import STAFF
-from ledger.store import confirmations, deposits, loans
+from ledger.store import confirmations, deposits, loans, people
 from ledger.store.database import Conflict
 from ledger.store.imports import IMPORTER
 
@@ -215,18 +215,23 @@ class RecordRepayment(Action):
                 clerk.tell_supervisors(borrower.branch, _sums_differ(confirmed, said, draft, desk))
 
         number, position = loan.repayments[-1].id, desk.position(loan)
+        collector = people.at_work_in(clerk.conn, borrower.branch, draft.details.get("collector"))
         values = {
             "amount": draft.money,
             "borrower": borrower,
             "when": checks.on_day(draft.date, desk),
             "number": number,
         }
+        if collector and collector != officer:
+            clerk.tell(collector, say("repayment.on_your_account", **values, who=officer))
         if sum(other.type == draft.type for other in desk.batch) > 1:
             clerk.tell(
                 officer, say("repayment.booked_in_list", **values, balance=position.outstanding), *particulars(draft)
             )
         else:
             clerk.tell(officer, say("repayment.booked", **values), *particulars(draft), *booking.standing(position))
+        if draft.advance and position.arrears:
+            clerk.tell(officer, say("repayment.advance_to_arrears"))
         return Draft(type="reverse_repayment", borrower=borrower.id, details={"receipt": str(number)})
 
 

@@ -1,5 +1,6 @@
 """Taking back a repayment. Nothing is deleted: the journal gets the opposite lines."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from bot.actions.base import Action
@@ -20,11 +21,27 @@ from ledger.payments import DISBURSING
 from ledger.people import STAFF, Person
 from ledger.store import loans
 
+_RECEIPT_NUMBER = re.compile(r"(?:no\.? ?|#)?(D?[1-9][0-9]{0,11})", re.IGNORECASE)
+
 
 def receipts_of(borrower: Person, desk: Desk) -> list[Repayment]:
     """Without the money that came back and so cancelled a loan, which the borrower never had."""
     theirs = loans.of_borrower(desk.db, borrower.id)
     return [paid for loan in theirs for paid in loan.repayments if paid.held_in != DISBURSING]
+
+
+def receipt_to_undo(note: Note, desk: Desk) -> str:
+    """Its number as a receipt shows it, or nothing."""
+    slots = heard("common.undo_receipt", note.text) or heard("handover.wrong_receipt", note.text)
+    number = _RECEIPT_NUMBER.fullmatch(slots["number"]) if slots and desk.sender.is_staff else None
+    return number[1].upper() if number else ""
+
+
+def receipt_is_in_reach(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """Another branch's is answered like one that does not exist."""
+    if draft.details.keys() & {"receipt", "deposit"} and not (draft.doubts or checks.known_borrower(draft, desk)):
+        yield Filled({"borrower": None})
+        yield Refused(say("repayment.no_such_receipt"))
 
 
 def repayment_is_found(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -85,6 +102,7 @@ class ReverseRepayment(Action):
     runs_first = True  # which frees a receipt code for the right borrower in the same message
     menu = "undo"
     checks = (
+        receipt_is_in_reach,
         checks.borrower_is_theirs,
         checks.amount_is_money,
         checks.needs("borrower"),
@@ -94,6 +112,8 @@ class ReverseRepayment(Action):
     rules = (is_reversed_once, always_a_card, own_entry_of_today)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        if (number := receipt_to_undo(note, desk)).isdecimal():
+            return [Draft(type=self.type, borrower=loans.payer_of(desk.db, int(number)), details={"receipt": number})]
         if heard("common.undo", note.text) is None or not desk.sender.is_staff:
             return []
         for borrower, last in loans.booked_by(desk.db, desk.sender.id, limit=1):

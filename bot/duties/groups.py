@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from graphs.desk import Desk
 from graphs.reading.note import Note
 from graphs.reading.sounds import plain, sound
 from ledger.drafts import Draft
+from ledger.people import Person
 from ledger.store import people, rounds
 
 SHORTEST_MISSPELT_GROUP = 5  # letters
@@ -36,6 +37,17 @@ def group_in(text: str, desk: Desk) -> Named | None:
             if found := re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE):
                 return Named(branch, called[name], *found.span())
     return None
+
+
+def group_called(name: str, groups: Iterable[str | None]) -> str:
+    """The one of these groups that goes by this name, in full or in short. Any other name is given back."""
+    called = _by_every_name([group for group in set(groups) if group])
+    return called.get(name.strip().casefold()) or called.get(_short_name(name), name)
+
+
+def members_among(borrowers: Sequence[Person], name: str) -> list[Person]:
+    group = group_called(name, (one.group_name for one in borrowers)).casefold()
+    return [one for one in borrowers if (one.group_name or "").casefold() == group]
 
 
 def _by_every_name(groups: list[str]) -> dict[str, str]:

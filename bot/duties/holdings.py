@@ -26,8 +26,12 @@ def described(officer: Person, holding: Holding, today: date) -> list[Phrase]:
             days=days,
         )
     ]
-    if codes := list(dict.fromkeys(str(taking.reference) for taking in holding.unconfirmed)):
-        total = Money(sum(taking.amount for taking in holding.unconfirmed), held.currency)
-        named = ", ".join(codes[:MOST_CODES_NAMED]) + (", ..." if len(codes) > MOST_CODES_NAMED else "")
-        lines.append(say("cash.unconfirmed", amount=total, codes=named))
-    return lines
+    return lines + under_codes(holding)
+
+
+def under_codes(holding: Holding) -> list[Phrase]:
+    """The part that may not be in notes at all."""
+    codes = list(dict.fromkeys(str(taking.reference) for taking in holding.unconfirmed))
+    total = Money(sum(taking.amount for taking in holding.unconfirmed), holding.amount.currency)
+    named = ", ".join(codes[:MOST_CODES_NAMED]) + (", ..." if len(codes) > MOST_CODES_NAMED else "")
+    return [say("cash.unconfirmed", amount=min(total, holding.amount), codes=named)] if codes else []

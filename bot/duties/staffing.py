@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from bot.clerk import Clerk
 from bot.duties import claims
+from bot.duties.groups import members_among
 from bot.gateways.base import Word
 from bot.money import settling
 from config.countries import COUNTRIES
@@ -92,7 +93,7 @@ def transfer(clerk: Clerk, old: Person, new: Person, group: str | None) -> list[
     if not new.is_active:
         raise UserError(f"{new} has no access. Give them a new invite, or choose somebody else.")
     theirs = rounds.borrowers_of(clerk.conn, old.id)
-    moving = [one for one in theirs if group is None or (one.group_name or "").casefold() == group.strip().casefold()]
+    moving = theirs if group is None else members_among(theirs, group)
     if not moving:
         groups = ", ".join(sorted({one.group_name for one in theirs if one.group_name})) or "none"
         raise UserError(f"{old} looks after nobody" + (f" in a group {group!r} (groups: {groups})." if group else "."))

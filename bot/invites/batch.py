@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
+from bot.duties.groups import members_among
 from bot.invites.links import Chats
 from bot.sheets import writing
 from config.errors import UserError
@@ -38,7 +39,7 @@ def choose(db: Reader, scope: Scope, group: str | None, *, staff: bool, again: b
         conditions.append(one.id.not_in(select(accounts.c.person)))
     chosen = people.where(db, *conditions)
     if group is not None:
-        chosen = [person for person in chosen if (person.group_name or "").casefold() == group.casefold()]
+        chosen = members_among(chosen, group)
     if not chosen:
         raise UserError("Nobody fits that choice." + ("" if again else " Add --again for people who have joined."))
     return sorted(

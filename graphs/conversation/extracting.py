@@ -7,6 +7,7 @@ from langchain_core.messages import BaseMessage
 from langgraph.runtime import Runtime
 
 from graphs import reading
+from graphs.conversation.amending import with_warnings
 from graphs.conversation.answering import as_answer, in_context, newest_seen
 from graphs.conversation.state import Case, State, Turn
 from graphs.desk import Desk
@@ -33,7 +34,7 @@ def extract(state: State, runtime: Runtime[Turn]) -> State:
     if heard:
         return {"case": new_case(heard, turn, "command")}
 
-    rules = _by_rules(note, turn)
+    rules = with_warnings(_by_rules(note, turn), note, turn.desk)
     if not _needs_model(rules, turn) and (heard := _by_documents(note, rules, turn)):
         return {"case": new_case(heard, turn, "documents")}
     if _is_blank(note, rules) and (newest := newest_seen(turn.desk)) and newest.question:

@@ -20,6 +20,13 @@ def is_a_second_thought(note: Note) -> bool:
     return reply.has("correction", "it_was", "wrong") or bool(reply.denied)
 
 
+def corrects_itself(note: Note) -> bool:
+    """As in "paid 3000, no sorry, 3500", which has no need of an earlier entry."""
+    with_sums = [at for at, clause in enumerate(note.clauses) if clause.has("sum")]
+    between = note.clauses[with_sums[0] + 1 : with_sums[-1] + 1] if with_sums else ()
+    return any(clause.joined_by("correction") for clause in between)
+
+
 def correct(note: Note, drafts: Sequence[Draft]) -> Drafts | None:
     """None unless the note plainly corrects one of the drafts."""
     reply = Reply(note)

@@ -25,6 +25,10 @@ def get(db: Reader, number: int) -> Deposit:
     return where(db, deposits.c.id == number)[0]
 
 
+def payer_of(db: Reader, number: int) -> str | None:
+    return db.execute(select(deposits.c.borrower).where(deposits.c.id == number)).scalar()
+
+
 def of_borrower(db: Reader, borrower: str) -> list[Deposit]:
     """Those that stand, oldest first."""
     return where(db, deposits.c.borrower == borrower, STANDS)

@@ -53,6 +53,10 @@ def repayments_with_reference(db: Reader, reference: str) -> list[Repayment]:
     return [repayment_of(row, row.currency) for row in db.execute(_WITH_REFERENCE, {"reference": reference})]
 
 
+def payer_of(db: Reader, receipt: int) -> str | None:
+    return db.execute(select(loans.c.borrower).join(repayments).where(repayments.c.id == receipt)).scalar()
+
+
 def booked_by(db: Reader, officer: str, limit: int, since: datetime | None = None) -> list[tuple[str, Repayment]]:
     """Those that stand, newest first, each with its borrower."""
     own = _STANDING.add_columns(loans.c.borrower).where(repayments.c.booked_by == officer)

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bot.actions.command import Command, always_a_card, blanked, colleague, other_words
 from bot.clerk import Clerk
-from bot.duties.holdings import described
+from bot.duties.holdings import described, under_codes
 from config.commands import heard, heard_all
 from config.commands.words import after, mentions
 from config.replies import Phrase, say, verbatim
@@ -86,6 +86,11 @@ def counted_by_a_supervisor(draft: Draft, desk: Desk) -> Iterator[Finding]:
     yield NeedsApproval(say("cash.needs_counting"))
 
 
+def _card(key: str, officer: Person, draft: Draft, desk: Desk) -> list[Phrase]:
+    holding = cash.holding(desk.db, officer)
+    return [say(key, officer=officer, amount=draft.money, held=holding.amount), *under_codes(holding)]
+
+
 def _take(clerk: Clerk, officer: Person, supervisor: Person, amount: Money) -> None:
     """A sum below zero goes back on the officer's account."""
     lines = {BRANCH: amount.minor, cash_of(officer.id): -amount.minor}
@@ -148,7 +153,7 @@ class HandIn(Command):
         return None if note.of("borrower") else reading.correct(note, drafts)
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
-        return [say("cash.card", officer=desk.sender, amount=draft.money, held=cash.held_by(desk.db, desk.sender))]
+        return _card("cash.card", desk.sender, draft, desk)
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         assert desk.approver is not None
@@ -195,8 +200,7 @@ class ReceiveCash(Command):
         return []
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
-        officer = _officer(draft, desk)
-        return [say("cash.received_card", officer=officer, amount=draft.money, held=cash.held_by(desk.db, officer))]
+        return _card("cash.received_card", _officer(draft, desk), draft, desk)
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         officer = _officer(draft, desk)

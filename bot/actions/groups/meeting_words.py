@@ -81,6 +81,8 @@ def _with_heading(meeting: Draft, words: Note, is_last: bool = False) -> Draft:
         meeting = meeting.with_details(each=str(words.sums[0]))
     elif words.sums:
         meeting = meeting.settled(amount=Decimal(words.sums[-1]))
+        if not (is_last or "as_one" in meeting.details or meeting.reference or mentions("group.total", words.text)):
+            meeting = meeting.with_details(bare_sum="yes")
     if mentions("group.some_day", words.text):
         meeting = meeting.settled(doubts=(Doubt(field="date", kind="ambiguous"),))
     is_not_the_dues = any(mentions(key, words.text) for key in _NOT_THE_DUES)

@@ -13,7 +13,7 @@ from config.commands.words import mentions, words
 from config.replies import say
 from graphs import checks, reading
 from graphs.desk import Desk
-from graphs.findings import Finding, Refused
+from graphs.findings import Choice, Finding, Missing, Refused
 from graphs.reading.note import Note
 from ledger.drafts import Doubt, Draft
 from ledger.people import STAFF
@@ -54,6 +54,15 @@ def nothing_is_unsaid(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Refused(say(f"group.no_{unsaid}"))
 
 
+def sum_is_each_or_all(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """As in "all paid 500"."""
+    if "bare_sum" in draft.details:
+        details = {name: value for name, value in draft.details.items() if name != "bare_sum"}
+        each = Choice(say("group.each"), {"amount": None, "details": details | {"each": str(draft.amount)}})
+        in_all = Choice(say("group.in_all"), {"details": details})
+        yield Missing("amount", say("group.each_or_all", amount=draft.amount), (each, in_all))
+
+
 def nothing_is_due(draft: Draft, desk: Desk) -> Iterator[Finding]:
     yield Refused(say("group.nothing_due", group=draft.details["group"]))
 
@@ -63,7 +72,7 @@ class Meeting(Command):
 
     type = "group_meeting"
     roles = STAFF
-    checks = (nothing_is_unsaid, checks.needs(), checks.paid_on_a_past_day)
+    checks = (nothing_is_unsaid, sum_is_each_or_all, checks.needs(), checks.paid_on_a_past_day)
     rules = (nothing_is_due,)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:

@@ -7,7 +7,7 @@ from typing import cast
 from bot.actions.command import Command, always_a_card, borrower_fields, with_ids
 from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
 from bot.actions.repayments import code_is_shared, dated_far_back, where_it_is
-from bot.actions.reversals import approval_to_take_back
+from bot.actions.reversals import approval_to_take_back, receipt_is_in_reach, receipt_to_undo
 from bot.clerk import Clerk
 from bot.duties import savings
 from config.commands import heard
@@ -56,6 +56,7 @@ def is_new(draft: Draft, desk: Desk) -> Iterator[Finding]:
 
 class RecordDeposit(Command):
     type = DEPOSIT
+    totalled_with = REPAYMENT
     roles = STAFF
     moves_money = True
     safe_if_forged = True
@@ -137,10 +138,21 @@ class ReverseDeposit(Command):
     type = "reverse_deposit"
     roles = STAFF
     moves_money = True
-    checks = (checks.borrower_is_theirs, checks.amount_is_money, checks.needs("borrower"), deposit_is_found)
+    checks = (
+        receipt_is_in_reach,
+        checks.borrower_is_theirs,
+        checks.amount_is_money,
+        checks.needs("borrower"),
+        deposit_is_found,
+    )
     rules = (always_a_card, may_be_reversed)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        if (receipt := receipt_to_undo(note, desk)).startswith("D"):
+            number = receipt.removeprefix("D")
+            return [
+                Draft(type=self.type, borrower=deposits.payer_of(desk.db, int(number)), details={"deposit": number})
+            ]
         if heard("common.undo", note.text) is not None and (last := _made_last(desk)):
             return [Draft(type=self.type, borrower=last.borrower, details={"deposit": str(last.id)})]
         if not desk.sender.is_staff or after("savings.reverse", note.text) is None:

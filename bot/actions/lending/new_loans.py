@@ -10,6 +10,7 @@ from bot.actions.lending.proposal_words import CHOICES, UNSAID, with_words
 from bot.actions.payments import gateway_objection, sender_may_pay
 from bot.clerk import Clerk
 from bot.duties import lending
+from bot.duties.groups import group_called
 from bot.money import payouts
 from bot.money.settling import sandbox_notice
 from config.commands import heard_all
@@ -73,8 +74,7 @@ def _borrower(draft: Draft, desk: Desk) -> Person:
     if draft.borrower:
         return desk.borrower(draft)
     officer, group = desk.sender, draft.details.get("group")
-    spellings = rounds.groups_of(desk.db, officer.branch) if group else []
-    group = next((known for known in spellings if known.casefold() == str(group).casefold()), group)
+    group = group and group_called(group, rounds.groups_of(desk.db, officer.branch))
     newcomer = Person("", draft.details["name"], "borrower", officer.branch, officer.country_code, draft.target)
     return replace(newcomer, language=officer.language, officer=officer.id, group_name=group)
 
@@ -100,6 +100,9 @@ def goes_to_the_registered_number(draft: Draft, desk: Desk) -> Iterator[Finding]
 def what_the_book_knows(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if not draft.borrower and people.borrowers_with_phone(desk.db, str(draft.target)):
         yield Caution("shared phone", say("phone.shared", phone=draft.target))
+    group = None if draft.borrower else _borrower(draft, desk).group_name
+    if group and group not in rounds.groups_of(desk.db, desk.sender.branch):
+        yield Caution("new group", say("lending.new_group", group=group))
     for loan in desk.loans_of(draft.borrower) if draft.borrower else ():
         position = desk.position(loan)
         if position.status == "open":

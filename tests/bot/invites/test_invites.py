@@ -55,7 +55,7 @@ def test_telegram_is_asked_for_the_bots_name(house):
         house.sections = {"telegram": {"token": api.token, "api_url": api.url}}
         assert "https://t.me/hesabu_test_bot?start=" in house.run("invite", "--all")
         house.sections["telegram"]["token"] = "1:wrong"
-        assert house.refusal("invite", "--all").endswith("Set invites.telegram_bot.")
+        assert house.refusal("invite", "--all").endswith("or set invites.telegram_bot.")
 
 
 def test_what_is_refused(house):
