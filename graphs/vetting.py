@@ -28,6 +28,7 @@ class ActionRules:
     moves_money: ClassVar[bool] = False
     safe_if_forged: ClassVar[bool] = False  # may come by SMS
     before_answers: ClassVar[bool] = False  # its command words are never an answer to an open question
+    is_an_aside: ClassVar[bool] = False  # a bare figure or a "yes" that follows it may be about it
     totalled_with: ClassVar[str | None] = None  # another type of action, in a card's total
     card_lifetime: ClassVar[timedelta] = LIFETIME
     checks: ClassVar[Sequence[Check]] = ()  # complete the draft; each must bear with empty fields

@@ -30,6 +30,8 @@ FlagKind = Literal[
     "left_out",  # `said` names the members of a group for whom nothing is booked
     "corrected",  # the sender changed an open card or question
     "earlier_stands",  # the note reads like a correction, but receipt `said` is not being reversed
+    "payment_stands",  # the same, of a payment that has gone
+    "on_an_open_card",  # a list or a loan that still waits has this borrower too
     "late",  # a payment order that was over an hour on its way
     "voice",  # `said` is what was heard
     "photo",

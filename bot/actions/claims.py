@@ -8,8 +8,9 @@ from bot.clerk import Clerk
 from bot.duties import claims
 from config.replies import Phrase, say
 from graphs import checks
+from graphs.conversation.amending import fresh_entries
 from graphs.desk import Desk
-from graphs.findings import Finding, Refused
+from graphs.findings import Caution, Finding, Refused
 from ledger.claims import WAITING, Claim
 from ledger.drafts import Draft
 from ledger.people import BORROWERS, STAFF
@@ -40,6 +41,9 @@ class ClaimRepayment(Action):
         assert draft.date is not None
         borrower, loan = desk.sender, desk.loan(draft)
         claim = Claim(borrower.id, loan.id, draft.money, draft.date, draft.reference, borrower.officer, clerk.now)
+        for earlier in stored_claims.unsettled_of(clerk.conn, borrower.id):
+            if str(earlier.id) == draft.details.get("in_place_of") and earlier.state != "disputed":
+                claims.move(clerk, earlier, "replaced")
         if "another" not in draft.details and (known := _known_already(claim, draft, desk, clerk)):
             another = Option(label=say("claim.another"), drafts=(draft.settled(flags=(), details={"another": "yes"}),))
             clerk.tell(borrower, known, buttons=clerk.offer(borrower, another))
@@ -76,13 +80,23 @@ def claim_is_waiting(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Refused(say("card.already_accepted"))
 
 
+def nothing_was_booked_meanwhile(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """Whoever booked another sum, or the same for another day, may have been answering the claim."""
+    claim, of_other_claims = _claim(draft, desk), stored_claims.receipts_of(desk.db, str(draft.borrower))
+    for paid in fresh_entries(claim.borrower, desk, within=desk.now - claim.filed_at):
+        if paid.booked_at > claim.filed_at and paid.id not in of_other_claims:
+            yield Caution(
+                f"since {paid.id}", say("claim.booked_since", amount=paid.amount, day=paid.on, number=paid.id)
+            )
+
+
 class AcceptClaim(Action):
     """It goes with the repayment that Accept books, and says which claim that repayment settles."""
 
     type = "accept_claim"
     roles = STAFF
     runs_first = True
-    rules = (claim_is_waiting,)
+    rules = (claim_is_waiting, nothing_was_booked_meanwhile)
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:
         claims.move(clerk, _claim(draft, desk), "accepted")

@@ -21,6 +21,7 @@ def day_is_to_come(draft: Draft, desk: Desk) -> Iterator[Finding]:
 
 class ScheduleFollowUp(Action):
     type = "schedule_follow_up"
+    is_an_aside = True
     safe_if_forged = True
     checks = (
         checks.borrower_is_theirs,

@@ -26,6 +26,7 @@ LINES_ON_ASKING = 20
 
 class RequestHuman(Action):
     type = "request_human"
+    is_an_aside = True
     safe_if_forged = True
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> None:

@@ -42,6 +42,7 @@ def named_borrower_is_theirs(draft: Draft, desk: Desk) -> Iterator[Finding]:
 
 class PolicyQuestion(Action):
     type = "policy_question"
+    is_an_aside = True
     safe_if_forged = True
     checks = (named_borrower_is_theirs, needs())
 

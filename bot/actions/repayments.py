@@ -6,6 +6,7 @@ from datetime import timedelta
 from bot.actions.base import Action
 from bot.clerk import Clerk
 from bot.duties import booking
+from bot.duties.handovers import DISPUTE
 from bot.money import suspense
 from config.replies import Phrase, say
 from graphs import checks
@@ -14,14 +15,15 @@ from graphs.findings import Caution, Finding, Mended, NeedsApproval, Refused
 from ledger.confirmations import SAME_MONEY_WITHIN, Confirmation, is_confirmed
 from ledger.drafts import Draft
 from ledger.journal import BRANCH, cash_of
-from ledger.loan import Account, Repayment
+from ledger.loan import FRESH_FOR, Account, Repayment
 from ledger.money import Money
 from ledger.people import STAFF
-from ledger.store import confirmations, deposits, loans, people
+from ledger.store import confirmations, deposits, loans, people, requests
 from ledger.store.database import Conflict
 from ledger.store.imports import IMPORTER
 
 BACKDATED_BEYOND = timedelta(days=7)
+MOST_ALSO_BOOKED = 3
 
 REPAYMENT_CHECKS = (
     checks.borrower_is_theirs,
@@ -105,6 +107,14 @@ def likely_duplicate(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Caution(reason, say("repayment.duplicate_waiting", amount=draft.money, borrower=borrower.name))
 
 
+def receipt_is_disputed(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    """The sum that the borrower insists on is meant in place of that receipt, not on top of it."""
+    fresh = {str(paid.id): paid for paid in desk.loan(draft).repayments if desk.now - paid.booked_at <= FRESH_FOR}
+    for dispute in requests.of_owner(desk.db, str(draft.borrower), [DISPUTE]) if fresh else ():
+        if (paid := fresh.get(dispute.subject)) and paid.stands and not _is_being_reversed(paid, desk):
+            yield Caution(f"disputed {paid.id}", say("card.flag_earlier_stands", said=paid.id))
+
+
 def more_than_is_owed(draft: Draft, desk: Desk) -> Iterator[Finding]:
     position = desk.position(desk.loan(draft))
     together = [other.money for other in desk.batch if (other.type, other.loan) == (draft.type, draft.loan)]
@@ -172,6 +182,18 @@ def _repayment(draft: Draft, desk: Desk) -> Repayment:
     )
 
 
+def also_booked(draft: Draft, desk: Desk) -> list[Phrase]:
+    """The borrower's other sums of that day, in case this is the same money told otherwise."""
+    theirs = [paid for loan in desk.loans_of(str(draft.borrower)) for paid in loan.repayments]
+    named = {flag.said for flag in draft.flags if flag.kind == "earlier_stands"}
+    return [
+        say("repayment.also_booked", amount=paid.amount, number=paid.id)
+        for paid in theirs
+        if paid.on == draft.date and paid.stands and str(paid.id) not in named and not _is_being_reversed(paid, desk)
+        if paid.amount != draft.money or draft.type != RecordRepayment.type  # a duplicate has a warning of its own
+    ][-MOST_ALSO_BOOKED:]
+
+
 def particulars(draft: Draft) -> list[Phrase]:
     lines = [say("repayment.reference", reference=draft.reference)] if draft.reference else []
     if draft.advance:
@@ -192,6 +214,7 @@ class RecordRepayment(Action):
         agrees_with_the_gateway,
         large_sum,
         likely_duplicate,
+        receipt_is_disputed,
         more_than_is_owed,
         dated_far_back,
     )
@@ -199,9 +222,9 @@ class RecordRepayment(Action):
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         when, line = checks.on_day(draft.date, desk), {"amount": draft.money, "borrower": desk.borrower(draft)}
         if len(desk.batch) < 2 or any((other.type, other.date) != (draft.type, draft.date) for other in desk.batch):
-            return [say("repayment.card", **line, when=when), *particulars(draft)]
+            return [say("repayment.card", **line, when=when), *particulars(draft), *also_booked(draft, desk)]
         heading = [say("repayment.list_card", when=when)] if draft is desk.batch[0] else []
-        return [*heading, say("repayment.list_line", **line), *particulars(draft)]
+        return [*heading, say("repayment.list_line", **line), *particulars(draft), *also_booked(draft, desk)]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> Draft:
         borrower, officer = desk.borrower(draft), desk.sender

@@ -9,7 +9,8 @@ from bot.clerk import Clerk
 from bot.duties import booking
 from config.commands import heard
 from config.replies import Phrase, say
-from graphs import checks
+from graphs import checks, reading
+from graphs.conversation.amending import in_place_of
 from graphs.desk import Desk
 from graphs.findings import Choice, Filled, Finding, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
@@ -32,7 +33,22 @@ def receipts_of(borrower: Person, desk: Desk) -> list[Repayment]:
 
 def receipt_to_undo(note: Note, desk: Desk) -> str:
     """Its number as a receipt shows it, or nothing."""
-    slots = heard("common.undo_receipt", note.text) or heard("handover.wrong_receipt", note.text)
+    return _number_in(heard("common.undo_receipt", note.text) or heard("handover.wrong_receipt", note.text), desk)
+
+
+def _mended_by_number(note: Note, desk: Desk) -> tuple[Draft, ...]:
+    """As in "receipt 36 should be 600"."""
+    slots = heard("common.mend_receipt", note.text)
+    if slots is None or not (number := _number_in(slots, desk)).isdecimal():
+        return ()
+    borrower = desk.person(loans.payer_of(desk.db, int(number)) or "")
+    theirs = receipts_of(borrower, desk) if borrower and desk.sender.may_see(borrower) else []
+    paid = next((paid for paid in theirs if str(paid.id) == number), None)
+    correction = reading.preparse(f"make it {slots['right']}", note.scene)
+    return in_place_of(borrower.id, paid, correction, desk) if borrower and paid else ()
+
+
+def _number_in(slots: dict[str, str] | None, desk: Desk) -> str:
     number = _RECEIPT_NUMBER.fullmatch(slots["number"]) if slots and desk.sender.is_staff else None
     return number[1].upper() if number else ""
 
@@ -112,6 +128,8 @@ class ReverseRepayment(Action):
     rules = (is_reversed_once, always_a_card, own_entry_of_today)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
+        if mended := _mended_by_number(note, desk):
+            return mended
         if (number := receipt_to_undo(note, desk)).isdecimal():
             return [Draft(type=self.type, borrower=loans.payer_of(desk.db, int(number)), details={"receipt": number})]
         if heard("common.undo", note.text) is None or not desk.sender.is_staff:

@@ -1,12 +1,12 @@
 """A correction of what is booked already. Read as a note of its own, it would book the money a second time."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from datetime import timedelta
 
+from config.commands.words import mentions
 from graphs import reading
 from graphs.desk import Desk
-from graphs.reading.note import Note, Reading
+from graphs.reading.note import Note
 from ledger.drafts import Draft
 from ledger.journal import CASH
 from ledger.loan import FRESH_FOR, Repayment
@@ -18,49 +18,43 @@ MOST_LOOKED_AT = 200
 
 
 def amendment(note: Note, desk: Desk, just_booked: bool) -> tuple[Draft, ...]:
-    """The reversal of an entry and the right one in its place, which go on one card."""
     sums = set(note.sums)
     for borrower, paid in _entries_meant(note, desk, just_booked):
-        if len(sums) > 1 and paid.amount.major not in sums:
-            continue
-        if corrected := reading.correct(note, (_as_it_was_read(borrower, paid),)):
-            reversal = Draft(type="reverse_repayment", borrower=borrower, details={"receipt": str(paid.id)})
-            holder = paid.held_in.holder if paid.held_in.name == CASH else desk.sender.id
-            details = {} if holder == desk.sender.id else {"collector": holder}
-            return reversal, *(draft.settled(quote=note.text, details=details) for draft in corrected)
+        is_of_another_sum = len(sums) > 1 and paid.amount.major not in sums
+        if not is_of_another_sum and (drafts := in_place_of(borrower, paid, note, desk)):
+            return drafts
     return ()
 
 
-def with_warnings(rules: Reading, note: Note, desk: Desk) -> Reading:
-    """A second thought that fits no entry may still be about one, so the card names the last."""
-
-    def warned(draft: Draft) -> Draft:
-        theirs = _fresh_entries(draft.borrower, desk) if draft.type == "record_repayment" and draft.borrower else []
-        is_recent = theirs and desk.now - theirs[0].booked_at <= AMENDED_WITHIN
-        return draft.flagged("earlier_stands", str(theirs[0].id)) if is_recent else draft
-
-    may_amend = reading.is_a_second_thought(note) and not reading.corrects_itself(note)
-    return replace(rules, drafts=tuple(map(warned, rules.drafts))) if may_amend else rules
+def in_place_of(borrower: str, paid: Repayment, correction: Note, desk: Desk) -> tuple[Draft, ...]:
+    """The entry's reversal and the right one in its place, which go on one card. The cash stays where it was."""
+    corrected = reading.correct(correction, (_as_it_was_read(borrower, paid),))
+    if not corrected:
+        return ()
+    reversal = Draft(type="reverse_repayment", borrower=borrower, details={"receipt": str(paid.id)})
+    is_anothers = paid.held_in.name == CASH and paid.held_in.holder != desk.sender.id
+    details = {"collector": paid.held_in.holder} if is_anothers else {}
+    return reversal, *(draft.settled(quote=desk.message.text, details=details) for draft in corrected)
 
 
 def _entries_meant(note: Note, desk: Desk, just_booked: bool) -> Iterator[tuple[str, Repayment]]:
-    """The sender's own for whomever the note names, then anybody's whose sum it gives, then the one just made."""
+    """By whom the note names, then by a sum that it gives, and else the one that was just made."""
     recent = loans.booked_by(desk.db, desk.sender.id, MOST_LOOKED_AT, since=desk.now - AMENDED_WITHIN)
-    named = named_in(note)
+    named, sums = named_in(note), set(note.sums)
     yield from ((borrower, paid) for borrower, paid in recent if borrower in named)
-    gives_an_old_sum = len(set(note.sums)) > 1 and not reading.corrects_itself(note)
-    for borrower in sorted(named) if gives_an_old_sum else ():
-        yield from ((borrower, paid) for paid in _fresh_entries(borrower, desk) if paid.amount.major in note.sums)
-    if just_booked and recent:
-        yield recent[0]
+    for borrower in sorted(named) if len(sums) > 1 and not reading.corrects_itself(note) else ():
+        yield from ((borrower, paid) for paid in fresh_entries(borrower, desk) if paid.amount.major in sums)
+    if just_booked and not mentions("card.another_entry", note.text):
+        yield from [(borrower, paid) for borrower, paid in recent if paid.amount.major in sums][:1]
+        yield from recent[:1]
 
 
-def _fresh_entries(borrower: str, desk: Desk) -> list[Repayment]:
+def fresh_entries(borrower: str, desk: Desk, within: timedelta = FRESH_FOR) -> list[Repayment]:
     """Those that rest on some staff member's word, newest first."""
     person = desk.person(borrower)
     theirs = loans.of_borrower(desk.db, borrower) if person and desk.sender.may_see(person) else []
     standing = (paid for loan in theirs for paid in loan.repayments if paid.stands and paid.held_in.name == CASH)
-    return sorted((paid for paid in standing if desk.now - paid.booked_at <= FRESH_FOR), key=lambda paid: -paid.id)
+    return sorted((paid for paid in standing if desk.now - paid.booked_at <= within), key=lambda paid: -paid.id)
 
 
 def named_in(note: Note) -> set[str]:

@@ -1,11 +1,13 @@
 """The nodes that end a case without another word from the sender: act, refuse, hand over."""
 
 from dataclasses import replace
+from itertools import islice
 
 from langgraph.runtime import Runtime
 
 from config.replies import Phrase, say
-from graphs.conversation.amending import named_in
+from graphs.checks import MOST_CHOICES
+from graphs.conversation.amending import AMENDED_WITHIN, fresh_entries, named_in
 from graphs.conversation.answering import matter_in_hand
 from graphs.conversation.commands import Command, Conclusion, Decide, Perform, Tell, telling
 from graphs.conversation.proposing import question_due
@@ -22,7 +24,11 @@ def act(state: State, runtime: Runtime[Turn]) -> State:
     turn, case = runtime.context, state["case"]
     desk = case.desk
     if not case.drafts:
-        return {"conclusion": telling(desk, "none", _remark(state, desk), *_still_waiting(state, desk))}
+        return {
+            "conclusion": telling(
+                desk, "none", _remark(state, desk), *_still_waiting(state, desk), *_still_booked(state, desk)
+            )
+        }
     commands: list[Command] = [Decide(settled, "accepted") for settled in (desk.answering, case.request) if settled]
     if desk.approver:
         commands.append(Tell(desk.sender.id, (say("card.approved_by", who=desk.approver),)))
@@ -79,4 +85,15 @@ def _still_waiting(state: State, desk: Desk) -> list[Phrase]:
         return []
     said = [*named_in(note), *(span.value for span in note.spans)]
     facts = [fact for draft in item.drafts for fact in (draft.amount, draft.target, draft.borrower) if fact]
-    return [say("card.still_waiting"), item.matter[0]] if any(fact in said for fact in facts) else []
+    is_a_nod = (
+        item.kind == "card" and "reading" in state and state["reading"].remark == "thanks"
+    )  # "ok" confirms nothing
+    return [say("card.still_waiting"), item.matter[0]] if is_a_nod or any(fact in said for fact in facts) else []
+
+
+def _still_booked(state: State, desk: Desk) -> list[Phrase]:
+    """After "Peter did not pay", nobody may think that today's entry for him has gone."""
+    if not (desk.sender.is_staff and "reading" in state and state["reading"].remark == "no_money_moved"):
+        return []
+    entries = (paid for one in sorted(named_in(state["note"])) for paid in fresh_entries(one, desk, AMENDED_WITHIN))
+    return [say("card.still_booked", amount=paid.amount, number=paid.id) for paid in islice(entries, MOST_CHOICES)]

@@ -7,7 +7,7 @@ from langgraph.runtime import Runtime
 from config.replies import Phrase, say
 from graphs.conversation.answering import matter_in_hand, typed_verdict
 from graphs.conversation.commands import Command, Conclusion, Decide, Tell, telling
-from graphs.conversation.state import Case, State, Turn
+from graphs.conversation.state import Case, Memory, State, Turn
 from graphs.desk import Desk
 from graphs.vetting import Consent
 from ledger.proposals import MOST_OPEN, Option, Proposal, token_of
@@ -17,7 +17,7 @@ from ledger.store import people, proposals
 def decide(state: State, runtime: Runtime[Turn]) -> State:
     desk = runtime.context.desk
     button = desk.message.button
-    result = _typed(desk, state.get("is_overtaken", False)) if button is None else _tapped(button, desk)
+    result = _typed(desk, state) if button is None else _tapped(button, desk)
     return {"case": result} if isinstance(result, Case) else {"conclusion": result}
 
 
@@ -36,7 +36,7 @@ def _tapped(button: str, desk: Desk) -> Case | Conclusion:
     return _chosen(proposal, option, desk)
 
 
-def _typed(desk: Desk, is_overtaken: bool) -> Case | Conclusion:
+def _typed(desk: Desk, memory: Memory) -> Case | Conclusion:
     is_no = typed_verdict(desk) == "no"
     newest = matter_in_hand(desk)
     # Somebody's claim or request that came later is what they are looking at, and that takes a tap.
@@ -44,14 +44,14 @@ def _typed(desk: Desk, is_overtaken: bool) -> Case | Conclusion:
         return telling(desk, "none", _which_one(desk))
     if newest is None or (newest.kind == "approval" and (desk.message.forgeable or not is_no)):
         return telling(desk, "none", _which_one(desk) if desk.open_items else say("card.nothing_open"))
-    if is_no and is_overtaken:
+    if is_no and memory.get("is_overtaken"):
         dropped = (say("card.cancelled_only"), *newest.matter, say("card.the_rest_stands"))
         return telling(desk, "none", *dropped, after=(Decide(newest, "declined"),))
     if is_no:
         return _declined(newest, desk)
     agreeing = [option for option in newest.options if option.drafts]
     cards = sum(item.kind == "card" for item in desk.open_items)
-    is_plain = len(agreeing) == 1 and cards == (1 if newest.kind == "card" else 0)
+    is_plain = len(agreeing) == 1 and cards == (1 if newest.kind == "card" else 0) and not memory.get("aside")
     if is_plain and desk.message.origin == "typed" and not desk.message.forgeable:
         return _chosen(newest, agreeing[0], desk)
     if newest.question and not cards:

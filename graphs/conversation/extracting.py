@@ -7,7 +7,7 @@ from langchain_core.messages import BaseMessage
 from langgraph.runtime import Runtime
 
 from graphs import reading
-from graphs.conversation.amending import with_warnings
+from graphs.conversation import wariness
 from graphs.conversation.answering import as_answer, in_context, newest_seen
 from graphs.conversation.state import Case, State, Turn
 from graphs.desk import Desk
@@ -30,15 +30,19 @@ def extract(state: State, runtime: Runtime[Turn]) -> State:
     heard = _first(action.hear(note, turn.desk) for action in turn.actions.values())
     is_a_command = heard and turn.actions[heard[0].type].before_answers
     if not is_a_command and (answered := as_answer(note, turn, state)):
-        return {"case": new_case(answered.drafts, turn, "answer", answering=answered.item)}
+        item, drafts = answered
+        drafts = wariness.of_an_answer(drafts, item, note, state) if item else drafts
+        return {"case": new_case(drafts, turn, "answer", answering=item)}
     if heard:
         return {"case": new_case(heard, turn, "command")}
 
-    rules = with_warnings(_by_rules(note, turn), note, turn.desk)
+    rules = _by_rules(note, turn)
+    rules = replace(rules, drafts=wariness.of_a_note(rules.drafts, note, turn.desk, state))
     if not _needs_model(rules, turn) and (heard := _by_documents(note, rules, turn)):
         return {"case": new_case(heard, turn, "documents")}
     if _is_blank(note, rules) and (newest := newest_seen(turn.desk)) and newest.question:
-        return {"case": new_case(newest.drafts, turn, "answer", answering=newest)}  # a failed try at answering
+        drafts = wariness.of_an_answer(newest.drafts, newest, note, state)  # a failed try at answering
+        return {"case": new_case(drafts, turn, "answer", answering=newest)}
     found: State = {"reading": rules, "case": new_case(rules.drafts, turn, "rules", sure=rules.sure)}
     if _needs_model(rules, turn):
         found |= _ask_model(state, turn, first_prompt(note))

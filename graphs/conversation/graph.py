@@ -8,11 +8,11 @@ from langgraph.runtime import Runtime
 from langgraph.types import interrupt
 
 from graphs.conversation.answering import typed_verdict
-from graphs.conversation.commands import Decide, Propose
 from graphs.conversation.concluding import act, hand_over, refuse
 from graphs.conversation.deciding import decide
 from graphs.conversation.extracting import extract, preparse, reflect
 from graphs.conversation.proposing import MOST_FRUITLESS_QUESTIONS, propose, question_due
+from graphs.conversation.remembering import remembered
 from graphs.conversation.state import State, Turn
 from graphs.conversation.validating import validate
 
@@ -52,27 +52,9 @@ def _wait(state: State) -> State:
 
 
 def _remembering(node: Node) -> Node:
-    """Once a node has concluded, note which open item the thread will pause on."""
-
     def remember(state: State, runtime: Runtime[Turn]) -> State:
-        update, turn = node(state, runtime), runtime.context
-        if "conclusion" not in update:
-            return update
-        conclusion = update["conclusion"]
-        closed = {command.proposal.token for command in conclusion.commands if isinstance(command, Decide)}
-        opened = [command.proposal for command in conclusion.commands if isinstance(command, Propose)]
-        items = [
-            item for item in (*turn.desk.open_items, *opened) if item.token not in closed and item.kind != "approval"
-        ]
-        money = [draft.type for draft in conclusion.drafts if turn.actions[draft.type].moves_money]
-        has_moved_on = bool(money or (closed and not conclusion.drafts))
-        booked_one = conclusion.outcome == "done" and money.count("record_repayment") == 1
-        return update | {
-            "newest": items[-1] if items else None,
-            "paused_on": items[-1].token if items else None,
-            "is_overtaken": not opened and (has_moved_on or state.get("is_overtaken", False)),
-            "just_booked": booked_one if has_moved_on else state.get("just_booked", False),
-        }
+        update = node(state, runtime)
+        return update | remembered(state, update["conclusion"], runtime.context) if "conclusion" in update else update
 
     return remember
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import Annotated, TypedDict
+from typing import Annotated, Literal, TypedDict
 
 from langgraph.channels import UntrackedValue
 
@@ -44,10 +44,14 @@ class Case:
         return next(borrowers, self.desk.sender).branch
 
 
+Aside = Literal["remark", "regret"]  # a promise or words that the bot did not act on; or "oops"
+
+
 class Memory(TypedDict, total=False):
     paused_on: str | None  # the token of the newest open card or question
     is_overtaken: bool  # something else was booked or closed since, so "make it 4500" may be about that
     just_booked: bool  # the last thing that was done with money was to book one repayment
+    aside: Aside | None  # what was said since money last moved or the bot last asked anything
 
 
 class State(Memory, total=False):

@@ -2,7 +2,7 @@
 
 from graphs.reading.actions import read
 from graphs.reading.answers import answer
-from graphs.reading.corrections import correct, corrects_itself, is_a_second_thought
+from graphs.reading.corrections import correct, corrects_itself, has_a_verb, is_a_second_thought, runs_on
 from graphs.reading.inquiries import is_vague
 from graphs.reading.names import Roster
 from graphs.reading.note import Note, Reading, Scene, Span
@@ -18,9 +18,11 @@ __all__ = [
     "answer",
     "correct",
     "corrects_itself",
+    "has_a_verb",
     "is_a_second_thought",
     "is_vague",
     "preparse",
     "read",
+    "runs_on",
     "verdict",
 ]

@@ -10,6 +10,7 @@ LONGEST_NAME = 4  # words
 MOST_NAMESAKES = 100  # that an initial is tried against
 LONG_NAME = 6  # letters
 SMALLEST_PLAIN_SUM = 100  # a smaller number is a count unless it stands where only a sum can
+TINY_SUM = SMALLEST_PLAIN_SUM // 2  # "paid 5" may be 5,000
 VERBS = ("pay", "send", "get")
 _AFTER_A_NAME = ("doer", "source", "recipient", "owner")
 _NEVER_A_NAME = (*VERBS, *_AFTER_A_NAME, "not", "and", "from", "to", "of", "i", "they", "my", "their", "phrase")

@@ -5,7 +5,7 @@ The lists say what is harmless, not what is suspect, so a turn of phrase that no
 
 from collections.abc import Sequence
 
-from graphs.reading.borrowers import SMALLEST_PLAIN_SUM, VERBS
+from graphs.reading.borrowers import TINY_SUM, VERBS
 from graphs.reading.clauses import Clause
 from graphs.reading.entries import Entry
 from graphs.reading.harmless import (
@@ -66,8 +66,8 @@ def _facts_are_firm(entry: Entry) -> bool:
         return False
     if payer and entry.who and payer.value.ids and payer.value.ids != entry.who.value.ids:
         return False
-    if entry.sum and entry.amount and entry.amount < SMALLEST_PLAIN_SUM / 2:
-        return entry.sum.has("priced") or "amount" in [doubt.field for doubt in entry.doubts]  # "paid 5" may be 5,000
+    if entry.sum and entry.amount and entry.amount < TINY_SUM:
+        return entry.sum.has("priced") or "amount" in [doubt.field for doubt in entry.doubts]
     if entry.act in (Act.SEND, Act.PAY_LOAN):
         return entry.day is None or entry.day.has("today")  # it would go at once
     if entry.act is not Act.PAID:

@@ -20,6 +20,15 @@ def is_a_second_thought(note: Note) -> bool:
     return reply.has("correction", "it_was", "wrong") or bool(reply.denied)
 
 
+def runs_on(note: Note) -> bool:
+    """As in "and Grace 1650" or "Mary the same"."""
+    return any(clause.joined_by("and") or clause.has("also") for clause in note.clauses[:1])
+
+
+def has_a_verb(note: Note) -> bool:
+    return any(clause.verb for clause in note.clauses)
+
+
 def corrects_itself(note: Note) -> bool:
     """As in "paid 3000, no sorry, 3500", which has no need of an earlier entry."""
     with_sums = [at for at, clause in enumerate(note.clauses) if clause.has("sum")]

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from graphs.reading.actions import read
-from graphs.reading.borrowers import VERBS, Who
+from graphs.reading.borrowers import TINY_SUM, VERBS, Who
 from graphs.reading.clauses import Clause
 from graphs.reading.fields import REPAYMENTS, Fields
 from graphs.reading.harmless import tag_set
@@ -121,7 +121,8 @@ class Reply:
         doubt = draft.doubt_about("borrower")
         not_offered = doubt and doubt.kind == "ambiguous" and merged.borrower not in (None, *doubt.choices)
         says_more = self.has("unknown", "elsewhere", "if") or not self.says_nothing_else
-        if changes_more or spare_sum or other_name or not_offered or says_more:
+        is_tiny = any(not one.has("priced") and 0 < (one.value.value or 0) < TINY_SUM for one in self.all("sum"))
+        if changes_more or spare_sum or other_name or not_offered or says_more or is_tiny:
             merged = merged.flagged("unsure")
         return merged
 

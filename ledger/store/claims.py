@@ -30,6 +30,12 @@ def unsettled_of(db: Reader, borrower: str) -> list[Claim]:
     return _read(db.execute(_UNSETTLED_OF, {"borrower": borrower}))
 
 
+def receipts_of(db: Reader, borrower: str) -> set[int]:
+    """Those that settled a claim."""
+    settling = select(claims.c.receipt).where(claims.c.borrower == borrower, claims.c.receipt.is_not(None))
+    return set(db.execute(settling).scalars())
+
+
 def filed_before(db: Reader, moment: datetime, limit: int) -> list[Claim]:
     """Those that are still with the officer alone."""
     return _read(db.execute(_ALL.where(claims.c.state == "filed", claims.c.filed_at <= moment).limit(limit)))

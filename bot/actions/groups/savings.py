@@ -6,7 +6,7 @@ from typing import cast
 
 from bot.actions.command import Command, always_a_card, borrower_fields, with_ids
 from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
-from bot.actions.repayments import code_is_shared, dated_far_back, where_it_is
+from bot.actions.repayments import also_booked, code_is_shared, dated_far_back, where_it_is
 from bot.actions.reversals import approval_to_take_back, receipt_is_in_reach, receipt_to_undo
 from bot.clerk import Clerk
 from bot.duties import savings
@@ -85,7 +85,9 @@ class RecordDeposit(Command):
 
     def describe(self, draft: Draft, desk: Desk) -> Sequence[Phrase]:
         kind, when = say(f"savings.{draft.details['kind']}"), checks.on_day(draft.date, desk)
-        return [say("savings.card", amount=draft.money, kind=kind, borrower=desk.borrower(draft), when=when)]
+        card = say("savings.card", amount=draft.money, kind=kind, borrower=desk.borrower(draft), when=when)
+        is_alone = not any((other.type, other.borrower) == (REPAYMENT, draft.borrower) for other in desk.batch)
+        return [card, *also_booked(draft, desk)] if is_alone else [card]
 
     def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> Draft:
         assert draft.date is not None

@@ -8,6 +8,7 @@ from typing import ClassVar
 from bot.actions.command import Command, always_a_card, borrower_fields, every_sum, free_words, is_an_order, with_ids
 from bot.clerk import Clerk
 from bot.duties.booking import standing
+from config.commands import heard
 from config.commands.words import mentions, wordings
 from config.replies import Phrase, say
 from graphs import checks, reading
@@ -138,7 +139,8 @@ class Forgiving(Command):
 
 
 def _is_waiving(order: str, note: Note) -> bool:
-    return is_an_order("waiver.waive", order, note.spans, "waiver.penalty", "waiver.interest")
+    is_an_apology = heard("card.oops", order) is not None  # "माफ़ करना"
+    return not is_an_apology and is_an_order("waiver.waive", order, note.spans, "waiver.penalty", "waiver.interest")
 
 
 class WaivePenalty(Forgiving):

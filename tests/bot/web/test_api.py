@@ -212,9 +212,11 @@ def test_each_reads_only_their_part_of_the_audit_log(lender, web):
     assert seen("ravi", "posting", "borrower") == ["3236", "7292"]
     assert web.api("8832").get("/audit").status_code == 403
 
+    lender.say("ravi", "undo")
+    lender.tap("ravi", "Confirm")
     with lender.app.clerk("cli") as clerk:
         staffing.add_staff(clerk, "ravi", "officer", "nairobi", None, can_pay=False)
-    assert (seen("wekesa", "message", "actor"), seen("deepa", "message", "actor")) == (["amina", "4539"], ["ravi"])
+    assert (seen("wekesa", "message", "actor"), seen("deepa", "message", "actor")) == (["amina", "4539"], ["ravi"] * 2)
 
 
 @pytest.mark.both_databases

@@ -25,6 +25,7 @@ def answered(note, field, reply, scene=KENYA):
     Lucy paid => amount => I have 3000 cash => paid 7889 3000 !unsure
     Lucy paid 500 on 30/2 => date => office closed yesterday => paid 7889 500 03-10 !unsure
     send 500 to the fundi => target => call me on 0700000512 => send +254700000512 500 !unsure
+    Lucy paid => amount => 2 => paid 7889 2 !unsure
     Lucy paid => amount => elfu mbili => paid 7889 2000
     Lucy paid => amount => 4539 => paid 7889 4539
     Lucy paid => amount => about 700 => paid 7889 700 !hedged

@@ -1,0 +1,37 @@
+"""What a turn leaves for the next one: the item that the thread pauses on, and what came in between."""
+
+from config.commands import heard
+from graphs import reading
+from graphs.conversation.answering import typed_verdict
+from graphs.conversation.commands import Conclusion, Decide, Propose
+from graphs.conversation.state import Aside, State, Turn
+
+
+def remembered(state: State, conclusion: Conclusion, turn: Turn) -> State:
+    closed = {command.proposal.token for command in conclusion.commands if isinstance(command, Decide)}
+    opened = [command.proposal for command in conclusion.commands if isinstance(command, Propose)]
+    items = [item for item in (*turn.desk.open_items, *opened) if item.token not in closed and item.kind != "approval"]
+    money = [draft.type for draft in conclusion.drafts if turn.actions[draft.type].moves_money]
+    has_moved_on = bool(money or (closed and not conclusion.drafts))
+    has_promised = any(draft.type == "schedule_follow_up" for draft in conclusion.drafts)
+    booked_one = conclusion.outcome == "done" and money.count("record_repayment") == 1
+    return {
+        "newest": items[-1] if items else None,
+        "paused_on": items[-1].token if items else None,
+        "is_overtaken": not opened and (has_moved_on or state.get("is_overtaken", False)),
+        "just_booked": booked_one if has_moved_on or has_promised else state.get("just_booked", False),
+        "aside": None if opened or has_moved_on else _aside(state, conclusion, turn) or state.get("aside"),
+    }
+
+
+def _aside(state: State, conclusion: Conclusion, turn: Turn) -> Aside | None:
+    """A greeting, a lookup or a command leaves no doubt about what the next message means."""
+    if "note" not in state:  # a tap, or a yes or no that met nothing
+        return "regret" if typed_verdict(turn.desk) == "no" else None
+    if not all(turn.actions[draft.type].is_an_aside for draft in conclusion.drafts):
+        return None
+    note = state["note"]
+    if reading.is_a_second_thought(note) or heard("card.oops", note.text) is not None:
+        return "regret"
+    is_a_courtesy = "reading" in state and state["reading"].remark in ("greeting", "thanks")
+    return None if is_a_courtesy and not conclusion.drafts else "remark"

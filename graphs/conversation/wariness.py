@@ -1,0 +1,81 @@
+"""A message can be plain by itself and doubtful after what came before it. It then gets a card that says why."""
+
+from collections.abc import Iterable
+from datetime import timedelta
+
+from config.commands.words import mentions
+from graphs import reading
+from graphs.conversation.amending import AMENDED_WITHIN, fresh_entries
+from graphs.conversation.state import Memory
+from graphs.desk import Desk
+from graphs.reading.note import Note
+from ledger.drafts import Draft
+from ledger.loan import FRESH_FOR, Repayment
+from ledger.proposals import Proposal
+from ledger.store import claims, loans, payments
+
+DENIED_SUM_IS_LOOKED_FOR = timedelta(days=35)  # a monthly instalment, and some days over
+
+
+def of_a_note(drafts: Iterable[Draft], note: Note, desk: Desk, memory: Memory) -> tuple[Draft, ...]:
+    """Read as new, a correction would move the money a second time."""
+    regrets = memory.get("aside") == "regret" or (
+        reading.is_a_second_thought(note) and not reading.corrects_itself(note)
+    )
+
+    def weighed(draft: Draft) -> Draft:
+        if draft.type == "send_payment":
+            has_paid = regrets and payments.spent_since(
+                desk.db, desk.sender.id, desk.now - AMENDED_WITHIN, desk.sender.country.currency
+            )
+            return draft.flagged("payment_stands") if has_paid else draft
+        if draft.type == "claim_repayment" and regrets:
+            return _in_place_of_a_claim(draft, note, desk)
+        if draft.type != "record_repayment" or draft.borrower is None:
+            return draft
+        if earlier := _entry_revised(draft, note, desk, regrets):
+            return draft.flagged("earlier_stands", str(earlier.id))
+        if any(_lists(item, draft.borrower) for item in desk.open_items):
+            return draft.flagged("on_an_open_card")
+        # "and Grace 1650", after a promise or a heading, is no payment of today.
+        leans_on_the_last = memory.get("aside") or reading.runs_on(note)
+        return draft.flagged("unsure") if leans_on_the_last and not reading.has_a_verb(note) else draft
+
+    return tuple(map(weighed, drafts))
+
+
+def of_an_answer(drafts: tuple[Draft, ...], item: Proposal, note: Note, memory: Memory) -> tuple[Draft, ...]:
+    """After "wait, not yet" or a promise, a bare figure may be about that. So may one that is somebody's id."""
+    asked = item.question
+    is_an_id = asked is not None and asked.field == "amount" and note.text.strip() in note.scene.roster
+    is_a_late_order = memory.get("is_overtaken") and item.drafts[0].type == "send_payment"
+    says_otherwise = reading.is_a_second_thought(note) or mentions("savings.savings", note.text)
+    was_not_heeded = says_otherwise and drafts == item.drafts  # "no, she didn't"
+    is_doubtful = memory.get("aside") or is_an_id or is_a_late_order or was_not_heeded
+    return tuple(draft.flagged("unsure") if is_doubtful else draft for draft in drafts)
+
+
+def _entry_revised(draft: Draft, note: Note, desk: Desk, regrets: bool) -> Repayment | None:
+    """One of the same borrower's, or the sender's last if it has the same sum."""
+    points_back = regrets or mentions("card.points_back", note.text)
+    if not (points_back or mentions("card.revises", note.text) or note.text.rstrip().endswith("*")):
+        return None
+    for paid in fresh_entries(str(draft.borrower), desk, DENIED_SUM_IS_LOOKED_FOR):
+        is_denied = regrets and paid.amount.major != draft.amount and paid.amount.major in note.sums
+        if is_denied or desk.now - paid.booked_at <= FRESH_FOR:
+            return paid
+    own = loans.booked_by(desk.db, desk.sender.id, limit=1, since=desk.now - FRESH_FOR) if points_back else []
+    return next((paid for _, paid in own if paid.amount.major == draft.amount), None)
+
+
+def _in_place_of_a_claim(draft: Draft, note: Note, desk: Desk) -> Draft:
+    """As in "I paid 600, not 500"."""
+    others = set(note.sums) - {draft.amount}
+    taken_back = [one for one in claims.unsettled_of(desk.db, desk.sender.id) if one.amount.major in others]
+    return draft.with_details(in_place_of=str(taken_back[-1].id)) if taken_back else draft
+
+
+def _lists(item: Proposal, borrower: str) -> bool:
+    """A list or a meeting that is not yet booked, or a loan that is being proposed."""
+    is_a_list = len(item.drafts) > 1 or item.drafts[0].type == "propose_loan"
+    return is_a_list and any(draft.borrower == borrower for draft in item.drafts)
