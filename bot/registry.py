@@ -1,4 +1,4 @@
-"""Everything that plugs in. A new action or chore is one module, and one line here."""
+"""Everything that plugs in. A new action or chore is listed here."""
 
 from __future__ import annotations
 
@@ -17,6 +17,7 @@ from bot.actions import (
     pay_loan,
     payments,
     policy,
+    receipt_numbers,
     repayments,
     reversals,
     settlements,
@@ -46,6 +47,7 @@ ACTIONS: Sequence[type[Action]] = (
     *settlements.ACTIONS,
     *lending.ACTIONS,
     *controls.ACTIONS,
+    *receipt_numbers.ACTIONS,
     *groups.ACTIONS,
     *repayments.ACTIONS,
     *reversals.ACTIONS,

@@ -32,6 +32,7 @@ FlagKind = Literal[
     "earlier_stands",  # the note reads like a correction, but receipt `said` is not being reversed
     "payment_stands",  # the same, of a payment that has gone
     "on_an_open_card",  # a list or a loan that still waits has this borrower too
+    "in_place_of",  # a claim withdraws the borrower's earlier one, of the sum `said`
     "late",  # a payment order that was over an hour on its way
     "voice",  # `said` is what was heard
     "photo",

@@ -160,10 +160,9 @@ def _is_being_reversed(repayment: Repayment, desk: Desk) -> bool:
 
 
 def where_it_is(draft: Draft, desk: Desk) -> Account:
-    """An admin who books another country's money is not holding it: the borrower's branch is."""
-    if collector := draft.details.get("collector"):
-        return cash_of(collector)
-    return cash_of(desk.sender.id) if desk.sender.country.currency == draft.currency else BRANCH
+    """With no collector, or one who is in another country and so cannot be holding it, the branch has it."""
+    collector = desk.person(draft.details.get("collector", desk.sender.id))
+    return cash_of(collector.id) if collector and collector.country.currency == draft.currency else BRANCH
 
 
 def _repayment(draft: Draft, desk: Desk) -> Repayment:

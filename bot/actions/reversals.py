@@ -1,6 +1,5 @@
 """Taking back a repayment. Nothing is deleted: the journal gets the opposite lines."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from bot.actions.base import Action
@@ -9,8 +8,7 @@ from bot.clerk import Clerk
 from bot.duties import booking
 from config.commands import heard
 from config.replies import Phrase, say
-from graphs import checks, reading
-from graphs.conversation.amending import in_place_of
+from graphs import checks
 from graphs.desk import Desk
 from graphs.findings import Choice, Filled, Finding, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
@@ -22,42 +20,11 @@ from ledger.payments import DISBURSING
 from ledger.people import STAFF, Person
 from ledger.store import loans
 
-_RECEIPT_NUMBER = re.compile(r"(?:no\.? ?|#)?(D?[1-9][0-9]{0,11})", re.IGNORECASE)
-
 
 def receipts_of(borrower: Person, desk: Desk) -> list[Repayment]:
     """Without the money that came back and so cancelled a loan, which the borrower never had."""
     theirs = loans.of_borrower(desk.db, borrower.id)
     return [paid for loan in theirs for paid in loan.repayments if paid.held_in != DISBURSING]
-
-
-def receipt_to_undo(note: Note, desk: Desk) -> str:
-    """Its number as a receipt shows it, or nothing."""
-    return _number_in(heard("common.undo_receipt", note.text) or heard("handover.wrong_receipt", note.text), desk)
-
-
-def _mended_by_number(note: Note, desk: Desk) -> tuple[Draft, ...]:
-    """As in "receipt 36 should be 600"."""
-    slots = heard("common.mend_receipt", note.text)
-    if slots is None or not (number := _number_in(slots, desk)).isdecimal():
-        return ()
-    borrower = desk.person(loans.payer_of(desk.db, int(number)) or "")
-    theirs = receipts_of(borrower, desk) if borrower and desk.sender.may_see(borrower) else []
-    paid = next((paid for paid in theirs if str(paid.id) == number), None)
-    correction = reading.preparse(f"make it {slots['right']}", note.scene)
-    return in_place_of(borrower.id, paid, correction, desk) if borrower and paid else ()
-
-
-def _number_in(slots: dict[str, str] | None, desk: Desk) -> str:
-    number = _RECEIPT_NUMBER.fullmatch(slots["number"]) if slots and desk.sender.is_staff else None
-    return number[1].upper() if number else ""
-
-
-def receipt_is_in_reach(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    """Another branch's is answered like one that does not exist."""
-    if draft.details.keys() & {"receipt", "deposit"} and not (draft.doubts or checks.known_borrower(draft, desk)):
-        yield Filled({"borrower": None})
-        yield Refused(say("repayment.no_such_receipt"))
 
 
 def repayment_is_found(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -118,7 +85,6 @@ class ReverseRepayment(Action):
     runs_first = True  # which frees a receipt code for the right borrower in the same message
     menu = "undo"
     checks = (
-        receipt_is_in_reach,
         checks.borrower_is_theirs,
         checks.amount_is_money,
         checks.needs("borrower"),
@@ -128,10 +94,6 @@ class ReverseRepayment(Action):
     rules = (is_reversed_once, always_a_card, own_entry_of_today)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
-        if mended := _mended_by_number(note, desk):
-            return mended
-        if (number := receipt_to_undo(note, desk)).isdecimal():
-            return [Draft(type=self.type, borrower=loans.payer_of(desk.db, int(number)), details={"receipt": number})]
         if heard("common.undo", note.text) is None or not desk.sender.is_staff:
             return []
         for borrower, last in loans.booked_by(desk.db, desk.sender.id, limit=1):

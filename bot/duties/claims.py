@@ -25,7 +25,8 @@ def put_to_supervisors(clerk: Clerk, borrower: Person, claim: Claim, repayment: 
     """Money that they accept was not handed to them, so it counts as the officer's."""
     if claim.officer is None:
         return _ask(clerk, borrower, claim, repayment, [why])
-    text = [why, say("claim.counts_as_cash", officer=claim.officer)]
+    is_in_the_country = people.get(clerk.conn, claim.officer).country == borrower.country
+    text = [why, say("claim.counts_as_cash", officer=claim.officer)] if is_in_the_country else [why]
     return _ask(clerk, borrower, claim, repayment.with_details(collector=claim.officer), text, barred=claim.officer)
 
 

@@ -73,5 +73,4 @@ def without(text: str, *secrets: SecretStr | None) -> str:
 
 
 def day_in(currency: str, moment: datetime) -> date:
-    zone = next(country.zone for country in COUNTRIES.values() if country.currency == currency)
-    return moment.astimezone(zone).date()
+    return next(country for country in COUNTRIES.values() if country.currency == currency).day_of(moment)

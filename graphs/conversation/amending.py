@@ -32,8 +32,8 @@ def in_place_of(borrower: str, paid: Repayment, correction: Note, desk: Desk) ->
     if not corrected:
         return ()
     reversal = Draft(type="reverse_repayment", borrower=borrower, details={"receipt": str(paid.id)})
-    is_anothers = paid.held_in.name == CASH and paid.held_in.holder != desk.sender.id
-    details = {"collector": paid.held_in.holder} if is_anothers else {}
+    collector = paid.held_in.holder if paid.held_in.name == CASH else ""
+    details = {} if collector == desk.sender.id else {"collector": collector}
     return reversal, *(draft.settled(quote=desk.message.text, details=details) for draft in corrected)
 
 

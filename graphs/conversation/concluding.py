@@ -49,7 +49,7 @@ def refuse(state: State, runtime: Runtime[Turn]) -> State:
     voided = [Decide(desk.answering, "voided")] if desk.answering and not desk.message.forgeable else []
     told = [Tell(person, tuple(reasons)) for person in dict.fromkeys((sender.id, desk.sender.id))]
     if alerts := tuple(refusal.alert for refusal in state["vetting"].all(Refused) if refusal.alert):
-        told += [Tell(one.id, alerts) for one in people.supervisors(desk.db, case.branch, but=[sender.id])]
+        told += [Tell(one.id, alerts) for one in people.supervisors(desk.db, case.branches[0], but=[sender.id])]
     # A borrower who names someone else does not learn that person's id.
     shown = (
         draft if sender.is_staff or draft.borrower == sender.id else draft.settled(borrower=None)

@@ -7,6 +7,7 @@ from langgraph.runtime import Runtime
 from config.replies import Phrase, say
 from graphs.conversation.answering import matter_in_hand, typed_verdict
 from graphs.conversation.commands import Command, Conclusion, Decide, Tell, telling
+from graphs.conversation.remembering import aside_before
 from graphs.conversation.state import Case, Memory, State, Turn
 from graphs.desk import Desk
 from graphs.vetting import Consent
@@ -51,7 +52,7 @@ def _typed(desk: Desk, memory: Memory) -> Case | Conclusion:
         return _declined(newest, desk)
     agreeing = [option for option in newest.options if option.drafts]
     cards = sum(item.kind == "card" for item in desk.open_items)
-    is_plain = len(agreeing) == 1 and cards == (1 if newest.kind == "card" else 0) and not memory.get("aside")
+    is_plain = len(agreeing) == 1 and cards == (1 if newest.kind == "card" else 0) and not aside_before(desk, memory)
     if is_plain and desk.message.origin == "typed" and not desk.message.forgeable:
         return _chosen(newest, agreeing[0], desk)
     if newest.question and not cards:

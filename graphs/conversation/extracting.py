@@ -31,7 +31,7 @@ def extract(state: State, runtime: Runtime[Turn]) -> State:
     is_a_command = heard and turn.actions[heard[0].type].before_answers
     if not is_a_command and (answered := as_answer(note, turn, state)):
         item, drafts = answered
-        drafts = wariness.of_an_answer(drafts, item, note, state) if item else drafts
+        drafts = wariness.of_an_answer(drafts, item, note, turn.desk, state) if item else drafts
         return {"case": new_case(drafts, turn, "answer", answering=item)}
     if heard:
         return {"case": new_case(heard, turn, "command")}
@@ -41,7 +41,7 @@ def extract(state: State, runtime: Runtime[Turn]) -> State:
     if not _needs_model(rules, turn) and (heard := _by_documents(note, rules, turn)):
         return {"case": new_case(heard, turn, "documents")}
     if _is_blank(note, rules) and (newest := newest_seen(turn.desk)) and newest.question:
-        drafts = wariness.of_an_answer(newest.drafts, newest, note, state)  # a failed try at answering
+        drafts = wariness.of_an_answer(newest.drafts, newest, note, turn.desk, state)  # a failed try at answering
         return {"case": new_case(drafts, turn, "answer", answering=newest)}
     found: State = {"reading": rules, "case": new_case(rules.drafts, turn, "rules", sure=rules.sure)}
     if _needs_model(rules, turn):

@@ -27,6 +27,8 @@ def propose(state: State, runtime: Runtime[Turn]) -> State:
     step = vetting.next_step(case.consent, case.desk.approver)
     if step != "approve" and len(case.desk.open_items) >= MOST_OPEN:
         conclusion = telling(case.desk, "refused", say("refuse.too_many_open", most=MOST_OPEN))
+    elif step != "ask" and len(case.branches) > 1 and vetting.all(NeedsApproval):
+        conclusion = telling(case.desk, "refused", say("refuse.several_branches"), after=_voiding(case.desk))
     elif step == "ask":
         conclusion = _question(case, vetting, turn)
     elif step == "confirm":
@@ -86,7 +88,7 @@ def _approval(case: Case, vetting: Vetting, turn: Turn) -> Conclusion:
     options = [Option(label=say("card.approve"), drafts=case.drafts), Option(label=say("card.decline"))]
     text = [say("card.approval_for", who=desk.sender), *_lines(case, turn), *vetting.warnings.values(), *reasons]
     proposal = _proposal("approval", case, turn, text, options, decider=None, warned=tuple(vetting.warnings))
-    has_approver = bool(people.supervisors(desk.db, case.branch, but=[desk.sender.id]))
+    has_approver = bool(people.supervisors(desk.db, case.branches[0], but=[desk.sender.id]))
     # Money that has come in can wait days for a supervisor to be appointed. An order to pay cannot.
     if not has_approver and proposal.expires_at != desk.now + LIFETIME:
         return telling(desk, "refused", *reasons, say("refuse.no_supervisor"), after=_voiding(desk))
@@ -119,7 +121,7 @@ def _proposal(
         "kind": kind,
         "owner": desk.sender.id,
         "decider": desk.sender.id,
-        "branch": case.branch,
+        "branch": case.branches[0],
         "thread": desk.thread,
         "shown_at": desk.now,
         "expires_at": desk.now + min(turn.actions[draft.type].card_lifetime for draft in case.drafts),

@@ -1,10 +1,15 @@
 """What a turn leaves for the next one: the item that the thread pauses on, and what came in between."""
 
+from datetime import timedelta
+
 from config.commands import heard
 from graphs import reading
 from graphs.conversation.answering import typed_verdict
 from graphs.conversation.commands import Conclusion, Decide, Propose
-from graphs.conversation.state import Aside, State, Turn
+from graphs.conversation.state import Aside, Memory, State, Turn
+from graphs.desk import Desk
+
+ASIDE_LASTS = timedelta(hours=1)
 
 
 def remembered(state: State, conclusion: Conclusion, turn: Turn) -> State:
@@ -20,18 +25,24 @@ def remembered(state: State, conclusion: Conclusion, turn: Turn) -> State:
         "paused_on": items[-1].token if items else None,
         "is_overtaken": not opened and (has_moved_on or state.get("is_overtaken", False)),
         "just_booked": booked_one if has_moved_on or has_promised else state.get("just_booked", False),
-        "aside": None if opened or has_moved_on else _aside(state, conclusion, turn) or state.get("aside"),
+        "aside": None if opened or has_moved_on else _aside(state, conclusion, turn),
+        "last_heard_at": turn.desk.message.sent_at,
     }
 
 
+def aside_before(desk: Desk, memory: Memory) -> Aside | None:
+    aside = memory.get("aside")
+    return aside if aside and desk.message.sent_at - memory["last_heard_at"] <= ASIDE_LASTS else None
+
+
 def _aside(state: State, conclusion: Conclusion, turn: Turn) -> Aside | None:
-    """A greeting, a lookup or a command leaves no doubt about what the next message means."""
+    """A lookup or a command leaves no doubt about what the next message means. A courtesy changes nothing."""
+    before = aside_before(turn.desk, state)
     if "note" not in state:  # a tap, or a yes or no that met nothing
-        return "regret" if typed_verdict(turn.desk) == "no" else None
+        return "regret" if typed_verdict(turn.desk) == "no" else before
     if not all(turn.actions[draft.type].is_an_aside for draft in conclusion.drafts):
         return None
-    note = state["note"]
-    if reading.is_a_second_thought(note) or heard("card.oops", note.text) is not None:
+    if reading.is_a_second_thought(state["note"]) or heard("card.oops", state["note"].text) is not None:
         return "regret"
     is_a_courtesy = "reading" in state and state["reading"].remark in ("greeting", "thanks")
-    return None if is_a_courtesy and not conclusion.drafts else "remark"
+    return before if is_a_courtesy and not conclusion.drafts else "remark"

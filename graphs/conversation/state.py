@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Annotated, Literal, TypedDict
 
 from langgraph.channels import UntrackedValue
@@ -38,10 +39,10 @@ class Case:
     request: Proposal | None = None  # somebody's request, which acting on these drafts will settle
 
     @property
-    def branch(self) -> str:
-        """Whose supervisors it concerns. An admin may act for a borrower of any branch."""
-        borrowers = filter(None, (known_borrower(draft, self.desk) for draft in self.drafts))
-        return next(borrowers, self.desk.sender).branch
+    def branches(self) -> list[str]:
+        """Whose supervisors it concerns. An admin may act for borrowers of any branch."""
+        people = [known_borrower(draft, self.desk) or self.desk.sender for draft in self.drafts] or [self.desk.sender]
+        return list(dict.fromkeys(person.branch for person in people))
 
 
 Aside = Literal["remark", "regret"]  # a promise or words that the bot did not act on; or "oops"
@@ -51,7 +52,8 @@ class Memory(TypedDict, total=False):
     paused_on: str | None  # the token of the newest open card or question
     is_overtaken: bool  # something else was booked or closed since, so "make it 4500" may be about that
     just_booked: bool  # the last thing that was done with money was to book one repayment
-    aside: Aside | None  # what was said since money last moved or the bot last asked anything
+    aside: Aside | None  # what the last message was, if the next one may lean on it
+    last_heard_at: datetime
 
 
 class State(Memory, total=False):

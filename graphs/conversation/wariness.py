@@ -6,6 +6,7 @@ from datetime import timedelta
 from config.commands.words import mentions
 from graphs import reading
 from graphs.conversation.amending import AMENDED_WITHIN, fresh_entries
+from graphs.conversation.remembering import aside_before
 from graphs.conversation.state import Memory
 from graphs.desk import Desk
 from graphs.reading.note import Note
@@ -19,9 +20,8 @@ DENIED_SUM_IS_LOOKED_FOR = timedelta(days=35)  # a monthly instalment, and some 
 
 def of_a_note(drafts: Iterable[Draft], note: Note, desk: Desk, memory: Memory) -> tuple[Draft, ...]:
     """Read as new, a correction would move the money a second time."""
-    regrets = memory.get("aside") == "regret" or (
-        reading.is_a_second_thought(note) and not reading.corrects_itself(note)
-    )
+    aside = aside_before(desk, memory)
+    regrets = aside == "regret" or (reading.is_a_second_thought(note) and not reading.corrects_itself(note))
 
     def weighed(draft: Draft) -> Draft:
         if draft.type == "send_payment":
@@ -30,28 +30,32 @@ def of_a_note(drafts: Iterable[Draft], note: Note, desk: Desk, memory: Memory) -
             )
             return draft.flagged("payment_stands") if has_paid else draft
         if draft.type == "claim_repayment" and regrets:
-            return _in_place_of_a_claim(draft, note, desk)
-        if draft.type != "record_repayment" or draft.borrower is None:
+            return _in_place_of_a_claim(draft, desk)
+        if draft.type != "record_repayment":
             return draft
-        if earlier := _entry_revised(draft, note, desk, regrets):
-            return draft.flagged("earlier_stands", str(earlier.id))
-        if any(_lists(item, draft.borrower) for item in desk.open_items):
-            return draft.flagged("on_an_open_card")
+        doubt = draft.doubt_about("borrower")
+        for borrower in [draft.borrower] if draft.borrower else doubt.choices if doubt else ():
+            if earlier := _entry_revised(draft.settled(borrower=borrower), note, desk, regrets):
+                return draft.flagged("earlier_stands", str(earlier.id))
+            if any(_lists(item, borrower) for item in desk.open_items):
+                return draft.flagged("on_an_open_card")
         # "and Grace 1650", after a promise or a heading, is no payment of today.
-        leans_on_the_last = memory.get("aside") or reading.runs_on(note)
+        leans_on_the_last = aside or reading.runs_on(note)
         return draft.flagged("unsure") if leans_on_the_last and not reading.has_a_verb(note) else draft
 
     return tuple(map(weighed, drafts))
 
 
-def of_an_answer(drafts: tuple[Draft, ...], item: Proposal, note: Note, memory: Memory) -> tuple[Draft, ...]:
+def of_an_answer(
+    drafts: tuple[Draft, ...], item: Proposal, note: Note, desk: Desk, memory: Memory
+) -> tuple[Draft, ...]:
     """After "wait, not yet" or a promise, a bare figure may be about that. So may one that is somebody's id."""
     asked = item.question
     is_an_id = asked is not None and asked.field == "amount" and note.text.strip() in note.scene.roster
     is_a_late_order = memory.get("is_overtaken") and item.drafts[0].type == "send_payment"
     says_otherwise = reading.is_a_second_thought(note) or mentions("savings.savings", note.text)
     was_not_heeded = says_otherwise and drafts == item.drafts  # "no, she didn't"
-    is_doubtful = memory.get("aside") or is_an_id or is_a_late_order or was_not_heeded
+    is_doubtful = aside_before(desk, memory) or is_an_id or is_a_late_order or was_not_heeded
     return tuple(draft.flagged("unsure") if is_doubtful else draft for draft in drafts)
 
 
@@ -68,11 +72,12 @@ def _entry_revised(draft: Draft, note: Note, desk: Desk, regrets: bool) -> Repay
     return next((paid for _, paid in own if paid.amount.major == draft.amount), None)
 
 
-def _in_place_of_a_claim(draft: Draft, note: Note, desk: Desk) -> Draft:
-    """As in "I paid 600, not 500"."""
-    others = set(note.sums) - {draft.amount}
-    taken_back = [one for one in claims.unsettled_of(desk.db, desk.sender.id) if one.amount.major in others]
-    return draft.with_details(in_place_of=str(taken_back[-1].id)) if taken_back else draft
+def _in_place_of_a_claim(draft: Draft, desk: Desk) -> Draft:
+    """As in "sorry, I paid 600", after a claim of another sum for the same day."""
+    for claim in reversed(claims.unsettled_of(desk.db, desk.sender.id)):
+        if claim.state == "filed" and claim.on == (draft.date or desk.today) and claim.amount.major != draft.amount:
+            return draft.with_details(in_place_of=str(claim.id)).flagged("in_place_of", str(claim.amount))
+    return draft
 
 
 def _lists(item: Proposal, borrower: str) -> bool:

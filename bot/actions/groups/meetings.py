@@ -17,6 +17,7 @@ from graphs.findings import Choice, Finding, Missing, Refused
 from graphs.reading.note import Note
 from ledger.drafts import Doubt, Draft
 from ledger.people import STAFF
+from ledger.proposals import Question
 from ledger.store import rounds
 
 
@@ -57,10 +58,15 @@ def nothing_is_unsaid(draft: Draft, desk: Desk) -> Iterator[Finding]:
 def sum_is_each_or_all(draft: Draft, desk: Desk) -> Iterator[Finding]:
     """As in "all paid 500"."""
     if "bare_sum" in draft.details:
-        details = {name: value for name, value in draft.details.items() if name != "bare_sum"}
-        each = Choice(say("group.each"), {"amount": None, "details": details | {"each": str(draft.amount)}})
-        in_all = Choice(say("group.in_all"), {"details": details})
+        each, in_all = (Choice(say(f"group.{way}"), _bare_sum_as(way, draft)) for way in ("each", "in_all"))
         yield Missing("amount", say("group.each_or_all", amount=draft.amount), (each, in_all))
+
+
+def _bare_sum_as(way: str, meeting: Draft) -> dict[str, object]:
+    details = {name: value for name, value in meeting.details.items() if name != "bare_sum"}
+    return (
+        {"amount": None, "details": details | {"each": str(meeting.amount)}} if way == "each" else {"details": details}
+    )
 
 
 def nothing_is_due(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -94,6 +100,14 @@ class Meeting(Command):
         details = {"branch": named.branch, "group": named.group} | ({} if all_paid else {"as_one": "yes"})
         rest = reading.preparse(blanked(note.text, [(named.start, named.end)]), note.scene)
         return read_meeting(Draft(type=self.type, details=details), rest, verb.span(), member_ids(named, desk))
+
+    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
+        meeting, *exceptions = drafts
+        ways = [way for way, said in (("each", "group.each"), ("in_all", "group.total")) if mentions(said, note.text)]
+        if "bare_sum" not in meeting.details or len(ways) != 1 or note.of("borrower"):
+            return super().answer(note, drafts, question)
+        meeting = meeting.settled(amount=note.sums[0]) if note.sums else meeting
+        return meeting.settled(**_bare_sum_as(ways[0], meeting)), *exceptions
 
     def rework(self, drafts: tuple[Draft, ...], desk: Desk) -> tuple[Draft, ...]:
         meeting, *exceptions = drafts

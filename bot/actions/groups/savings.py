@@ -7,7 +7,7 @@ from typing import cast
 from bot.actions.command import Command, always_a_card, borrower_fields, with_ids
 from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
 from bot.actions.repayments import also_booked, code_is_shared, dated_far_back, where_it_is
-from bot.actions.reversals import approval_to_take_back, receipt_is_in_reach, receipt_to_undo
+from bot.actions.reversals import approval_to_take_back
 from bot.clerk import Clerk
 from bot.duties import savings
 from config.commands import heard
@@ -141,7 +141,6 @@ class ReverseDeposit(Command):
     roles = STAFF
     moves_money = True
     checks = (
-        receipt_is_in_reach,
         checks.borrower_is_theirs,
         checks.amount_is_money,
         checks.needs("borrower"),
@@ -150,11 +149,6 @@ class ReverseDeposit(Command):
     rules = (always_a_card, may_be_reversed)
 
     def hear(self, note: Note, desk: Desk) -> Sequence[Draft]:
-        if (receipt := receipt_to_undo(note, desk)).startswith("D"):
-            number = receipt.removeprefix("D")
-            return [
-                Draft(type=self.type, borrower=deposits.payer_of(desk.db, int(number)), details={"deposit": number})
-            ]
         if heard("common.undo", note.text) is not None and (last := _made_last(desk)):
             return [Draft(type=self.type, borrower=last.borrower, details={"deposit": str(last.id)})]
         if not desk.sender.is_staff or after("savings.reverse", note.text) is None:

@@ -177,6 +177,8 @@ class ProposeLoan(Command):
         (draft,) = drafts
         if draft.details["payout"] == "mobile" and draft.target is None:
             draft = draft.settled(target=_borrower(draft, desk).phone)
+        elif draft.details["payout"] == "cash" and draft.borrower and draft.target == desk.borrower(draft).phone:
+            draft = draft.settled(target=None)
         if "first_due_on" in draft.details:
             return (draft,)
         first = draft.details.get("first_due_said") or schedule(_terms(draft, desk))[0].due_on.isoformat()

@@ -96,7 +96,7 @@ def _message(raw: Json, value: Json) -> Arrival | IdentityChange | None:
     forwarded = bool(context.get("forwarded") or context.get("frequently_forwarded"))
     content = _content(kind, raw.get(kind)) or {"media": Media(kind="other", ref="")}
     incoming = Incoming(channel=CHANNEL, key=raw["id"], sent_at=sent_at, forwarded=forwarded, **content)
-    return Arrival(sender=sender.model_copy(update={"phone": sender.phone or incoming.own_phone}), incoming=incoming)
+    return Arrival(sender=sender, incoming=incoming)
 
 
 def _sender(raw: Json, value: Json) -> Sender:

@@ -11,7 +11,8 @@ from bot.messages import Incoming
 from bot.turns.direct import converse
 from bot.web.server import build_site
 from config.errors import UserError
-from ledger.store import accounts, cash
+from ledger.journal import cash_of
+from ledger.store import accounts, cash, journal
 from ledger.store.accounts import ChatAccount
 from tests.lender import hesabu
 from tests.live import go_live
@@ -191,4 +192,5 @@ def test_an_officer_moves_abroad_only_without_cash_and_then_hears_nothing_of_the
         move()
     Stage(lender).play("amina: handed in 400\nwekesa taps Approve")
     move()
-    Stage(lender).play("4539: I paid 700\nbot to wekesa: [Accept]\nbot to amina never: Mary")
+    Stage(lender).play("4539: I paid 700\nbot to wekesa: [Accept]\nbot to amina never: Mary\nwekesa taps Accept")
+    assert not journal.balance(lender.app.db, cash_of("amina"), "KES")
