@@ -102,10 +102,8 @@ def _lines(case: Case, turn: Turn) -> Iterator[Phrase]:
     sums = [draft for draft in case.drafts if turn.actions[draft.type].moves_money and draft.amount is not None]
     for draft in case.drafts:
         yield from turn.actions[draft.type].describe(draft, case.desk)
-    if (
-        len(sums) > 1
-        and len({(turn.actions[draft.type].totalled_with or draft.type, draft.currency) for draft in sums}) == 1
-    ):
+    kinds = {(turn.actions[draft.type].totalled_with or draft.type, draft.currency) for draft in sums}
+    if len(sums) > 1 and len(kinds) == 1:
         yield say("card.total", count=len(sums), total=_total(sums))
 
 

@@ -35,7 +35,7 @@ def of_a_note(drafts: Iterable[Draft], note: Note, desk: Desk, memory: Memory) -
             return draft
         doubt = draft.doubt_about("borrower")
         for borrower in [draft.borrower] if draft.borrower else doubt.choices if doubt else ():
-            if earlier := _entry_revised(draft.settled(borrower=borrower), note, desk, regrets):
+            if earlier := _entry_revised(borrower, draft, note, desk, regrets):
                 return draft.flagged("earlier_stands", str(earlier.id))
             if any(_lists(item, borrower) for item in desk.open_items):
                 return draft.flagged("on_an_open_card")
@@ -50,26 +50,33 @@ def of_an_answer(
     drafts: tuple[Draft, ...], item: Proposal, note: Note, desk: Desk, memory: Memory
 ) -> tuple[Draft, ...]:
     """After "wait, not yet" or a promise, a bare figure may be about that. So may one that is somebody's id."""
-    asked = item.question
-    is_an_id = asked is not None and asked.field == "amount" and note.text.strip() in note.scene.roster
+    asked, aside = item.question and item.question.field, aside_before(desk, memory)
+    may_be_about_the_aside = aside == "regret" or (aside and asked != "borrower")
+    is_an_id = asked == "amount" and note.text.strip() in note.scene.roster
     is_a_late_order = memory.get("is_overtaken") and item.drafts[0].type == "send_payment"
     says_otherwise = reading.is_a_second_thought(note) or mentions("savings.savings", note.text)
     was_not_heeded = says_otherwise and drafts == item.drafts  # "no, she didn't"
-    is_doubtful = aside_before(desk, memory) or is_an_id or is_a_late_order or was_not_heeded
+    is_doubtful = may_be_about_the_aside or is_an_id or is_a_late_order or was_not_heeded
     return tuple(draft.flagged("unsure") if is_doubtful else draft for draft in drafts)
 
 
-def _entry_revised(draft: Draft, note: Note, desk: Desk, regrets: bool) -> Repayment | None:
+def _entry_revised(borrower: str, draft: Draft, note: Note, desk: Desk, regrets: bool) -> Repayment | None:
     """One of the same borrower's, or the sender's last if it has the same sum."""
-    points_back = regrets or mentions("card.points_back", note.text)
+    points_back = regrets or mentions("card.points_back", note.text) or _is_that_sum(draft, note)
     if not (points_back or mentions("card.revises", note.text) or note.text.rstrip().endswith("*")):
         return None
-    for paid in fresh_entries(str(draft.borrower), desk, DENIED_SUM_IS_LOOKED_FOR):
+    for paid in fresh_entries(borrower, desk, DENIED_SUM_IS_LOOKED_FOR):
         is_denied = regrets and paid.amount.major != draft.amount and paid.amount.major in note.sums
         if is_denied or desk.now - paid.booked_at <= FRESH_FOR:
             return paid
     own = loans.booked_by(desk.db, desk.sender.id, limit=1, since=desk.now - FRESH_FOR) if points_back else []
     return next((paid for _, paid in own if paid.amount.major == draft.amount), None)
+
+
+def _is_that_sum(draft: Draft, note: Note) -> bool:
+    """As in "that 500 was from Peter"."""
+    leads = (note.text[: span.start].split()[-1:] for span in note.of("sum") if span.value == draft.amount)
+    return any(mentions("card.that", word) for lead in leads for word in lead)
 
 
 def _in_place_of_a_claim(draft: Draft, desk: Desk) -> Draft:

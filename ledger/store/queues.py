@@ -129,6 +129,5 @@ def _job(row: AnyRow) -> Job:
 
 
 INBOX = Queue(tables.inbox, tables.inbox.c.channel, tables.inbox.c.id, alone_after=2)
-OUTBOX = Queue(
-    tables.outbox, tables.outbox.c.kind, tables.outbox.c.turn, alone_after=math.inf
-)  # its attempts never run out
+# Only the attempts of a message can run out.
+OUTBOX = Queue(tables.outbox, tables.outbox.c.kind, tables.outbox.c.turn, alone_after=math.inf)
