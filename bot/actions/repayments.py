@@ -4,26 +4,31 @@ from collections.abc import Iterator, Sequence
 from datetime import timedelta
 
 from bot.actions.base import Action
+from bot.actions.doubles import (
+    also_booked,
+    booked_while_it_waited,
+    code_is_not_on_savings,
+    is_being_reversed,
+    likely_duplicate,
+    receipt_is_disputed,
+)
 from bot.clerk import Clerk
 from bot.duties import booking
-from bot.duties.handovers import DISPUTE
 from bot.money import suspense
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.desk import Desk
 from graphs.findings import Caution, Finding, Mended, NeedsApproval, Refused
-from ledger.confirmations import SAME_MONEY_WITHIN, Confirmation, is_confirmed
+from ledger.confirmations import Confirmation
 from ledger.drafts import Draft
 from ledger.journal import BRANCH, cash_of
-from ledger.loan import FRESH_FOR, Account, Repayment
+from ledger.loan import Account, Repayment
 from ledger.money import Money
 from ledger.people import STAFF
-from ledger.store import confirmations, deposits, loans, people, requests
+from ledger.store import confirmations, loans, people
 from ledger.store.database import Conflict
-from ledger.store.imports import IMPORTER
 
 BACKDATED_BEYOND = timedelta(days=7)
-MOST_ALSO_BOOKED = 3
 
 REPAYMENT_CHECKS = (
     checks.borrower_is_theirs,
@@ -42,19 +47,9 @@ def receipt_is_new(draft: Draft, desk: Desk) -> Iterator[Finding]:
     if len(shares) > 1 and (None in shares or len(set(shares)) < len(shares)):
         yield Refused(say("repayment.reference_twice", reference=draft.reference))
     for booked in loans.repayments_with_reference(desk.db, draft.reference):
-        if not _is_being_reversed(booked, desk):
+        if not is_being_reversed(booked, desk):
             reason = say("repayment.reference_booked", reference=draft.reference, number=booked.id, day=booked.on)
             yield Refused(reason, _other_sum_than_confirmed(draft, desk))
-
-
-def code_is_not_on_savings(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    """One payment can hold both, so it is a warning."""
-    for saved in deposits.under_code(desk.db, draft.reference) if draft.reference else ():
-        yield code_is_shared(saved.reference, saved.number, saved.amount)
-
-
-def code_is_shared(code: str | None, number: object, amount: Money) -> Caution:
-    return Caution(f"shares {code} {number}", say("repayment.code_shared", code=code, number=number, amount=amount))
 
 
 def confirmed_sum_stands(draft: Draft, desk: Desk) -> Iterator[Finding]:
@@ -87,39 +82,13 @@ def large_sum(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Caution("large")
 
 
-def likely_duplicate(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    assert draft.date is not None
-    borrower, reason = desk.borrower(draft), f"duplicate {draft.loan} {draft.money}"
-    # A gateway is told only the borrower, so the same money may have gone to another of their loans.
-    elsewhere = confirmations.booked_elsewhere(desk.db, desk.loan(draft))
-    for booked in (*reversed(desk.loan(draft).repayments), *elsewhere):
-        is_near = booked.amount == draft.money and abs(booked.on - draft.date) <= SAME_MONEY_WITHIN
-        if is_near and booked.stands and booked.booked_by != IMPORTER and not _is_being_reversed(booked, desk):
-            values = {"amount": draft.money, "borrower": borrower.name, "day": booked.on, "number": booked.id}
-            if is_confirmed(booked) and not draft.reference:
-                yield Caution(f"same money {booked.id}", say("repayment.same_money", **values, code=booked.reference))
-            else:
-                yield Caution(reason, say("repayment.duplicate", **values))
-            return
-    waiting = [other for item in desk.open_proposals if item.thread == desk.thread for other in item.drafts]
-    twins = [other for other in (*waiting, *desk.batch) if _sum_of(other) == _sum_of(draft)]
-    if len(twins) > 1:
-        yield Caution(reason, say("repayment.duplicate_waiting", amount=draft.money, borrower=borrower.name))
-
-
-def receipt_is_disputed(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    """The sum that the borrower insists on is meant in place of that receipt, not on top of it."""
-    fresh = {str(paid.id): paid for paid in desk.loan(draft).repayments if desk.now - paid.booked_at <= FRESH_FOR}
-    for dispute in requests.of_owner(desk.db, str(draft.borrower), [DISPUTE]) if fresh else ():
-        if (paid := fresh.get(dispute.subject)) and paid.stands and not _is_being_reversed(paid, desk):
-            yield Caution(f"disputed {paid.id}", say("card.flag_earlier_stands", said=paid.id))
-
-
 def more_than_is_owed(draft: Draft, desk: Desk) -> Iterator[Finding]:
     position = desk.position(desk.loan(draft))
     together = [other.money for other in desk.batch if (other.type, other.loan) == (draft.type, draft.loan)]
-    if position.status != "written_off" and Money.total(together, draft.money.currency) > position.outstanding:
-        warning = say("repayment.overpays", borrower=desk.borrower(draft).name, owed=position.outstanding)
+    taken_back = [paid.amount for paid in desk.loan(draft).repayments if is_being_reversed(paid, desk)]
+    owed = sum(taken_back, position.outstanding - position.money(position.split.overpaid if taken_back else 0))
+    if position.status != "written_off" and Money.total(together, draft.money.currency) > owed:
+        warning = say("repayment.overpays", borrower=desk.borrower(draft).name, owed=owed)
         yield Caution(f"overpays {draft.loan}", warning)
 
 
@@ -149,16 +118,6 @@ def _sums_differ(confirmed: Confirmation, said: object, draft: Draft, desk: Desk
     return say("suspense.sums_differ", **values, who=desk.sender, said=said)
 
 
-def _sum_of(draft: Draft) -> tuple[object, ...]:
-    return draft.type, draft.loan, draft.amount, draft.date
-
-
-def _is_being_reversed(repayment: Repayment, desk: Desk) -> bool:
-    return any(
-        other.type == "reverse_repayment" and other.details["receipt"] == str(repayment.id) for other in desk.batch
-    )
-
-
 def where_it_is(draft: Draft, desk: Desk) -> Account:
     """With no collector, or one who is in another country and so cannot be holding it, the branch has it."""
     collector = desk.person(draft.details.get("collector", desk.sender.id))
@@ -181,18 +140,6 @@ def _repayment(draft: Draft, desk: Desk) -> Repayment:
     )
 
 
-def also_booked(draft: Draft, desk: Desk) -> list[Phrase]:
-    """The borrower's other sums of that day, in case this is the same money told otherwise."""
-    theirs = [paid for loan in desk.loans_of(str(draft.borrower)) for paid in loan.repayments]
-    named = {flag.said for flag in draft.flags if flag.kind == "earlier_stands"}
-    return [
-        say("repayment.also_booked", amount=paid.amount, number=paid.id)
-        for paid in theirs
-        if paid.on == draft.date and paid.stands and str(paid.id) not in named and not _is_being_reversed(paid, desk)
-        if paid.amount != draft.money or draft.type != RecordRepayment.type  # a duplicate has a warning of its own
-    ][-MOST_ALSO_BOOKED:]
-
-
 def particulars(draft: Draft) -> list[Phrase]:
     lines = [say("repayment.reference", reference=draft.reference)] if draft.reference else []
     if draft.advance:
@@ -213,6 +160,7 @@ class RecordRepayment(Action):
         agrees_with_the_gateway,
         large_sum,
         likely_duplicate,
+        booked_while_it_waited,
         receipt_is_disputed,
         more_than_is_owed,
         dated_far_back,
@@ -230,6 +178,7 @@ class RecordRepayment(Action):
         confirmed = confirmations.lock(clerk.conn, draft.reference) if draft.reference else None
         if _other_sum_than_confirmed(draft, desk):
             raise Conflict(f"{draft.reference} was confirmed meanwhile")
+        others = [] if desk.answering and desk.answering.kind == "card" else also_booked(draft, desk)
         loan = booking.book(clerk, borrower, desk.loan(draft), _repayment(draft, desk))
         if confirmed:
             suspense.announce_assignment(clerk, confirmed, borrower, draft.money)
@@ -251,7 +200,8 @@ class RecordRepayment(Action):
                 officer, say("repayment.booked_in_list", **values, balance=position.outstanding), *particulars(draft)
             )
         else:
-            clerk.tell(officer, say("repayment.booked", **values), *particulars(draft), *booking.standing(position))
+            clerk.tell(officer, say("repayment.booked", **values), *particulars(draft), *others)
+            clerk.tell(officer, *booking.standing(position))
         if draft.advance and position.arrears:
             clerk.tell(officer, say("repayment.advance_to_arrears"))
         return Draft(type="reverse_repayment", borrower=borrower.id, details={"receipt": str(number)})

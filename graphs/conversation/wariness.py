@@ -11,9 +11,9 @@ from graphs.conversation.state import Memory
 from graphs.desk import Desk
 from graphs.reading.note import Note
 from ledger.drafts import Draft
-from ledger.loan import FRESH_FOR, Repayment
+from ledger.loan import FRESH_FOR
 from ledger.proposals import Proposal
-from ledger.store import claims, loans, payments
+from ledger.store import claims, deposits, loans, payments
 
 DENIED_SUM_IS_LOOKED_FOR = timedelta(days=35)  # a monthly instalment, and some days over
 
@@ -35,8 +35,8 @@ def of_a_note(drafts: Iterable[Draft], note: Note, desk: Desk, memory: Memory) -
             return draft
         doubt = draft.doubt_about("borrower")
         for borrower in [draft.borrower] if draft.borrower else doubt.choices if doubt else ():
-            if earlier := _entry_revised(borrower, draft, note, desk, regrets):
-                return draft.flagged("earlier_stands", str(earlier.id))
+            if receipt := _receipt_revised(borrower, draft, note, desk, regrets):
+                return draft.flagged("earlier_stands", receipt)
             if any(_lists(item, borrower) for item in desk.open_items):
                 return draft.flagged("on_an_open_card")
         # "and Grace 1650", after a promise or a heading, is no payment of today.
@@ -60,17 +60,24 @@ def of_an_answer(
     return tuple(draft.flagged("unsure") if is_doubtful else draft for draft in drafts)
 
 
-def _entry_revised(borrower: str, draft: Draft, note: Note, desk: Desk, regrets: bool) -> Repayment | None:
-    """One of the same borrower's, or the sender's last if it has the same sum."""
+def _receipt_revised(borrower: str, draft: Draft, note: Note, desk: Desk, regrets: bool) -> str | None:
+    """The number of one of the same borrower's, or of the sender's last if it has the same sum."""
     points_back = regrets or mentions("card.points_back", note.text) or _is_that_sum(draft, note)
-    if not (points_back or mentions("card.revises", note.text) or note.text.rstrip().endswith("*")):
+    revises = points_back or mentions("card.revises", note.text) or note.text.rstrip().endswith("*")
+    is_pasted = reading.is_pasted(note)
+    if not (revises or is_pasted):
         return None
+    denied = set(note.sums) - {draft.amount} if regrets else set()
     for paid in fresh_entries(borrower, desk, DENIED_SUM_IS_LOOKED_FOR):
-        is_denied = regrets and paid.amount.major != draft.amount and paid.amount.major in note.sums
-        if is_denied or desk.now - paid.booked_at <= FRESH_FOR:
-            return paid
+        is_fresh = revises and desk.now - paid.booked_at <= FRESH_FOR
+        was_typed_first = is_pasted and paid.reference is None and paid.on == (draft.date or desk.today)
+        if is_fresh or was_typed_first or paid.amount.major in denied:
+            return str(paid.id)
+    for saved in reversed(deposits.of_borrower(desk.db, borrower)) if denied else ():
+        if saved.amount.major in denied and desk.now - saved.booked_at <= FRESH_FOR:
+            return saved.number
     own = loans.booked_by(desk.db, desk.sender.id, limit=1, since=desk.now - FRESH_FOR) if points_back else []
-    return next((paid for _, paid in own if paid.amount.major == draft.amount), None)
+    return next((str(paid.id) for _, paid in own if paid.amount.major == draft.amount), None)
 
 
 def _is_that_sum(draft: Draft, note: Note) -> bool:
@@ -88,6 +95,6 @@ def _in_place_of_a_claim(draft: Draft, desk: Desk) -> Draft:
 
 
 def _lists(item: Proposal, borrower: str) -> bool:
-    """A list or a meeting that is not yet booked, or a loan that is being proposed."""
-    is_a_list = len(item.drafts) > 1 or item.drafts[0].type == "propose_loan"
+    """A list or a meeting that is not yet booked, or savings or a new loan, whose sum this may be."""
+    is_a_list = len(item.drafts) > 1 or item.drafts[0].type in ("propose_loan", "record_deposit")
     return is_a_list and any(draft.borrower == borrower for draft in item.drafts)

@@ -2,7 +2,7 @@
 
 from graphs.reading.actions import read
 from graphs.reading.answers import answer
-from graphs.reading.corrections import correct, corrects_itself, has_a_verb, is_a_second_thought, runs_on
+from graphs.reading.corrections import correct, corrects_itself, has_a_verb, is_a_second_thought, is_pasted, runs_on
 from graphs.reading.inquiries import is_vague
 from graphs.reading.names import Roster
 from graphs.reading.note import Note, Reading, Scene, Span
@@ -20,6 +20,7 @@ __all__ = [
     "corrects_itself",
     "has_a_verb",
     "is_a_second_thought",
+    "is_pasted",
     "is_vague",
     "preparse",
     "read",

@@ -25,6 +25,10 @@ def runs_on(note: Note) -> bool:
     return any(clause.joined_by("and") or clause.has("also") for clause in note.clauses[:1])
 
 
+def is_pasted(note: Note) -> bool:
+    return any(clause.has("sms") for clause in note.clauses)
+
+
 def has_a_verb(note: Note) -> bool:
     return any(clause.verb for clause in note.clauses)
 

@@ -5,8 +5,9 @@ from decimal import Decimal
 from typing import cast
 
 from bot.actions.command import Command, always_a_card, borrower_fields, with_ids
+from bot.actions.doubles import also_booked, code_is_shared
 from bot.actions.groups.extras import DEPOSIT, REPAYMENT, entries, extras_in
-from bot.actions.repayments import also_booked, code_is_shared, dated_far_back, where_it_is
+from bot.actions.repayments import dated_far_back, where_it_is
 from bot.actions.reversals import approval_to_take_back
 from bot.clerk import Clerk
 from bot.duties import savings
