@@ -16,6 +16,7 @@ from bot.messages import Incoming
 from bot.money import payouts
 from bot.terminal.rehearsal import SetClock
 from bot.turns.reception import receive
+from bot.worker.pump import CLAIMED_TOGETHER
 from bot.worker.worker import Worker
 from config.settings import Settings
 from graphs.model.client import Attempt
@@ -103,10 +104,9 @@ class World:
                 receive(self.app, self.unsent[:1])
                 self.sent.append(self.unsent.pop(0))  # only now is it acknowledged
             for queue, handle in ((INBOX, self.worker.take_turn), (OUTBOX, self.worker.run_errand)):
-                with self.app.db.transaction() as conn:
-                    jobs = queue.claim(conn, 50, self.clock())
-                for job in self.chance.sample(jobs, len(jobs)):
-                    runner.run(handle(job))
+                while jobs := self._claim(queue):
+                    for job in self.chance.sample(jobs, len(jobs)):
+                        runner.run(handle(job))
             payouts.follow_up(self.app)
             self.is_fragile = False
         except Crash:
@@ -117,6 +117,10 @@ class World:
                     queue.release_all(conn, self.clock())
         self._people_answer()
         self.clock.now += timedelta(seconds=seconds)
+
+    def _claim(self, queue):
+        with self.app.db.transaction() as conn:
+            return queue.claim(conn, CLAIMED_TOGETHER, self.clock())
 
     def _people_answer(self):
         for key, wish in list(self.awaited.items()):
