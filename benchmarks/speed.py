@@ -10,6 +10,7 @@ import statistics
 import sys
 import time
 from contextlib import ExitStack, closing
+from datetime import timedelta
 from pathlib import Path
 
 from sqlalchemy import func, select, text
@@ -129,8 +130,8 @@ def age():
 
         for officer, history in ((0, 10_000), (1, 100)):
             send(officer, text=f"{book.borrower(officer)} paid 12,000")
-            for _ in range(history):
-                send(officer)
+            for seconds_ago in range(history + 60, 60, -1):  # or the flood check would count thousands in its minute
+                send(officer, sent_at=real_clock() - timedelta(seconds=seconds_ago))
         pairs = [(timed_ms(send, 0), timed_ms(send, 1)) for _ in range(200)]
         old, young = map(statistics.median, zip(*pairs, strict=True))
         kept = db.execute(text("SELECT count(*) FROM checkpoints WHERE thread_id = 'officer0'")).scalar()
