@@ -11,7 +11,7 @@ from graphs.conversation.amending import AMENDED_WITHIN, fresh_entries, named_in
 from graphs.conversation.answering import matter_in_hand
 from graphs.conversation.commands import Command, Conclusion, Decide, Perform, Tell, telling
 from graphs.conversation.proposing import question_due
-from graphs.conversation.state import State, Turn
+from graphs.conversation.state import State, Turn, remark_in
 from graphs.desk import Desk
 from graphs.findings import Refused
 from ledger.drafts import Draft
@@ -72,7 +72,7 @@ def hand_over(state: State, runtime: Runtime[Turn]) -> State:
 
 
 def _remark(state: State, desk: Desk) -> Phrase:
-    remark = state["reading"].remark if "reading" in state else "other"
+    remark = remark_in(state)
     if remark in ("greeting", "no_money_moved", "other"):
         return say(f"common.{remark}_{'staff' if desk.sender.is_staff else 'borrower'}", name=desk.sender.name)
     return say(f"common.{remark}")
@@ -85,15 +85,13 @@ def _still_waiting(state: State, desk: Desk) -> list[Phrase]:
         return []
     said = [*named_in(note), *(span.value for span in note.spans)]
     facts = [fact for draft in item.drafts for fact in (draft.amount, draft.target, draft.borrower) if fact]
-    is_a_nod = (
-        item.kind == "card" and "reading" in state and state["reading"].remark == "thanks"
-    )  # "ok" confirms nothing
+    is_a_nod = item.kind == "card" and remark_in(state) == "thanks"  # "ok" confirms nothing
     return [say("card.still_waiting"), item.matter[0]] if is_a_nod or any(fact in said for fact in facts) else []
 
 
 def _still_booked(state: State, desk: Desk) -> list[Phrase]:
     """After "Peter did not pay", nobody may think that today's entry for him has gone."""
-    if not (desk.sender.is_staff and "reading" in state and state["reading"].remark == "no_money_moved"):
+    if not (desk.sender.is_staff and remark_in(state) == "no_money_moved"):
         return []
     entries = (paid for one in sorted(named_in(state["note"])) for paid in fresh_entries(one, desk, AMENDED_WITHIN))
     return [say("card.still_booked", amount=paid.amount, number=paid.id) for paid in islice(entries, MOST_CHOICES)]

@@ -6,7 +6,7 @@ from config.commands import heard
 from graphs import reading
 from graphs.conversation.answering import typed_verdict
 from graphs.conversation.commands import Conclusion, Decide, Propose
-from graphs.conversation.state import Aside, Memory, State, Turn
+from graphs.conversation.state import Aside, Memory, State, Turn, remark_in
 from graphs.desk import Desk
 
 ASIDE_LASTS = timedelta(hours=1)
@@ -44,5 +44,5 @@ def _aside(state: State, conclusion: Conclusion, turn: Turn) -> Aside | None:
         return None
     if reading.is_a_second_thought(state["note"]) or heard("card.oops", state["note"].text) is not None:
         return "regret"
-    is_a_courtesy = "reading" in state and state["reading"].remark in ("greeting", "thanks")
+    is_a_courtesy = remark_in(state) in ("greeting", "thanks")
     return before if is_a_courtesy and not conclusion.drafts else "remark"

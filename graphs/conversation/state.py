@@ -12,7 +12,7 @@ from graphs.conversation.commands import Conclusion
 from graphs.desk import Desk
 from graphs.findings import Misread
 from graphs.model.client import Attempt, Pointer
-from graphs.reading.note import Note, Reading, Scene
+from graphs.reading.note import Note, Reading, Remark, Scene
 from graphs.vetting import ActionRules, Consent, Vetting
 from ledger.drafts import Draft
 from ledger.proposals import Proposal
@@ -65,3 +65,8 @@ class State(Memory, total=False):
     vetting: Annotated[Vetting, UntrackedValue]
     conclusion: Annotated[Conclusion, UntrackedValue]
     newest: Annotated[Proposal | None, UntrackedValue]
+
+
+def remark_in(state: State) -> Remark:
+    """What kind of message the rules took it for, if they read it."""
+    return state["reading"].remark if "reading" in state else "other"

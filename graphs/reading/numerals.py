@@ -64,12 +64,13 @@ def number(row: Row, at: int) -> Found | None:
     if cents := _cents(row, stop, after_currency=row[stop - 1].has("currency")):
         value, stop = value + cents[0] / 100, cents[1]
     spoken = not any(row[i].has("figure", "scale", "leading_scale") for i in range(first, stop))
-    negative = _is_negative(row, first) or _is_negative(row, at)
+    follows_a_sign = _is_negative(row, at)
+    negative = follows_a_sign or _is_negative(row, first)
     garbled = row.touches(stop) and row[stop].has("unknown") and set(row[stop].key) <= set("oil")  # "25oo"
     valid = 0 < value <= LARGEST_SUM and in_whole_cents(value) and not negative and not garbled
     shape = "monetary" if currency or negative or garbled or not (bare or spoken) else "bare"
     amount = Amount(_tidy(value) if valid else None, None if currency == "local" else currency)
-    start = at - 1 if _is_negative(row, at) else at  # so that a question quotes the sign too
+    start = at - 1 if follows_a_sign else at  # so that a question quotes the sign too
     token, stop = row.join(start, stop, f"quantity {shape}" + (" priced" if currency else ""), amount)
     token.key = row[first].key if bare else str(amount.value)
     return token, stop
