@@ -15,13 +15,13 @@ from pathlib import Path
 from sqlalchemy import select
 
 from benchmarks.town import on_telegram, town
-from bot.logs import set_up_logs
+from bot.core.logs import set_up_logs
 from config.settings import Settings
-from ledger.store import payments
-from ledger.store.opening import open_book
-from ledger.store.queues import INBOX, OUTBOX
+from ledger.store.gateways import payments
+from ledger.store.maintenance.opening import open_book
+from ledger.store.messaging.queues import INBOX, OUTBOX
 from ledger.store.schema.conversation import inbox, outbox
-from tests.crashes.wishes import Wishes
+from tests.crashes.intentions import Wishes
 from tests.crashes.world import World
 from tests.lender import hesabu
 from tests.servers.loopback import eventually

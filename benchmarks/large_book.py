@@ -18,7 +18,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from bot.sheets.writing import save
+from bot.spreadsheets.writing import save
 
 HESABU = Path(sys.executable).with_name("hesabu")
 TODAY = datetime.now(UTC).date()

@@ -23,7 +23,8 @@ from bot.media.refusal import Unreadable
 from config.countries import COUNTRIES
 from config.settings.core import ModelSettings
 from config.settings.media import MediaSettings
-from graphs.reading import Roster, Scene, preparse, qr, read, receipts
+from graphs.reading import ParseContext, Roster, preparse, read
+from graphs.reading.entities import qr, receipts
 from tests.bot.media import samples
 
 KENYA, INDIA = COUNTRIES["KE"], COUNTRIES["IN"]
@@ -58,7 +59,7 @@ SENTENCES = (
 
 def repayments(text):
     """The borrower and sum of each repayment that the reader finds whole."""
-    drafts = read(preparse(text, Scene(date(2026, 2, 4), KENYA, Roster(PEOPLE.items())))).drafts
+    drafts = read(preparse(text, ParseContext(date(2026, 2, 4), KENYA, Roster(PEOPLE.items())))).drafts
     whole = [draft for draft in drafts if draft.type == "record_repayment" and not draft.doubts]
     return [(draft.borrower, draft.amount) for draft in whole if draft.borrower and draft.amount]
 

@@ -9,14 +9,14 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from bot.logs import set_up_logs
+from bot.core.logs import set_up_logs
 from tests.conftest import fill_demo_book
+from tests.gateway_lender import till_with
 from tests.lender import Lender
 from tests.servers.daraja import Daraja
 from tests.servers.own_system import OwnSystem
 from tests.servers.razorpay import Razorpay
 from tests.simulation import Simulation
-from tests.till import till_with
 
 STAND_INS = {stand_in.name: stand_in for stand_in in (Daraja, Razorpay, OwnSystem)}
 

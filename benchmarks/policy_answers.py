@@ -13,8 +13,8 @@ from policy_search import ASKER, DEMO_POLICIES, SETS, questions_of
 
 from config.settings import load_settings
 from graphs.model.client import chat_model
+from graphs.policy.index import PolicyIndex
 from graphs.policy.judge import Sources
-from graphs.policy.shelf import Shelf
 from graphs.policy.writer import write
 
 
@@ -25,22 +25,22 @@ def main() -> None:
     settings = load_settings()
     if not settings.model.name:
         parser.error("set HESABU_MODEL__NAME and HESABU_MODEL__BASE_URL")
-    model, passages = chat_model(settings.model), Shelf(DEMO_POLICIES).passages(ASKER)
+    model, passages = chat_model(settings.model), PolicyIndex(DEMO_POLICIES).passages(ASKER)
     cases = [case for case in questions_of(SETS / "demo_chat") if case["sections"]]
-    fates: Counter[str] = Counter()
+    outcomes: Counter[str] = Counter()
     for case in cases[:: max(len(cases) // wanted, 1)][:wanted]:
         passage = next(each for each in passages if each.section == case["sections"][0])
         started = time.monotonic()
         written = write(model, Sources(case["question"], passage), settings.policy)
         passed = "passed at once" if len(written.reflections) == 1 else "passed after review"
-        fate = passed if written.answer else "fell back"
-        fates[fate] += 1
+        outcome = passed if written.answer else "fell back"
+        outcomes[outcome] += 1
         print(
-            f"{case['question']} [{passage.section}] {fate}, {time.monotonic() - started:.0f} s {written.error or ''}"
+            f"{case['question']} [{passage.section}] {outcome}, {time.monotonic() - started:.0f}s {written.error or ''}"
         )
         for attempt in written.reflections:
             print(f"    {attempt['score']} {attempt['answer']!r} {attempt['comment']}", flush=True)
-    print(dict(fates))
+    print(dict(outcomes))
 
 
 if __name__ == "__main__":

@@ -13,8 +13,8 @@ from pathlib import Path
 from config.settings.policy import PolicySettings
 from graphs.policy.documents.outline import without_number
 from graphs.policy.embeddings import embeddings_for
+from graphs.policy.index import PolicyIndex
 from graphs.policy.passages import Asker
-from graphs.policy.shelf import Shelf
 
 SETS = Path(__file__).parent / "policy_sets"
 DEMO_POLICIES = Path(__file__).parents[1] / "config" / "demo" / "policies"
@@ -29,10 +29,10 @@ def questions_of(folder: Path) -> list[dict]:
     return [json.loads(line) for line in (folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()]
 
 
-def measure(shelf: Shelf, cases: list[dict], show_misses: bool) -> str:
+def measure(policy_index: PolicyIndex, cases: list[dict], show_misses: bool) -> str:
     first, in_three, declined = [], [], []
     for case in cases:
-        found = shelf.search(case["question"], ASKER)
+        found = policy_index.search(case["question"], ASKER)
         shown = [without_number(each.section) for each in [found.answer, *found.others]] if found.answer else []
         right = [section in map(without_number, case["sections"]) for section in shown]
         if case["sections"]:
@@ -61,7 +61,7 @@ def main() -> None:
         methods["embeddings"] = embeddings
     for folder in options.sets:
         for name, method in methods.items():
-            figures = measure(Shelf(policies_of(folder), method), questions_of(folder), options.misses)
+            figures = measure(PolicyIndex(policies_of(folder), method), questions_of(folder), options.misses)
             print(f"{folder.name:15} {name:11} {figures}")
 
 

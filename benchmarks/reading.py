@@ -14,7 +14,7 @@ from datetime import date
 from pathlib import Path
 
 from config.countries import COUNTRIES
-from graphs.reading import Roster, Scene, preparse, read
+from graphs.reading import ParseContext, Roster, preparse, read
 
 NOTES = Path(__file__).parents[1] / "tests" / "notes" / "dev"
 TODAY = date(2026, 3, 11)
@@ -37,24 +37,24 @@ def crowd(size: int) -> list[tuple[str, str]]:
     return [(str(id_), " ".join(chance.sample(names, 2))) for id_ in range(1, size + 1)]
 
 
-def scenes(others: list[tuple[str, str]]) -> dict[str, Scene]:
+def scenes(others: list[tuple[str, str]]) -> dict[str, ParseContext]:
     rows = list(csv.DictReader((NOTES / "portfolio.csv").read_text("utf-8").splitlines()))
     found = {}
     for officer, country in {row["officer"]: COUNTRIES[row["country"]] for row in rows}.items():
         own = [(row["borrower_id"], row["name"]) for row in rows if row["officer"] == officer]
         roster = Roster([*others, *own])
-        found[officer] = Scene(TODAY, country, roster)
-        found |= {id_: Scene(TODAY, country, roster, id_) for id_, _ in own}
+        found[officer] = ParseContext(TODAY, country, roster)
+        found |= {id_: ParseContext(TODAY, country, roster, id_) for id_, _ in own}
     return found
 
 
-def reading_ms(text: str, scene: Scene) -> float:
+def reading_ms(text: str, scene: ParseContext) -> float:
     started = time.process_time()
     read(preparse(text, scene))
     return (time.process_time() - started) * 1000
 
 
-def time_notes(label: str, senders: dict[str, Scene]) -> bool:
+def time_notes(label: str, senders: dict[str, ParseContext]) -> bool:
     cases = [json.loads(line) for line in (NOTES / "notes.jsonl").read_text("utf-8").splitlines()]
     times = sorted(reading_ms(case["text"], senders[case["as"]]) for case in cases)
     median = statistics.median(times)
@@ -62,7 +62,7 @@ def time_notes(label: str, senders: dict[str, Scene]) -> bool:
     return median < MEDIAN_BAR_MS
 
 
-def time_growth(scene: Scene) -> bool:
+def time_growth(scene: ParseContext) -> bool:
     def cost(unit: str, length: int) -> float:
         return min(reading_ms((unit * length)[:length], scene) for _ in range(3))
 

@@ -18,21 +18,21 @@ from sqlalchemy import func, select, text
 from benchmarks import baseline
 from benchmarks.town import OFFICERS, note, on_telegram, percentile, timed_ms, town
 from bot.app import App
+from bot.cli.serve import warm_up
+from bot.core.context import AppContext, real_clock
+from bot.core.reception import receive
 from bot.messages import Incoming
-from bot.office import Office, real_clock
-from bot.serve import warm_up
 from bot.turns.direct import converse
-from bot.turns.reception import receive
 from bot.worker.worker import Worker
 from ledger.store import proposals
-from ledger.store.opening import open_book
-from ledger.store.queues import INBOX
+from ledger.store.maintenance.opening import open_book
+from ledger.store.messaging.queues import INBOX
 from ledger.store.schema.book import repayments
 from tests.crashes import book
 from tests.lender import hesabu
 from tests.postgres import new_database
 from tests.servers.loopback import eventually, on_loopback
-from tests.servers.model import ScriptedModel, pointing
+from tests.servers.model import ScriptedModel, extraction
 from tests.serving import Serve
 
 TURNS_EACH = 10
@@ -64,7 +64,7 @@ async def _turns_a_second(app):
 def latency():
     """20 messages a second through Telegram for 20 s: alone, and in the spells when 50 others wait on a 5 s model."""
     model = ScriptedModel()
-    model.will_say(pointing("none"), after_s=5)
+    model.will_say(extraction("none"), after_s=5)
     with (
         on_loopback(model.site) as origin,
         town(officers=150, model={"name": "slow", "base_url": f"{origin}/v1"}) as settings,
@@ -171,7 +171,7 @@ def workers():
             for _ in range(count):
                 running.enter_context(Serve(settings.home))
             start = time.perf_counter()
-            receive(Office(settings, db), [_incoming(number) for number in range(OFFICERS * TURNS_EACH)])
+            receive(AppContext(settings, db), [_incoming(number) for number in range(OFFICERS * TURNS_EACH)])
             while INBOX.backlog(db)[0]:
                 time.sleep(0.1)
             rate = OFFICERS * TURNS_EACH / (time.perf_counter() - start)

@@ -7,11 +7,11 @@ import time
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from bot.office import real_clock
+from bot.core.context import real_clock
 from config.settings import Settings
-from ledger.store.opening import create_book
+from ledger.store.maintenance.opening import create_book
 from tests.crashes import book
-from tests.crashes.wishes import SETTINGS
+from tests.crashes.intentions import SETTINGS
 from tests.servers.telegram import BotApi
 
 OFFICERS = 100

@@ -1,1 +1,1 @@
-"""The outside world: command line, channels, gateways, media, web, and the worker that runs turns."""
+"""The application: features, the outside world, and the ways in. docs/architecture.md has the layers."""

@@ -1,50 +1,43 @@
-"""The running bot: an office, with the conversation and all that is registered."""
+"""The running bot: the application context, the conversation graph and all that is registered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 
 from bot import registry
-from bot.gateways import GATEWAYS
-from bot.gateways.base import Gateway
-from bot.office import Clock, Office, real_clock
+from bot.actions.base import Action
+from bot.actions.context import FeatureContext
+from bot.core.context import Clock, real_clock
 from config.settings import Settings
 from graphs import reading
 from graphs.conversation.graph import build_conversation
-from graphs.model.client import Attempt, Pointer, chat_model, pointer
-from graphs.reading.names import Roster
-from graphs.reading.note import Note, Reading, Scene
+from graphs.model.client import Attempt, Extractor, chat_model, extractor
+from graphs.reading.entities.names import Roster
+from graphs.reading.note import Note, ParseContext, Reading
 from ledger.people import Person
-from ledger.store import people
 from ledger.store.checkpoints import set_up_checkpoints
 from ledger.store.database import Database
+from ledger.store.identity import people
 
 if TYPE_CHECKING:
     from bot.media.decoder import Decoder
 
 
-class App(Office):
+class App(FeatureContext):
     def __init__(self, settings: Settings, db: Database, clock: Clock = real_clock, *, dry_run: bool = False) -> None:
         super().__init__(settings, db, clock)
         set_up_checkpoints(db)
         self.dry_run = dry_run
-        self.model: BaseChatModel | None = chat_model(settings.model) if settings.model.name else None
-        self.pointer: Pointer | None = self._watched(pointer(self.model)) if self.model else None
+        self.model = chat_model(settings.model) if settings.model.name else None
+        self.extractor: Extractor | None = self._watched(extractor(self.model)) if self.model else None
         self.rules: Callable[[Note], Reading] = reading.read
         self.conversation = build_conversation()
-        self.actions = {action.type: action(self) for action in registry.ACTIONS}
+        self.actions: Mapping[str, Action] = {action.type: action(self) for action in registry.ACTIONS}
         self.before_commit += registry.LISTENERS
         self._rosters: dict[str | None, tuple[int, Roster]] = {}
-
-    @cached_property
-    def gateways(self) -> dict[str, Gateway]:
-        """Those that some branch pays through."""
-        chosen = {self.settings.payments.gateway, *self.settings.payments.branch_gateways.values()}
-        return {name: GATEWAYS[name](self) for name in chosen if name}
 
     @cached_property
     def decoder(self) -> "Decoder":
@@ -52,15 +45,15 @@ class App(Office):
 
         return Decoder(self.settings.media, self.settings.model)
 
-    def scene(self, sender: Person, today: date) -> Scene:
+    def scene(self, sender: Person, today: date) -> ParseContext:
         own_id = None if sender.is_staff else sender.id
         roster = self._roster(None if sender.role == "admin" else sender.branch)
-        return Scene(today, sender.country, roster, own_id, self.settings.lender.names_on_receipts)
+        return ParseContext(today, sender.country, roster, own_id, self.settings.lender.names_on_receipts)
 
-    def _watched(self, point: Pointer) -> Pointer:
+    def _watched(self, point: Extractor) -> Extractor:
         def watched(prompt: list[BaseMessage]) -> Attempt:
             attempt = point(prompt)
-            self.troubles.note("model", attempt.error)
+            self.failures.note("model", attempt.error)
             return attempt
 
         return watched

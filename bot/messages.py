@@ -8,8 +8,8 @@ from pydantic import AwareDatetime, ConfigDict, field_validator
 from graphs.outcome import Outcome
 from ledger.drafts import Frozen
 from ledger.people import Role
-from ledger.store.accounts import ChatAccount
-from ledger.store.passes import without_secrets
+from ledger.store.identity.accounts import ChatAccount
+from ledger.store.identity.credentials import without_secrets
 
 LONGEST_MESSAGE = 4096  # characters
 
@@ -76,7 +76,7 @@ class Attachment(Frozen):
     content: bytes
 
 
-class Letter(Frozen):
+class OutgoingMessage(Frozen):
     """A message to one person, in their language, as plain text."""
 
     to: str | None  # `None` for a stranger
@@ -104,3 +104,6 @@ class Answer(Frozen):
     model_calls: int = 0
     actions: tuple[dict[str, Any], ...] = ()
     replies: tuple[dict[str, Any], ...] = ()
+
+
+Letter = OutgoingMessage  # its released name

@@ -1,77 +1,85 @@
-"""Everything that plugs in. A new action or chore is listed here."""
-
-from __future__ import annotations
+"""Everything that plugs in. A new action, outbox task or scheduled job is listed here."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from bot.actions import (
-    claims,
-    controls,
-    daily,
-    follow_ups,
-    groups,
-    handover,
-    housekeeping,
-    lending,
-    pay_loan,
-    payments,
-    policy,
-    receipt_numbers,
-    repayments,
-    reversals,
-    settlements,
-    sign_in,
-    status,
-    suspense,
-)
 from bot.actions.base import Action
-from bot.channels import tidying
-from bot.chores import daily as daily_chores
-from bot.chores import expiry, upkeep
-from bot.chores.base import Chore
-from bot.clerk import Clerk
-from bot.money import callbacks, feeds, payouts, prompting
-from ledger.store.queues import Job
-
-if TYPE_CHECKING:
-    from bot.app import App
+from bot.actions.context import FeatureContext
+from bot.core.unit_of_work import UnitOfWork
+from bot.features.cash import actions as cash
+from bot.features.claims import actions as claims
+from bot.features.claims import jobs as claim_jobs
+from bot.features.groups import holidays, meetings, splits
+from bot.features.jobs import ScheduledJob
+from bot.features.loans import new_loans, returned_payouts, status, waivers
+from bot.features.maintenance import channel_cleanup, expiry, upkeep
+from bot.features.payments import callbacks, webhooks
+from bot.features.payments.incoming import pay_loan, payment_requests, suspense_actions
+from bot.features.payments.outgoing import manual_settlement, payouts, send_payment
+from bot.features.policy import actions as policy
+from bot.features.reminders import follow_up, opt_out
+from bot.features.reminders import jobs as reminder_jobs
+from bot.features.repayments import receipt_numbers, record, reversals
+from bot.features.reports import jobs as report_jobs
+from bot.features.reports import lists, show_digest
+from bot.features.savings import actions as savings
+from bot.features.staff import freeze, phones, sign_in
+from bot.features.support import actions as support
+from bot.features.support import general
+from ledger.store.messaging.queues import Job
 
 # Those with command words of their own are heard in this order.
 ACTIONS: Sequence[type[Action]] = (
-    *handover.ACTIONS,
-    *daily.ACTIONS,
-    *housekeeping.ACTIONS,
+    *support.ACTIONS,
+    *lists.ACTIONS,
+    *opt_out.ACTIONS,
+    *general.ACTIONS,
     *sign_in.ACTIONS,
-    *suspense.ACTIONS,
-    *settlements.ACTIONS,
-    *lending.ACTIONS,
-    *controls.ACTIONS,
+    *suspense_actions.ACTIONS,
+    *manual_settlement.ACTIONS,
+    *waivers.ACTIONS,
+    *new_loans.ACTIONS,
+    *returned_payouts.ACTIONS,
+    *cash.ACTIONS,
+    *show_digest.ACTIONS,
+    *freeze.ACTIONS,
+    *phones.ACTIONS,
     *receipt_numbers.ACTIONS,
-    *groups.ACTIONS,
-    *repayments.ACTIONS,
+    *meetings.ACTIONS,
+    *splits.ACTIONS,
+    *savings.ACTIONS,
+    *holidays.ACTIONS,
+    *record.ACTIONS,
     *reversals.ACTIONS,
-    *payments.ACTIONS,
+    *send_payment.ACTIONS,
     *pay_loan.ACTIONS,
     *claims.ACTIONS,
-    *follow_ups.ACTIONS,
+    *follow_up.ACTIONS,
     *status.ACTIONS,
     *policy.ACTIONS,
 )
 
-# Outbox rows other than letters, by kind. Each runs in a thread, and finishes or postpones its own row.
-ERRANDS: Mapping[str, Callable[[App, Job], object]] = {
+# Outbox rows other than messages, by kind. Each runs in a thread, and finishes or postpones its own row.
+OUTBOX_TASKS: Mapping[str, Callable[[FeatureContext, Job], object]] = {
     payouts.PAYOUT: payouts.pay_out,
     payouts.INQUIRY: payouts.inquire,
-    prompting.PROMPT: prompting.see_through,
-    feeds.POSTING: feeds.send_posting,
-    feeds.CARD: feeds.send_card,
+    payment_requests.PROMPT: payment_requests.see_through,
+    webhooks.POSTING: webhooks.send_posting,
+    webhooks.CARD: webhooks.send_card,
 }
 
 # Services' callbacks, by the inbox row's channel. Each runs inside the transaction that finishes its row.
-CALLBACKS: Mapping[str, Callable[[dict[str, Any], Clerk], None]] = {**callbacks.CALLBACKS}
+CALLBACKS: Mapping[str, Callable[[dict[str, Any], UnitOfWork], None]] = {**callbacks.CALLBACKS}
 
 # Each sees every transaction of the bot just before it commits.
-LISTENERS: Sequence[Callable[[Clerk], None]] = (feeds.queue_notices,)
+LISTENERS: Sequence[Callable[[UnitOfWork], None]] = (webhooks.queue_notices,)
 
-CHORES: Sequence[Chore] = (expiry.CHORE, tidying.CHORE, payouts.CHORE, *upkeep.CHORES, *daily_chores.CHORES)
+JOBS: Sequence[ScheduledJob] = (
+    expiry.JOB,
+    channel_cleanup.JOB,
+    payouts.JOB,
+    *upkeep.JOBS,
+    *reminder_jobs.JOBS,
+    claim_jobs.JOB,
+    report_jobs.JOB,
+)

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 
 from config.replies import Phrase, has_phrase, say, verbatim
-from graphs.desk import Desk
+from graphs.context import TurnContext
 from graphs.findings import Check, Choice, Filled, Finding, Missing, Refused
 from ledger.drafts import Doubt, Draft
 from ledger.money import LARGEST_SUM, Money, in_whole_cents
@@ -18,9 +18,9 @@ LONGEST_ECHO = 60  # characters of the sender's words that a question repeats
 def needs(*fields: str) -> Check:
     """Ask about whatever is in doubt, and about each of these fields that was not given."""
 
-    def nothing_is_missing(draft: Draft, desk: Desk) -> Iterator[Finding]:
+    def nothing_is_missing(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
         for doubt in draft.doubts:
-            yield Missing(doubt.field, _question(doubt), tuple(_choices(doubt, draft, desk))[:MOST_CHOICES])
+            yield Missing(doubt.field, _question(doubt), tuple(_choices(doubt, draft, ctx))[:MOST_CHOICES])
         for field in fields:
             if is_unsaid(draft, field):
                 yield Missing(field, say(f"ask.{field}"))
@@ -32,28 +32,28 @@ def is_unsaid(draft: Draft, field: str) -> bool:
     return getattr(draft, field) is None and draft.doubt_about(field) is None
 
 
-def known_borrower(draft: Draft, desk: Desk) -> Person | None:
+def known_borrower(draft: Draft, ctx: TurnContext) -> Person | None:
     """The draft's borrower, if there is one whom the sender may see."""
-    borrower = desk.person(draft.borrower) if draft.borrower else None
-    return borrower if borrower and not borrower.is_staff and desk.sender.may_see(borrower) else None
+    borrower = ctx.person(draft.borrower) if draft.borrower else None
+    return borrower if borrower and not borrower.is_staff and ctx.sender.may_see(borrower) else None
 
 
-def borrower_is_theirs(draft: Draft, desk: Desk) -> Iterator[Finding]:
+def borrower_is_theirs(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     """Another branch's borrower is answered like one who does not exist."""
-    if not desk.sender.is_staff:
+    if not ctx.sender.is_staff:
         if is_unsaid(draft, "borrower"):
-            yield Filled({"borrower": desk.sender.id})
-        elif draft.borrower != desk.sender.id:
+            yield Filled({"borrower": ctx.sender.id})
+        elif draft.borrower != ctx.sender.id:
             yield Refused(say("refuse.not_your_loan"))
-    elif draft.borrower and not known_borrower(draft, desk):
+    elif draft.borrower and not known_borrower(draft, ctx):
         yield _doubted(draft, Doubt(field="borrower", kind="unknown", said=draft.borrower))
 
 
-def loan_is_chosen(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    borrower = known_borrower(draft, desk)
-    if borrower is None or (draft.loan is not None and desk.loan(draft).borrower == borrower.id):
+def loan_is_chosen(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    borrower = known_borrower(draft, ctx)
+    if borrower is None or (draft.loan is not None and ctx.loan(draft).borrower == borrower.id):
         return
-    loans = desk.loans_of(borrower.id)
+    loans = ctx.loans_of(borrower.id)
     if not loans:
         yield Refused(say("refuse.no_loan", borrower=borrower))
     elif len(loans) == 1:
@@ -68,8 +68,8 @@ def loan_is_chosen(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Missing("loan", say("ask.loan", borrower=borrower), choices)
 
 
-def currency_is_the_branchs(draft: Draft, desk: Desk) -> Iterator[Finding]:
-    own = currency_for(draft, desk)
+def currency_is_the_branchs(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    own = currency_for(draft, ctx)
     if draft.currency is None:
         if draft.amount is not None and is_unsaid(draft, "currency"):
             yield Filled({"currency": own})
@@ -79,11 +79,11 @@ def currency_is_the_branchs(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Missing("amount", question)
 
 
-def currency_for(draft: Draft, desk: Desk) -> str:
-    return (known_borrower(draft, desk) or desk.sender).country.currency
+def currency_for(draft: Draft, ctx: TurnContext) -> str:
+    return (known_borrower(draft, ctx) or ctx.sender).country.currency
 
 
-def amount_is_money(draft: Draft, desk: Desk) -> Iterator[Finding]:
+def amount_is_money(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if draft.amount is None:
         return
     if not 0 < draft.amount <= LARGEST_SUM or not in_whole_cents(draft.amount):
@@ -92,19 +92,19 @@ def amount_is_money(draft: Draft, desk: Desk) -> Iterator[Finding]:
         yield Missing("amount", say("ask.advance_too_large", advance=f"{draft.advance:f}", amount=f"{draft.amount:f}"))
 
 
-def paid_on_a_past_day(draft: Draft, desk: Desk) -> Iterator[Finding]:
+def paid_on_a_past_day(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if is_unsaid(draft, "date"):
-        yield Filled({"date": desk.today})
-    elif draft.date and draft.date > desk.today:
-        today = Choice(say("common.today"), {"date": desk.today})
+        yield Filled({"date": ctx.today})
+    elif draft.date and draft.date > ctx.today:
+        today = Choice(say("common.today"), {"date": ctx.today})
         yield Missing("date", say("ask.date_in_future", date=draft.date), (today,))
-    elif draft.date and draft.loan is not None and draft.date < (lent_on := desk.loan(draft).terms.disbursed_on):
+    elif draft.date and draft.loan is not None and draft.date < (lent_on := ctx.loan(draft).terms.disbursed_on):
         yield Missing("date", say("ask.date_before_loan", date=draft.date, lent_on=lent_on))
 
 
-def on_day(day: date | None, desk: Desk) -> Phrase:
+def on_day(day: date | None, ctx: TurnContext) -> Phrase:
     """A card can be read tomorrow, so even today comes with its date."""
-    return say("common.today_on" if day == desk.today else "common.on_day", day=day)
+    return say("common.today_on" if day == ctx.today else "common.on_day", day=day)
 
 
 def _doubted(draft: Draft, doubt: Doubt) -> Filled:
@@ -121,12 +121,12 @@ def _question(doubt: Doubt) -> Phrase:
     return say(key, said=doubt.said[:LONGEST_ECHO])
 
 
-def _choices(doubt: Doubt, draft: Draft, desk: Desk) -> Iterator[Choice]:
-    currency = currency_for(draft, desk)
+def _choices(doubt: Doubt, draft: Draft, ctx: TurnContext) -> Iterator[Choice]:
+    currency = currency_for(draft, ctx)
     if doubt.kind in ("instalment", "balance") and draft.loan is not None:
-        position = desk.position(desk.loan(draft))
+        position = ctx.position(ctx.loan(draft))
         oldest = position.money(position.oldest_unpaid.total if position.oldest_unpaid else 0)
-        first = desk.loan(draft).instalments[0]
+        first = ctx.loan(draft).instalments[0]
         usual = position.money(first.principal + first.interest)
         owed = [oldest, min(usual, position.outstanding), position.due_now]
         figures = [position.outstanding] if doubt.kind == "balance" else sorted(owed)
@@ -137,7 +137,7 @@ def _choices(doubt: Doubt, draft: Draft, desk: Desk) -> Iterator[Choice]:
         return
     for value in doubt.choices[:MOST_CHOICES]:
         match doubt.field:
-            case "borrower" if (person := desk.person(value)) and desk.sender.may_see(person):
+            case "borrower" if (person := ctx.person(value)) and ctx.sender.may_see(person):
                 yield Choice(verbatim(person), {"borrower": person.id})
             case "amount" if in_whole_cents(Decimal(value)):
                 yield Choice(verbatim(Money.of(value, currency)), {"amount": Decimal(value)})

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from config.replies import Phrase
-from graphs.desk import Desk
+from graphs.context import TurnContext
 from ledger.drafts import Draft
 
 
@@ -68,4 +68,4 @@ class NeedsApproval:
 
 
 Finding = Filled | Missing | Refused | Caution | NeedsApproval
-Check = Callable[[Draft, Desk], Iterable[Finding]]
+Check = Callable[[Draft, TurnContext], Iterable[Finding]]

@@ -6,11 +6,11 @@ import pytest
 from hypothesis import settings
 from sqlalchemy import make_url
 
-from bot.demo import book
-from bot.logs import set_up_logs
+from bot.cli.demo import book
+from bot.core.logs import set_up_logs
 from config.settings import Settings
 from ledger.store.checkpoints import set_up_checkpoints
-from ledger.store.opening import create_book
+from ledger.store.maintenance.opening import create_book
 from tests.lender import NOW, Lender
 from tests.postgres import new_database
 

@@ -9,16 +9,18 @@ from pathlib import Path
 
 from bot import registry
 from bot.app import App
-from bot.demo.book import DEMO_SETTINGS
+from bot.cli.demo.book import DEMO_SETTINGS
+from bot.cli.terminal.dry_run import SetClock
+from bot.cli.terminal.lines import Line, send
 from bot.messages import Answer
-from bot.terminal.lines import Line, send
-from bot.terminal.rehearsal import SetClock
 from config.settings import Settings
-from ledger.store import audit, loans, payments
+from ledger.store.auditing import audit
+from ledger.store.auditing.verify import faults
 from ledger.store.checkpoints import HeldSaver
 from ledger.store.database import Database
-from ledger.store.opening import open_book
-from ledger.store.verify import faults
+from ledger.store.gateways import payments
+from ledger.store.lending import loans
+from ledger.store.maintenance.opening import open_book
 
 NOW = datetime(2026, 3, 11, 7, tzinfo=UTC)  # 10:00 in Nairobi
 HESABU = str(Path(sys.executable).with_name("hesabu"))
@@ -53,15 +55,15 @@ class Lender:
     def wait(self, **time):
         self.clock.now += timedelta(**time)
 
-    def do_chores(self):
-        """Run every chore once, and give the letters that they wrote."""
-        letters = []
-        self.app.before_commit.append(lambda clerk: letters.extend(letter.public() for letter in clerk.letters))
-        for chore in registry.CHORES:
-            chore.run(self.app)
+    def run_scheduled_jobs(self):
+        """Run every chore once, and give the messages that they wrote."""
+        messages = []
+        self.app.before_commit.append(lambda uow: messages.extend(outgoing.public() for outgoing in uow.messages))
+        for scheduled in registry.JOBS:
+            scheduled.run(self.app)
         self.app.before_commit.pop()
-        self.replies += letters
-        return letters
+        self.replies += messages
+        return messages
 
     def say(self, who, text=None, **line) -> Answer:
         answer = send(self.app, Line.model_validate({"as": who, "text": text, **line}))

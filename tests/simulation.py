@@ -5,10 +5,12 @@ import random
 from collections import Counter
 from decimal import Decimal
 
-from bot.money.reconciling import Reconciler, book_from
-from bot.money.statement import read_statement
-from bot.sheets import Habits
-from ledger.store import confirmations, loans, proposals
+from bot.features.payments.incoming.reconciliation import Reconciler, book_from
+from bot.features.payments.incoming.statement import read_statement
+from bot.spreadsheets import Conventions
+from ledger.store import proposals
+from ledger.store.gateways import confirmations
+from ledger.store.lending import loans
 from tests.servers.gateway import BUSY, CRASH, SILENCE
 from tests.servers.mishaps import HANG_UP
 
@@ -125,7 +127,7 @@ class Simulation:
             rows = [(one.code, one.day, one.amount, one.party) for one in self.gateway.record if one.amount > 0]
             csv.writer(file).writerows([("Receipt No.", "Completion Time", "Paid In", "A/C No."), *rows])
         reconciler = Reconciler(app.db, self.gateway.name, self.place["currency"], app.clock().date())
-        found = reconciler.compare(read_statement(path, Habits()))
+        found = reconciler.compare(read_statement(path, Conventions()))
         assert [one for one in found.mismatches if one.kind == "different"] == []
         book_from(app, found, "cli")
         self.met["taken from the statement"] += len(found.missing) + len(found.unconfirmed)

@@ -52,7 +52,7 @@ class Stage:
             self.heard(found[1], self.lender.say(found[1], found[2]))
         elif found := re.fullmatch(r"-- (\d+) (minute|hour|day)s? later --", line):
             self.lender.wait(**{f"{found[2]}s": int(found[1])})
-            self.replies = self.lender.do_chores()
+            self.replies = self.lender.run_scheduled_jobs()
         elif found := re.fullmatch(r"-- (?:restart|set (.*)) --", line):
             self.lender.restart(**tomllib.loads(found[1] or ""))
         elif line.startswith("= "):

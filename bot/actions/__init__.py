@@ -1,1 +1,1 @@
-"""What the bot can be asked to do. An action checks a draft, words its card, and performs it."""
+"""What an action is, and the catalogue of them."""

@@ -1,24 +1,21 @@
-from __future__ import annotations
+"""The base class of everything that the bot can be asked to do."""
 
 from abc import ABC, abstractmethod
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
-from bot.clerk import Clerk
-from graphs.desk import Desk
-from graphs.vetting import ActionRules
+from bot.actions.context import FeatureContext
+from bot.core.unit_of_work import UnitOfWork
+from graphs.context import TurnContext
+from graphs.conversation.validation import ActionRules
 from ledger.drafts import Draft
-
-if TYPE_CHECKING:
-    from bot.app import App
 
 
 class Action(ActionRules, ABC):
     runs_first: ClassVar[bool] = False
-    menu: ClassVar[str | None] = None  # its command in the chat app's menu, described by the phrase `menu.<command>`
 
-    def __init__(self, app: App) -> None:
+    def __init__(self, app: FeatureContext) -> None:
         self.app = app
 
     @abstractmethod
-    def perform(self, draft: Draft, desk: Desk, clerk: Clerk) -> Draft | None:
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft | None:
         """Runs in the turn's transaction, once the checks pass again. It may return the draft that undoes it."""

@@ -9,8 +9,9 @@ from typing import Any
 
 from bot.actions.base import Action
 from config.commands.words import after, mentions, words
+from config.compatibility import formerly
 from graphs import reading
-from graphs.desk import Desk
+from graphs.context import TurnContext
 from graphs.findings import Caution, Finding
 from graphs.reading.note import Note, Span
 from ledger.drafts import Doubt, Draft
@@ -20,7 +21,7 @@ _WORD = re.compile(r"(?:\w|[\u0900-\u0963])+")
 _FIGURE = re.compile(r"(?<![\w.,/])\d{1,7}(?![\w%/]|[.,]\d)")
 
 
-class Command(Action):
+class CommandAction(Action):
     before_answers = True
 
     def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
@@ -28,13 +29,17 @@ class Command(Action):
         return None
 
 
-def always_a_card(draft: Draft, desk: Desk) -> Iterator[Finding]:
+Command = CommandAction  # its released name
+
+
+@formerly(desk="ctx")
+def always_a_card(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     yield Caution(draft.type)
 
 
-def colleague(name: str, desk: Desk) -> Person | None:
-    person = desk.person(name)
-    return person if person and person.is_staff and desk.sender.may_see(person) else None
+def colleague(name: str, ctx: TurnContext) -> Person | None:
+    person = ctx.person(name)
+    return person if person and person.is_staff and ctx.sender.may_see(person) else None
 
 
 def blanked(text: str, stretches: Iterable[tuple[int, int]]) -> str:

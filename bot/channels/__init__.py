@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from bot.channels.base import Channel
-    from bot.office import Office
+    from bot.core.context import AppContext
 
 # The setting that turns each on, and its class. Only those in use are imported.
 CHANNELS = {
@@ -17,15 +17,15 @@ CHANNELS = {
 }
 
 
-def configured_channels(office: Office) -> dict[str, Channel]:
-    return {name: open_channel(office, name) for name in CHANNELS if is_configured(office, name)}
+def configured_channels(app: AppContext) -> dict[str, Channel]:
+    return {name: open_channel(app, name) for name in CHANNELS if is_configured(app, name)}
 
 
-def is_configured(office: Office, name: str) -> bool:
-    return bool(getattr(getattr(office.settings, name), CHANNELS[name][0]))
+def is_configured(app: AppContext, name: str) -> bool:
+    return bool(getattr(getattr(app.settings, name), CHANNELS[name][0]))
 
 
-def open_channel(office: Office, name: str) -> Channel:
+def open_channel(app: AppContext, name: str) -> Channel:
     """Raises `UserError` where it is only half set up."""
-    channel: Channel = pkgutil.resolve_name(CHANNELS[name][1])(office)
+    channel: Channel = pkgutil.resolve_name(CHANNELS[name][1])(app)
     return channel

@@ -10,18 +10,19 @@ from typing import TYPE_CHECKING, ClassVar
 import structlog
 
 from bot.media.refusal import Unreadable
-from bot.messages import Letter, Media, Purpose
+from bot.messages import Media, OutgoingMessage, Purpose
+from config.compatibility import formerly
 from config.errors import UserError
 from config.replies import DEFAULT_LANGUAGE
 from config.settings import PREFIX
 from config.settings.section import Section
 from ledger.people import Person
-from ledger.store import people
+from ledger.store.identity import people
 
 if TYPE_CHECKING:
     from fastapi import APIRouter
 
-    from bot.office import Office
+    from bot.core.context import AppContext
 
 MOST_COURTESIES = 200  # under way at once
 COURTESY_GRACE_S = 1
@@ -59,8 +60,9 @@ class Channel(ABC):
     name: ClassVar[str]
     is_last_resort: ClassVar[bool] = False  # for anything but a reply, every other channel is tried first
 
-    def __init__(self, office: Office) -> None:
-        self.office = office
+    @formerly(office="app")
+    def __init__(self, app: AppContext) -> None:
+        self.app = self.office = app  # `office` is its released name
         self._courtesies: set[asyncio.Task[None]] = set()
 
     def routes(self) -> APIRouter | None:
@@ -85,11 +87,11 @@ class Channel(ABC):
         return None
 
     @abstractmethod
-    async def parts(self, address: str, letter: Letter) -> Sequence[Letter]:
+    async def parts(self, address: str, outgoing: OutgoingMessage) -> Sequence[OutgoingMessage]:
         """The letter, cut to the service's limits. May raise `TryElsewhere`."""
 
     @abstractmethod
-    async def send(self, address: str, part: Letter) -> str:
+    async def send(self, address: str, part: OutgoingMessage) -> str:
         """The service's id for the message. Raises `TryLater`, `TryElsewhere` or `Unreachable`."""
 
     def remove_buttons(self, message_id: str) -> None:  # noqa: B027
@@ -103,8 +105,8 @@ class Channel(ABC):
     async def check(self) -> str:
         """For `hesabu doctor`: a line on what works, or a `UserError` that says what to fix."""
 
-    def language_of(self, letter: Letter) -> str:
-        return people.get(self.office.db, letter.to).language if letter.to else DEFAULT_LANGUAGE
+    def language_of(self, outgoing: OutgoingMessage) -> str:
+        return people.get(self.app.db, outgoing.to).language if outgoing.to else DEFAULT_LANGUAGE
 
     def as_a_courtesy(self, what: str, call: Callable[[], Awaitable[object]]) -> None:
         """Make a call that nothing depends on, without waiting for it."""

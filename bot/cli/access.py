@@ -17,13 +17,13 @@ commands.add_typer(key_commands, name="key")
 @key_commands.command("add")
 def add_key(who: str, label: Annotated[str, typer.Option(help="What it is for.")] = "") -> None:
     """Make an API key that acts as this person."""
-    from bot import access
-    from bot.office import open_office
+    from bot.core.context import open_context
+    from bot.features.staff import access
 
-    with open_office() as office:
-        person = office.person(who)
-        with office.clerk(CLI) as clerk:
-            key = access.add_key(clerk, person, label)
+    with open_context() as app:
+        person = app.person(who)
+        with app.unit_of_work(CLI) as uow:
+            key = access.add_key(uow, person, label)
     show(f"Key {key.number} acts as {person}. It is shown only this once:")
     show(key.secret)
 
@@ -31,11 +31,11 @@ def add_key(who: str, label: Annotated[str, typer.Option(help="What it is for.")
 @key_commands.command("list")
 def list_keys(as_json: AsJson = False) -> None:
     """The keys that work, without their secrets."""
-    from bot.office import open_office
-    from ledger.store import passes
+    from bot.core.context import open_context
+    from ledger.store.identity import credentials
 
-    with open_office() as office:
-        keys = passes.keys(office.db)
+    with open_context() as app:
+        keys = credentials.keys(app.db)
     if as_json:
         for key in keys:
             show_json(key._asdict() | {"made_at": key.made_at.isoformat(timespec="seconds")})
@@ -48,23 +48,23 @@ def list_keys(as_json: AsJson = False) -> None:
 @key_commands.command("revoke")
 def revoke_key(number: Annotated[int, typer.Argument(help="As `hesabu key list` gives it.")]) -> None:
     """Stop a key from working, at once."""
-    from bot import access
-    from bot.office import open_office
+    from bot.core.context import open_context
+    from bot.features.staff import access
 
-    with open_office() as office, office.clerk(CLI) as clerk:
-        key = access.revoke_key(clerk, number)
+    with open_context() as app, app.unit_of_work(CLI) as uow:
+        key = access.revoke_key(uow, number)
     show(f"Key {key.number}, which acted as {key.person}, is revoked.")
 
 
 @commands.command()
 def console(who: str, port: Port = 8000) -> None:
     """Make a single-use link that signs a staff member in to the console."""
-    from bot import access
-    from bot.office import open_office
+    from bot.core.context import open_context
+    from bot.features.staff import access
 
-    with open_office() as office:
-        person = office.person(who)
-        with office.clerk(CLI) as clerk:
-            link = access.sign_in_link(clerk, person, office.settings.web.public_url or f"http://127.0.0.1:{port}")
+    with open_context() as app:
+        person = app.person(who)
+        with app.unit_of_work(CLI) as uow:
+            link = access.sign_in_link(uow, person, app.settings.web.public_url or f"http://127.0.0.1:{port}")
     show(f"For {person}, to open within {access.LINK_MINUTES} minutes, while `hesabu serve` runs:")
     show(link)

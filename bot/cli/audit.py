@@ -28,8 +28,9 @@ def tail(
     as_json: AsJson = False,
 ) -> None:
     """The newest rows."""
-    from bot.office import open_office
-    from ledger.store import audit, people
+    from bot.core.context import open_context
+    from ledger.store.auditing import audit
+    from ledger.store.identity import people
 
     def print_row(row: Any) -> None:
         if as_json:
@@ -37,17 +38,17 @@ def tail(
         else:
             show(readable(audit.public(row)))
 
-    with open_office() as office, suppress(KeyboardInterrupt):
-        known = people.find(office.db, person) if person else None
+    with open_context() as app, suppress(KeyboardInterrupt):
+        known = people.find(app.db, person) if person else None
         conditions = audit.matching(known.id if known else person, borrower, event)
-        with office.db.snapshot() as snapshot:
+        with app.db.snapshot() as snapshot:
             seq, _ = audit.head(snapshot)
             rows = audit.last(snapshot, count, *conditions)
         for row in rows:
             print_row(row)
         while follow:
             time.sleep(FOLLOW_EVERY_S)
-            for row in audit.after(office.db, seq, *conditions):
+            for row in audit.after(app.db, seq, *conditions):
                 print_row(row)
                 seq = row["seq"]
 
@@ -62,13 +63,13 @@ def readable(row: dict[str, Any]) -> str:
 @audit_commands.command()
 def verify() -> None:
     """Check the hash chain, that the journal balances, and that the loans agree with it."""
-    from bot.office import open_office
-    from ledger.store import audit
-    from ledger.store.verify import faults
+    from bot.core.context import open_context
+    from ledger.store.auditing import audit
+    from ledger.store.auditing.verify import faults
 
-    with open_office() as office:
-        if found := faults(office.db):
+    with open_context() as app:
+        if found := faults(app.db):
             raise UserError("\n".join(f"Not sound: {fault}." for fault in found))
-        rows, last_hash = audit.head(office.db)
+        rows, last_hash = audit.head(app.db)
     show(f"Sound: the chain of {rows:,} audit rows holds, the journal balances, and the loans agree with it.")
     show(f"Last hash: {last_hash}")

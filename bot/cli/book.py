@@ -25,17 +25,17 @@ def show_loan(
     as_json: AsJson = False,
 ) -> None:
     """A borrower's schedule and repayments."""
-    from bot.office import open_office
-    from bot.views import loan_view
-    from ledger.store import loans
+    from bot.core.context import open_context
+    from bot.features.reports.views import loan_view
+    from ledger.store.lending import loans
 
-    with open_office() as office:
-        person = office.person(borrower)
-        theirs = loans.of_borrower(office.db, person.id)
-        chosen = [loan for loan in theirs if loan.id == number] if number else loans.current(office.db, person.id)
+    with open_context() as app:
+        person = app.person(borrower)
+        theirs = loans.of_borrower(app.db, person.id)
+        chosen = [loan for loan in theirs if loan.id == number] if number else loans.current(app.db, person.id)
         if not chosen:
             raise UserError(f"{person} has no such loan.")
-        view = loan_view(person, chosen[-1], person.day_of(office.clock()))
+        view = loan_view(person, chosen[-1], person.day_of(app.clock()))
     view["loans"] = [loan.id for loan in theirs]
     if as_json:
         show_json(view)
@@ -52,12 +52,12 @@ def show_loan(
 @payment_commands.command("list")
 def list_payments(as_json: AsJson = False) -> None:
     """Every payment, oldest first."""
-    from bot.office import open_office
-    from bot.views import payment_view
-    from ledger.store import payments
+    from bot.core.context import open_context
+    from bot.features.reports.views import payment_view
+    from ledger.store.gateways import payments
 
-    with open_office() as office:
-        views = [payment_view(payment) for payment in payments.where(office.db)]
+    with open_context() as app:
+        views = [payment_view(payment) for payment in payments.where(app.db)]
     for view in views:
         if as_json:
             show_json(view)

@@ -19,11 +19,11 @@ def chat(
     """Talk to the bot from the terminal, as a person or as a program."""
     if jsonl == (who is not None):
         raise UserError("Give either --as WHO or --jsonl.")
-    from bot.terminal.jsonl import answer_lines
-    from bot.terminal.prompt import Prompt
-    from bot.terminal.rehearsal import open_rehearsal
+    from bot.cli.terminal.dry_run import open_dry_run
+    from bot.cli.terminal.jsonl import answer_lines
+    from bot.cli.terminal.prompt import Prompt
 
-    with open_rehearsal() if dry_run else open_app() as app:
+    with open_dry_run() if dry_run else open_app() as app:
         if who is None:
             answer_lines(app)
         else:

@@ -12,7 +12,7 @@ commands = typer.Typer()
 def doctor() -> None:
     """Check the book and each channel, gateway, model and extra, and say what to fix."""
     from bot.cli.running import open_app
-    from bot.operations.checkup import examine
+    from bot.doctor import examine
 
     faults = 0
     with open_app() as app:

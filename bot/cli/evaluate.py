@@ -27,16 +27,16 @@ def evaluate(
     from rich.console import Console
     from rich.progress import track
 
-    from bot.evaluation.cases import read_cases
-    from bot.evaluation.scoring import figures, figures_by_tag
-    from bot.evaluation.trial import CASES_DAY, Trial
-    from bot.terminal.rehearsal import open_rehearsal
+    from bot.cli.evaluation.cases import read_cases
+    from bot.cli.evaluation.runner import CASES_DAY, EvaluationRun
+    from bot.cli.evaluation.scoring import figures, figures_by_tag
+    from bot.cli.terminal.dry_run import open_dry_run
 
     cases = read_cases(file)
-    with open_rehearsal() as app:
+    with open_dry_run() as app:
         if compare and app.model is None:
             raise UserError("--compare needs a model. Set HESABU_MODEL__NAME.")
-        trial = Trial(app, day.date() if day else CASES_DAY)
+        trial = EvaluationRun(app, day.date() if day else CASES_DAY)
         readers = trial.readers() if compare else {"all": trial.as_set_up}
         progress = Console(stderr=True)
         runs = {name: list(map(read, track(cases, name, console=progress))) for name, read in readers.items()}

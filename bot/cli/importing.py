@@ -58,24 +58,24 @@ def import_sheets(
     sheet: Sheet = None,
 ) -> None:
     """Load loans and past repayments, all or nothing. Loading the same again adds nothing."""
-    from bot.importing import files, summary
-    from bot.importing.moving_in import Choices, MovingIn
-    from bot.office import open_office
-    from bot.sheets import Habits
+    from bot.core.context import open_context
+    from bot.features.importing import files, summary
+    from bot.features.importing.importer import Choices, Importer
+    from bot.spreadsheets import Conventions
     from config.countries import COUNTRIES
-    from ledger.store import milestones
+    from ledger.store.accounting import milestones
 
     if country and country.upper() not in COUNTRIES:
         raise UserError(f"--country must be {' or '.join(COUNTRIES)}.")
     choices = Choices(country and country.upper(), rates, iso_date(as_of) if as_of else None, paid_so_far)
-    habits = Habits(dates, decimal, encoding, sheet, files.stated_headings(column or []))
-    with open_office() as office, fewer_sweeps(), progress_bar() as progress:
-        tables = files.read(file, repayments, habits, progress)
-        with suppress(_DryRunOver), office.clerk(CLI) as clerk:
-            outcome = MovingIn(clerk, choices, progress).load(*tables)
+    conventions = Conventions(dates, decimal, encoding, sheet, files.stated_headings(column or []))
+    with open_context() as app, fewer_sweeps(), progress_bar() as progress:
+        tables = files.read(file, repayments, conventions, progress)
+        with suppress(_DryRunOver), app.unit_of_work(CLI) as uow:
+            outcome = Importer(uow, choices, progress).load(*tables)
             if dry_run:
                 raise _DryRunOver
-        is_live = milestones.day_of(office.db, "went_live") is not None
+        is_live = milestones.day_of(app.db, "went_live") is not None
     outcome.remarks[:0] = [remark for table in tables if table for remark in table.remarks]
     show("\n".join(summary.of_import(outcome, is_dry_run=dry_run)))
     if not is_live and not dry_run:
@@ -85,17 +85,17 @@ def import_sheets(
 @commands.command("go-live")
 def go_live(dry_run: DryRun = False) -> None:
     """Start reminders and late fees, once the book is loaded and checked."""
-    from bot.importing import going_live, summary
-    from bot.office import open_office
-    from ledger.store import milestones
+    from bot.core.context import open_context
+    from bot.features.importing import going_live, summary
+    from ledger.store.accounting import milestones
 
-    with open_office() as office:
-        if since := milestones.day_of(office.db, "went_live"):
+    with open_context() as app:
+        if since := milestones.day_of(app.db, "went_live"):
             show(f"The book has been live since {since}.")
             return
-        with suppress(_DryRunOver), office.clerk(CLI) as clerk:
-            products = going_live.go_live(clerk)
-            late = going_live.late_loans(clerk)
+        with suppress(_DryRunOver), app.unit_of_work(CLI) as uow:
+            products = going_live.go_live(uow)
+            late = going_live.late_loans(uow)
             if dry_run:
                 raise _DryRunOver
     for product in products:
@@ -109,7 +109,7 @@ def go_live(dry_run: DryRun = False) -> None:
 
 
 def iso_date(text: str) -> date:
-    from bot.sheets.dates import YEARS
+    from bot.spreadsheets.dates import YEARS
 
     with suppress(ValueError):
         if (day := date.fromisoformat(text)).year in YEARS:

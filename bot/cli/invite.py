@@ -27,28 +27,28 @@ def invite(
     ] = None,
 ) -> None:
     """Make single-use codes, which their owners send to the bot as /start CODE."""
-    from bot.duties import staffing
-    from bot.invites import batch
-    from bot.invites.links import Chats
-    from bot.office import open_office
-    from bot.reports.periods import scope_of
-    from ledger.store.accounts import INVITE_LIFETIME
+    from bot.core.context import open_context
+    from bot.features.reports.periods import scope_of
+    from bot.features.staff import staffing
+    from bot.features.staff.invites import batch
+    from bot.features.staff.invites.links import Chats
+    from ledger.store.identity.accounts import INVITE_LIFETIME
 
     if bool(who) == any((everyone, branch, officer, group, staff)):
         raise UserError("Name one person, or else choose many with --all, --branch, --officer, --group or --staff.")
-    with open_office() as office:
+    with open_context() as app:
         if who:
-            chosen = [office.person(who)]
+            chosen = [app.person(who)]
         else:
-            chosen = batch.choose(office.db, scope_of(office.db, branch, officer), group, staff=staff, again=again)
-        chats = Chats.of(office.settings, may_ask_telegram=bool(output or not who))
+            chosen = batch.choose(app.db, scope_of(app.db, branch, officer), group, staff=staff, again=again)
+        chats = Chats.of(app.settings, may_ask_telegram=bool(output or not who))
         if output:
             batch.check_output(output, chats, len(chosen))
-        with office.clerk(CLI) as clerk:
-            invites = [batch.Invite(person, staffing.invite(clerk, person)) for person in chosen]
-    good_until = chosen[0].day_of(clerk.now + INVITE_LIFETIME - timedelta(days=1))  # the last whole day
+        with app.unit_of_work(CLI) as uow:
+            invites = [batch.Invite(person, staffing.invite(uow, person)) for person in chosen]
+    good_until = chosen[0].day_of(uow.now + INVITE_LIFETIME - timedelta(days=1))  # the last whole day
     if output:
-        batch.save(output, invites, chats, good_until, office.settings.lender.name)
+        batch.save(output, invites, chats, good_until, app.settings.lender.name)
         show(f"Invites written to {output}: {len(invites):,}. Keep the file private: each opens an account.")
     elif who:
         show(f"For {chosen[0]}, to send to the bot within a week as /start CODE:")

@@ -14,8 +14,8 @@ from bot.cli.staff import CLI
 from config.errors import UserError
 
 if TYPE_CHECKING:
-    from bot.money.reconciling import Comparison, Mismatch
-    from bot.office import Office
+    from bot.core.context import AppContext
+    from bot.features.payments.incoming.reconciliation import Comparison, Mismatch
 
 commands = typer.Typer()
 paybill_commands = typer.Typer(help="The M-Pesa paybill.", no_args_is_help=True)
@@ -49,24 +49,25 @@ def reconcile(
     as_json: AsJson = False,
 ) -> None:
     """List what a statement and the book disagree on. Without --book, nothing changes."""
+    from bot.core.context import open_context
+    from bot.features.payments import webhooks
+    from bot.features.payments.incoming import reconciliation, statement
     from bot.gateways import GATEWAYS
-    from bot.gateways.wire import day_in
-    from bot.money import feeds, reconciling, statement
-    from bot.office import open_office
-    from bot.sheets import Habits
+    from bot.gateways.http import day_in
+    from bot.spreadsheets import Conventions
 
     if source not in (None, "bank", *GATEWAYS):
         raise UserError(f"--gateway is one of: {', '.join(GATEWAYS)}, bank.")
-    read = statement.read_statement(file, Habits(dates, decimal, encoding, sheet, _headings(column or [])))
+    read = statement.read_statement(file, Conventions(dates, decimal, encoding, sheet, _headings(column or [])))
     gateway = source or ("daraja" if read.is_mpesa and currency != "INR" else "bank")
-    with open_office() as office:
-        in_currency = _currency(office, gateway, read.currencies | ({currency} if currency else set()))
-        today = day_in(in_currency, office.clock())
-        found = reconciling.Reconciler(office.db, gateway, in_currency, today).compare(read)
+    with open_context() as app:
+        in_currency = _currency(app, gateway, read.currencies | ({currency} if currency else set()))
+        today = day_in(in_currency, app.clock())
+        found = reconciliation.Reconciler(app.db, gateway, in_currency, today).compare(read)
         outcome = None
         if book:
-            office.before_commit.append(feeds.queue_notices)
-            outcome = reconciling.book_from(office, found, CLI)
+            app.before_commit.append(webhooks.queue_notices)
+            outcome = reconciliation.book_from(app, found, CLI)
     for remark in read.remarks:
         warn(remark)
     if as_json:
@@ -88,16 +89,16 @@ def reconcile(
 @paybill_commands.command("register")
 def register_paybill() -> None:
     """Tell M-Pesa where to send confirmations. In production it takes this once."""
+    from bot.core.context import open_context
     from bot.gateways.daraja import Daraja
-    from bot.office import open_office
 
-    with open_office() as office:
-        Daraja(office).register_paybill()
-        show(f"M-Pesa will confirm payments to {office.settings.daraja.shortcode} at {office.settings.web.public_url}.")
+    with open_context() as app:
+        Daraja(app).register_paybill()
+        show(f"M-Pesa will confirm payments to {app.settings.daraja.shortcode} at {app.settings.web.public_url}.")
 
 
 def _headings(pairs: list[str]) -> dict[str, str]:
-    from bot.money.statement import COLUMNS
+    from bot.features.payments.incoming.statement import COLUMNS
 
     names = [column.name for column in COLUMNS]
     stated = {name: heading for name, _, heading in (pair.partition("=") for pair in pairs)}
@@ -106,14 +107,14 @@ def _headings(pairs: list[str]) -> dict[str, str]:
     return stated
 
 
-def _currency(office: Office, gateway: str, named: set[str]) -> str:
+def _currency(app: AppContext, gateway: str, named: set[str]) -> str:
     from bot.gateways import GATEWAYS
     from config.countries import COUNTRIES
-    from ledger.store import people
+    from ledger.store.identity import people
 
     if reach := GATEWAYS[gateway].reach if gateway in GATEWAYS else None:
         named = named | {reach.currency}
-    possible = named or {COUNTRIES[country].currency for country in people.countries_of_branches(office.db).values()}
+    possible = named or {COUNTRIES[country].currency for country in people.countries_of_branches(app.db).values()}
     if len(named) > 1:
         raise UserError("The statement's sums, --currency and --gateway do not agree on one currency.")
     if len(possible) != 1:

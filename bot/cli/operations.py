@@ -16,19 +16,19 @@ def backup(
     file: Annotated[Path | None, typer.Argument(help="The default is a new file in the backup folder.")] = None,
 ) -> None:
     """Copy the book to one file. Safe while the bot runs."""
-    from bot.office import open_office
-    from bot.operations.backups import back_up
+    from bot.core.context import open_context
+    from bot.features.maintenance.backups import back_up
 
     if file and file.exists():
         raise UserError(f"{file} exists already. Name a new file.")
-    with open_office() as office:
-        show(back_up(office, file))
+    with open_context() as app:
+        show(back_up(app, file))
 
 
 @commands.command()
 def restore(file: Path) -> None:
     """Put a backup in the book's place. Its open cards are voided, and its unsent payouts held."""
-    from bot.operations import backups
+    from bot.features.maintenance import backups
     from config.settings import load_settings
 
     aside = backups.restore(load_settings(), file)
@@ -41,7 +41,7 @@ def move_to_postgres(
     url: Annotated[str, typer.Argument(help="An empty database: postgresql://user@host/name")],
 ) -> None:
     """Move a SQLite book to PostgreSQL, open cards included."""
-    from bot.operations import backups
+    from bot.features.maintenance import backups
     from config.settings import load_settings
 
     aside = backups.move_to_postgres(load_settings(), url)
@@ -51,10 +51,10 @@ def move_to_postgres(
 @commands.command()
 def erase() -> None:
     """Erase message text that is older than operations.erase_after_days, unless it is disputed."""
-    from bot.chores.upkeep import erase_old_words
-    from bot.office import open_office
+    from bot.core.context import open_context
+    from bot.features.maintenance.upkeep import erase_old_words
 
-    with open_office() as office:
-        if office.settings.operations.erase_after_days is None:
+    with open_context() as app:
+        if app.settings.operations.erase_after_days is None:
             raise UserError("Say how long words are kept, with HESABU_OPERATIONS__ERASE_AFTER_DAYS.")
-        show(f"Erased the words of {erase_old_words(office):,} rows.")
+        show(f"Erased the words of {erase_old_words(app):,} rows.")

@@ -10,7 +10,7 @@ from bot.cli.staff import CLI
 from config.errors import UserError
 
 if TYPE_CHECKING:
-    from bot.office import Office
+    from bot.core.context import AppContext
     from graphs.policy.passages import Audience, Passage
 
 commands = typer.Typer()
@@ -25,15 +25,15 @@ def add(
     staff_only: Annotated[bool, typer.Option("--staff-only", "--staff", help="Never show them to borrowers.")] = False,
 ) -> None:
     """Copy documents into the policies folder. One of the same name and branch is replaced."""
-    from bot.office import open_office
+    from bot.core.context import open_context
     from graphs.policy.passages import Audience
 
     faults = []
-    with open_office() as office:
-        audience = Audience(staff_only, branch and _known_branch(office, branch))
+    with open_context() as app:
+        audience = Audience(staff_only, branch and _known_branch(app, branch))
         for source in files:
             try:
-                _add(office, source, audience)
+                _add(app, source, audience)
             except UserError as error:
                 faults.append(f"{source} was not added: {error}.")
     if faults:
@@ -45,13 +45,13 @@ def list_documents(
     sections: Annotated[bool, typer.Option("--sections", help="Show each passage's heading.")] = False,
 ) -> None:
     """Every document, who it is for, and why any cannot be read."""
-    from bot.office import open_office
-    from graphs.policy.shelf import FOLDER, Shelf
-    from ledger.store import people
+    from bot.core.context import open_context
+    from graphs.policy.index import FOLDER, PolicyIndex
+    from ledger.store.identity import people
 
-    with open_office() as office:
-        entries = Shelf(office.settings.home / FOLDER).entries()
-        branches = {name.casefold() for name in people.countries_of_branches(office.db)}
+    with open_context() as app:
+        entries = PolicyIndex(app.settings.home / FOLDER).entries()
+        branches = {name.casefold() for name in people.countries_of_branches(app.db)}
     passages = [passage for entry in entries for passage in entry.passages]
     if not entries:
         show("There are no policy documents yet. Add one: hesabu policy add FILE")
@@ -74,11 +74,11 @@ def list_documents(
 @policy_commands.command()
 def remove(name: Annotated[str, typer.Argument(help="As `hesabu policy list` shows it, or the file's name.")]) -> None:
     """Delete a document from the policies folder."""
-    from bot.office import open_office
-    from graphs.policy.shelf import FOLDER, files_in
+    from bot.core.context import open_context
+    from graphs.policy.index import FOLDER, files_in
 
-    with open_office() as office:
-        folder = office.settings.home / FOLDER
+    with open_context() as app:
+        folder = app.settings.home / FOLDER
         files = files_in(folder)
         named = [file for file in files if str(file) == name] or [
             file for file in files if name in (file.name, file.stem)
@@ -87,18 +87,18 @@ def remove(name: Annotated[str, typer.Argument(help="As `hesabu policy list` sho
             raise UserError(f"There is no policy document called {name}. See: hesabu policy list")
         if len(named) > 1:
             raise UserError(f"{name} could be {' or '.join(map(str, named))}. Give one of those.")
-        with office.clerk(CLI) as clerk:
-            clerk.trail.record("policy_removed", file=str(named[0]))
+        with app.unit_of_work(CLI) as uow:
+            uow.trail.record("policy_removed", file=str(named[0]))
             (folder / named[0]).unlink()
     show(f"Removed {named[0]}.")
 
 
-def _add(office: "Office", source: Path, audience: "Audience") -> None:
+def _add(app: "AppContext", source: Path, audience: "Audience") -> None:
     from graphs.policy.documents import read_document
+    from graphs.policy.index import FOLDER, is_litter
     from graphs.policy.passages import Audience, passages_of
-    from graphs.policy.shelf import FOLDER, is_litter
 
-    folder, file = office.settings.home / FOLDER, audience.folder / source.name
+    folder, file = app.settings.home / FOLDER, audience.folder / source.name
     passages = passages_of(file, read_document(source))
     if is_litter(PurePosixPath(source.name)):
         raise UserError("its name is that of a hidden or temporary file; rename it")
@@ -110,17 +110,17 @@ def _add(office: "Office", source: Path, audience: "Audience") -> None:
     unfinished = (folder / file).with_name(".adding")  # hidden, so that the bot never reads half a file
     unfinished.parent.mkdir(parents=True, exist_ok=True)
     unfinished.write_bytes(source.read_bytes())
-    with office.clerk(CLI) as clerk:
-        clerk.trail.record("policy_added", file=str(file), passages=len(passages))
+    with app.unit_of_work(CLI) as uow:
+        uow.trail.record("policy_added", file=str(file), passages=len(passages))
         unfinished.replace(folder / file)
         twin.unlink(missing_ok=True)
     show(f"{verb} {file}, for {_readers(passages)}. Passages: {len(passages)}.")
 
 
-def _known_branch(office: "Office", name: str) -> str:
-    from ledger.store import people
+def _known_branch(app: "AppContext", name: str) -> str:
+    from ledger.store.identity import people
 
-    branches = {branch.casefold(): branch for branch in people.countries_of_branches(office.db)}
+    branches = {branch.casefold(): branch for branch in people.countries_of_branches(app.db)}
     if name.casefold() not in branches:
         raise UserError(
             f"There is no branch called {name}. The branches are: {', '.join(branches.values()) or 'none'}."

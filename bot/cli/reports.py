@@ -10,8 +10,9 @@ import typer
 
 from bot.cli.bulk import fewer_sweeps
 from bot.cli.importing import iso_date
-from bot.cli.screen import harmless, show
+from bot.cli.screen import show
 from bot.cli.staff import CLI
+from bot.core.text import printable
 from config.errors import UserError
 
 commands = typer.Typer()
@@ -36,17 +37,17 @@ def report(
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")] = None,
 ) -> None:
     """Collections, arrears by age, late loans, PAR30, the journal, or the portfolio rolled forward."""
-    from bot.office import open_office
-    from bot.reports import periods
-    from bot.reports.layout import in_columns
-    from bot.reports.tables import REPORTS, Request
-    from bot.sheets import writing
+    from bot.core.context import open_context
+    from bot.features.reports import periods
+    from bot.features.reports.layout import in_columns
+    from bot.features.reports.tables import REPORTS, Request
+    from bot.spreadsheets import writing
 
     if kind == "xlsx" and output is None:
         output = Path(f"{name}.xlsx")
-    with open_office() as office, fewer_sweeps(), office.db.snapshot() as book:
+    with open_context() as app, fewer_sweeps(), app.db.snapshot() as book:
         scope = periods.scope_of(book, branch, officer)
-        day = iso_date(as_of) if as_of else periods.todays(book, office.clock(), scope.branch)[-1]
+        day = iso_date(as_of) if as_of else periods.todays(book, app.clock(), scope.branch)[-1]
         request = Request(scope, day, iso_date(since) if since else None)
         if request.since and request.since > day:
             raise UserError(f"--from {request.since} is after the report's last day, {day}.")
@@ -54,7 +55,7 @@ def report(
         made = made._replace(title=", ".join(filter(None, (made.title, scope.branch, scope.officer))))
         if output and kind == "table":
             with writing.replacing(output) as draft, draft.open("w", encoding="utf-8") as file:
-                file.writelines(f"{harmless(lines)}\n" for lines in in_columns(made))
+                file.writelines(f"{printable(lines)}\n" for lines in in_columns(made))
         elif output:
             writing.save(output, made.headings, made.rows, kind)
         elif kind == "csv":
@@ -73,17 +74,17 @@ def close(
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask at a terminal.")] = False,
 ) -> None:
     """Close a period for good. Its reports never change again, and later corrections go into the open one."""
-    from bot.office import open_office
-    from bot.reports import periods
+    from bot.core.context import open_context
+    from bot.features.reports import periods
 
     day = iso_date(last_day)
     if sys.stdin.isatty() and sys.stdout.isatty() and not yes:
         typer.confirm(f"Close the book through {day:%A %d %B %Y}? It cannot be reopened.", abort=True)
-    with open_office() as office, fewer_sweeps(), office.clerk(CLI) as clerk:
-        is_new = periods.close(clerk, day)
+    with open_context() as app, fewer_sweeps(), app.unit_of_work(CLI) as uow:
+        is_new = periods.close(uow, day)
     show(f"The book {'is' if is_new else 'was already'} closed through {day}.")
     show(f"Whatever is dated earlier is now posted on {day + timedelta(days=1)}.")
 
 
 def _for_a_terminal(row: Sequence[object]) -> list[object]:
-    return [harmless(cell) if isinstance(cell, str) else cell for cell in row]
+    return [printable(cell) if isinstance(cell, str) else cell for cell in row]

@@ -20,12 +20,12 @@ Host = Annotated[str, typer.Option(help="The address to listen on.")]
 @contextmanager
 def open_app() -> Iterator["App"]:
     from bot.app import App
-    from bot.logs import set_up_logs
-    from bot.office import open_office
+    from bot.core.context import open_context
+    from bot.core.logs import set_up_logs
 
-    with open_office() as office:
-        set_up_logs(office.settings)
-        yield App(office.settings, office.db)
+    with open_context() as app:
+        set_up_logs(app.settings)
+        yield App(app.settings, app.db)
 
 
 @commands.command()
@@ -35,7 +35,7 @@ def demo(
     port: Port = 8000,
 ) -> None:
     """Chat with a throwaway loan book."""
-    from bot.demo.run import run_demo
+    from bot.cli.demo.run import run_demo
 
     run_demo(telegram=telegram, web=web, port=port)
 
@@ -46,7 +46,7 @@ def init() -> None:
     from importlib.resources import files
 
     from config.settings import SETTINGS_FILE, load_settings
-    from ledger.store.opening import create_book
+    from ledger.store.maintenance.opening import create_book
 
     settings = load_settings()
     create_book(settings).close()
@@ -59,7 +59,7 @@ def init() -> None:
 @commands.command()
 def serve(port: Port = 8000, host: Host = "127.0.0.1") -> None:
     """Run every configured channel, the worker and the web server."""
-    from bot.serve import serve
+    from bot.cli.serve import serve
 
     with open_app() as app:
         serve(app, host, port)

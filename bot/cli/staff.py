@@ -23,11 +23,11 @@ def add(
     country: Annotated[str | None, typer.Option(help="KE or IN, to open a new branch.")] = None,
 ) -> None:
     """Add a staff member, or change one's role, branch and rights."""
-    from bot.duties.staffing import add_staff
-    from bot.office import open_office
+    from bot.core.context import open_context
+    from bot.features.staff.staffing import add_staff
 
-    with open_office() as office, office.clerk(CLI) as clerk:
-        person = add_staff(clerk, name, role, branch, country, can_pay)
+    with open_context() as app, app.unit_of_work(CLI) as uow:
+        person = add_staff(uow, name, role, branch, country, can_pay)
     show(f"{person} is {person.role} in {person.branch}, and {'may' if can_pay else 'may not'} pay.")
     show(f"To enrol their phone: hesabu invite {person.id}")
 
@@ -35,20 +35,21 @@ def add(
 @staff_commands.command()
 def remove(name: str) -> None:
     """End a staff member's access at once. Their history stays."""
-    from bot.duties.staffing import end_access
-    from bot.office import open_office
-    from ledger.store import cash, rounds
+    from bot.core.context import open_context
+    from bot.features.staff.staffing import end_access
+    from ledger.store.accounting import cash
+    from ledger.store.lending import rounds
 
-    with open_office() as office:
-        person = office.person(name)
+    with open_context() as app:
+        person = app.person(name)
         if not person.is_staff:
             raise UserError(f"{person} is a borrower, not staff.")
-        with office.clerk(CLI) as clerk:
-            end_access(clerk, person, "removed")
+        with app.unit_of_work(CLI) as uow:
+            end_access(uow, person, "removed")
         show(f"{person} has no access now.")
-        if borrowers := rounds.borrowers_of(office.db, person.id):
+        if borrowers := rounds.borrowers_of(app.db, person.id):
             show(f"Borrowers left with them: {len(borrowers)}. To move those: hesabu staff transfer {person.id} NAME")
-        if held := cash.held_by(office.db, person):
+        if held := cash.held_by(app.db, person):
             show(f"Cash on their account: {held}.")
 
 
@@ -59,28 +60,27 @@ def transfer(
     group: Annotated[str | None, typer.Option(help="Move only this group.")] = None,
 ) -> None:
     """Move an officer's loans, claims and promises to another, and tell the borrowers."""
-    from bot.duties import staffing
-    from bot.office import open_office
-    from ledger.store import cash
+    from bot.core.context import open_context
+    from bot.features.staff import staffing
+    from ledger.store.accounting import cash
 
-    with open_office() as office:
-        giver, taker = office.person(old), office.person(new)
-        with office.clerk(CLI) as clerk:
-            moved = staffing.transfer(clerk, giver, taker, group)
+    with open_context() as app:
+        giver, taker = app.person(old), app.person(new)
+        with app.unit_of_work(CLI) as uow:
+            moved = staffing.transfer(uow, giver, taker, group)
         show(f"Borrowers moved from {giver} to {taker}: {len(moved)}.")
-        if held := cash.held_by(office.db, giver):
+        if held := cash.held_by(app.db, giver):
             show(f"Cash stays on the account of {giver}: {held}.")
 
 
 @staff_commands.command("list")
 def list_staff() -> None:
     """Every staff member."""
-    from bot.office import open_office
-    from ledger.store import people
+    from bot.core.context import open_context
+    from ledger.store.identity import people
 
-    with open_office() as office:
+    with open_context() as app:
         rows = [
-            (one.id, one.role, one.branch, "yes" if one.can_pay else "no", one.standing)
-            for one in people.staff(office.db)
+            (one.id, one.role, one.branch, "yes" if one.can_pay else "no", one.standing) for one in people.staff(app.db)
         ]
     show_table(["name", "role", "branch", "may pay", "standing"], rows)

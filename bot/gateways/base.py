@@ -7,7 +7,8 @@ from datetime import datetime, timedelta
 from functools import reduce
 from typing import Any, ClassVar
 
-from bot.office import Office
+from bot.core.context import AppContext
+from config.compatibility import formerly
 from config.errors import UserError
 from config.settings import Settings
 from ledger.confirmations import Confirmation, Prompt
@@ -82,8 +83,9 @@ class Gateway(ABC):
     fails_after_paying: ClassVar[bool] = False  # "failed" can be its last word on a payment that came back
     reverses_within: ClassVar[timedelta] = timedelta(0)  # for so long, what was paid is still asked about
 
-    def __init__(self, office: Office) -> None:
-        self.office = office
+    @formerly(office="app")
+    def __init__(self, app: AppContext) -> None:
+        self.app = self.office = app  # `office` is its released name
 
     @abstractmethod
     def pay(self, payment: Payment) -> Word:
@@ -103,7 +105,7 @@ class Gateway(ABC):
         return None
 
     def require(self, names: Sequence[str]) -> None:
-        if lacking := unset(self.office.settings, names):
+        if lacking := unset(self.app.settings, names):
             raise UserError(f"{self.title} needs these settings: {', '.join(lacking)}.")
 
 

@@ -13,10 +13,10 @@ from typing import Annotated, Any, Literal
 import httpx
 from pydantic import AliasPath, Field
 
-from bot.callers import is_the_secret, revealed
+from bot.core.callback_auth import is_the_secret, revealed
+from bot.core.context import AppContext
 from bot.gateways.base import Collector, MoneyIn, NeverHeardOfIt, News, PayoutNews, Reach, Trouble, Word
-from bot.gateways.wire import Body, Code, Given, Text, as_user_error, call, day_in, plain
-from bot.office import Office
+from bot.gateways.http import Body, Code, Given, Text, as_user_error, call, day_in, plain
 from config.errors import UserError
 from config.settings.razorpay import RazorpaySettings
 from ledger.confirmations import Confirmation, Prompt
@@ -81,9 +81,9 @@ class Razorpay(Collector):
     fails_after_paying = True
     reverses_within = timedelta(days=7)
 
-    def __init__(self, office: Office) -> None:
-        super().__init__(office)
-        self._settings = office.settings.razorpay
+    def __init__(self, app: AppContext) -> None:
+        super().__init__(app)
+        self._settings = app.settings.razorpay
         self._pace, self._next_call_at = threading.Lock(), 0.0
 
     @cached_property
@@ -121,7 +121,7 @@ class Razorpay(Collector):
             "reference_id": prompt.key,
             "description": f"Loan repayment {borrower.id}",
             "notify": {"sms": False, "email": False},
-            "expire_by": int((self.office.clock() + LINK_LIFETIME).timestamp()),
+            "expire_by": int((self.app.clock() + LINK_LIFETIME).timestamp()),
         }
         status, reply = self._call("POST", "/v1/payment_links", json=link)
         return _refusal(status, reply) or Word("sending", trace=plain(reply["id"]), link=plain(reply["short_url"]))

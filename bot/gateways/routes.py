@@ -2,19 +2,19 @@
 
 import hashlib
 import json
+from collections.abc import Callable
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Depends, HTTPException, Request
 from pydantic import ValidationError
 
-from bot.app import App
-from bot.callers import is_from, is_the_secret, revealed
+from bot.core.callback_auth import is_from, is_the_secret, revealed
+from bot.core.context import AppContext
+from bot.core.reception import receive
 from bot.gateways import razorpay, signing, webhook
-from bot.gateways.wire import json_object, plain
-from bot.messages import Incoming
-from bot.turns.direct import converse
-from bot.turns.reception import receive
-from ledger.store import people
+from bot.gateways.http import json_object, plain
+from bot.messages import Answer, Incoming
+from ledger.store.identity import people
 
 LARGEST_CALLBACK = 64 * 1024  # bytes
 ACCEPTED = {"ResultCode": "0", "ResultDesc": "Accepted"}
@@ -30,10 +30,11 @@ async def _body(request: Request) -> bytes:
     return body
 
 
+RunTurn = Callable[[Incoming], Answer]
 Raw = Annotated[bytes, Depends(_body)]
 
 
-def gateway_routes(app: App) -> APIRouter:
+def gateway_routes(app: AppContext, run_turn: RunTurn) -> APIRouter:
     """Each gateway is heard as soon as its secret is set, whether or not a branch pays through it."""
     router, settings = APIRouter(prefix="/hooks", include_in_schema=False), app.settings
     if settings.daraja.callback_secret:
@@ -41,11 +42,11 @@ def gateway_routes(app: App) -> APIRouter:
     if settings.razorpay.webhook_secret:
         router.include_router(_razorpay(app))
     if settings.webhook.secret:
-        router.include_router(_lender(app))
+        router.include_router(_lender(app, run_turn))
     return router
 
 
-def _daraja(app: App) -> APIRouter:
+def _daraja(app: AppContext) -> APIRouter:
     settings = app.settings.daraja
 
     def from_safaricom(secret: str, request: Request) -> None:
@@ -78,7 +79,7 @@ def _daraja(app: App) -> APIRouter:
     return router
 
 
-def _razorpay(app: App) -> APIRouter:
+def _razorpay(app: AppContext) -> APIRouter:
     router = APIRouter()
 
     @router.post("/razorpay")
@@ -91,7 +92,7 @@ def _razorpay(app: App) -> APIRouter:
     return router
 
 
-def _lender(app: App) -> APIRouter:
+def _lender(app: AppContext, run_turn: RunTurn) -> APIRouter:
     router = APIRouter()
 
     @router.post("/webhook")
@@ -105,21 +106,21 @@ def _lender(app: App) -> APIRouter:
             faults = (f"{'.'.join(map(str, fault['loc'][1:])) or 'type'}: {fault['msg']}" for fault in error.errors())
             raise HTTPException(422, plain("; ".join(faults))) from None
         if isinstance(message, webhook.CardDecision):
-            return _tap(app, message, request.headers["webhook-id"])
+            return run_turn(_tap(app, message, request.headers["webhook-id"])).model_dump(mode="json")
         _store(app, "webhook", told)
         return {"status": "stored"}
 
     return router
 
 
-def _tap(app: App, decision: webhook.CardDecision, id: str) -> dict[str, Any]:
+def _tap(app: AppContext, decision: webhook.CardDecision, id: str) -> Incoming:
     """The caller learns the outcome, and the person hears of it in their own chat."""
     if not app.settings.webhook.cards_url:
         raise HTTPException(403, "Cards are decided from outside only while webhook.cards_url is set.")
     person = people.find(app.db, decision.person)
     if person is None:
         raise HTTPException(422, "person: nobody is called that")
-    tap = Incoming(
+    return Incoming(
         channel="webhook",
         key=f"tap {id}",
         sent_at=app.clock(),
@@ -127,10 +128,9 @@ def _tap(app: App, decision: webhook.CardDecision, id: str) -> dict[str, Any]:
         person=person.id,
         button=decision.button,
     )
-    return converse(app, tap).model_dump(mode="json")
 
 
-def _store(app: App, gateway: str, body: dict[str, Any], **about: str) -> None:
+def _store(app: AppContext, gateway: str, body: dict[str, Any], **about: str) -> None:
     """Keyed by what it says, since an event's id can be outside its signature. In its own lane, it blocks no other."""
     event = {"gateway": gateway, "body": body, **about}
     key = hashlib.sha256(json.dumps(event, sort_keys=True).encode()).hexdigest()

@@ -11,17 +11,17 @@ from typing import Any
 
 import httpx
 
-from bot.callers import is_the_secret
-from bot.gateways.wire import call
-from bot.office import Office
+from bot.core.callback_auth import is_the_secret
+from bot.core.context import AppContext
+from bot.gateways.http import call
 
 CLOCK_TOLERANCE = timedelta(minutes=5)
 LONGEST_TIMESTAMP = 12  # digits
 
 
-def send(office: Office, url: str, id: str, message: Mapping[str, Any] | None) -> tuple[int, dict[str, Any]]:
+def send(app: AppContext, url: str, id: str, message: Mapping[str, Any] | None) -> tuple[int, dict[str, Any]]:
     """A POST of the message, or with none a GET. A repeat has the same id and body, and a new time."""
-    settings, timestamp = office.settings.webhook, str(int(office.clock().timestamp()))
+    settings, timestamp = app.settings.webhook, str(int(app.clock().timestamp()))
     body = b"" if message is None else json.dumps(message, sort_keys=True).encode()
     headers = {
         "content-type": "application/json",

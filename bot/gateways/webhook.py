@@ -9,7 +9,7 @@ from pydantic import Field, TypeAdapter
 
 from bot.gateways import signing
 from bot.gateways.base import Gateway, MoneyIn, NeverHeardOfIt, News, PayoutNews, Trouble, Word
-from bot.gateways.wire import Body, Code, Given, Sum, Text, as_user_error, day_in, plain
+from bot.gateways.http import Body, Code, Given, Sum, Text, as_user_error, day_in, plain
 from ledger.confirmations import Confirmation
 from ledger.money import Money
 from ledger.payments import Payment
@@ -76,13 +76,13 @@ class Webhook(Gateway):
             "sender": payment.sender,
             "branch": payment.branch,
         }
-        status, reply = signing.send(self.office, self._url, payment.key, order)
+        status, reply = signing.send(self.app, self._url, payment.key, order)
         if status in REFUSALS:
             return Word("failed", reason=plain(reply.get("reason")) or f"HTTP {status}")
         return _word(status, reply)
 
     def ask(self, payment: Payment, trace: str | None) -> Word:
-        status, reply = signing.send(self.office, f"{self._url}/{payment.key}", payment.key, None)
+        status, reply = signing.send(self.app, f"{self._url}/{payment.key}", payment.key, None)
         if status in NOT_THERE:
             raise NeverHeardOfIt
         if "state" not in reply:
@@ -92,7 +92,7 @@ class Webhook(Gateway):
     def check(self) -> str:
         self.require(self.needs_to_pay)
         with as_user_error(self.title):
-            status, _ = signing.send(self.office, f"{self._url}/{NO_PAYMENT}", NO_PAYMENT, None)
+            status, _ = signing.send(self.app, f"{self._url}/{NO_PAYMENT}", NO_PAYMENT, None)
             if status not in NOT_THERE:
                 raise Trouble(f"asked about a payment that does not exist, it answered HTTP {status} and not 404")
         return "it answers a signed question"
@@ -110,7 +110,7 @@ class Webhook(Gateway):
 
     @property
     def _url(self) -> str:
-        return str(self.office.settings.webhook.payments_url)
+        return str(self.app.settings.webhook.payments_url)
 
 
 def _word(status: int, reply: dict[str, Any]) -> Word:

@@ -17,7 +17,7 @@ from bot.media.vision import Vision
 from config.countries import Country
 from config.settings.core import ModelSettings
 from config.settings.media import MediaSettings
-from graphs.reading import qr
+from graphs.reading.entities import qr
 
 MAX_TEXT_CHARS = 8000  # five minutes of quick speech
 

@@ -3,8 +3,8 @@
 import re
 
 from config.countries import Country
-from graphs.reading import receipts
-from graphs.reading.sms_marks import DATE, MONEY, is_aside, pattern
+from graphs.reading.entities import receipts
+from graphs.reading.entities.sms_boundaries import DATE, MONEY, is_aside, pattern
 
 _STATUS = pattern(r"\b(?:success\w*|completed|paid|sent|received)\b")
 _NOT_DONE = pattern(r"\b(?:failed|declined|pending|processing|unsuccessful|cancell?ed|reversed|refund\w*|request\w*)\b")

@@ -14,10 +14,11 @@ from bot.media.refusal import Unreadable
 from bot.messages import Media
 from config.replies import say, verbatim
 from graphs import reading
-from graphs.conversation.commands import Conclusion, Propose, Tell, telling
-from graphs.desk import Desk
+from graphs.context import TurnContext
+from graphs.conversation.effects import Conclusion, Propose, Tell, telling
 from ledger.proposals import MOST_OPEN, Option, Proposal, Question
-from ledger.store import audit, people
+from ledger.store.auditing import audit
+from ledger.store.identity import people
 
 MOST_CODES = 9  # with Cancel, the longest list that WhatsApp shows
 ADVICE_EVERY = timedelta(hours=1)
@@ -31,22 +32,26 @@ log = structlog.get_logger()
 
 
 def conclude(
-    app: App, desk: Desk, media: Media, fetch: Callable[[Media, int], bytes], converse: Callable[[Desk], Conclusion]
+    app: App,
+    ctx: TurnContext,
+    media: Media,
+    fetch: Callable[[Media, int], bytes],
+    converse: Callable[[TurnContext], Conclusion],
 ) -> Conclusion:
     """Runs `converse` on the file's words, as if they had been typed, but marked so that money waits for a tap."""
-    sender = desk.sender
-    names = [name for _, name in people.borrowers_names(desk.db, sender.branch)] if sender.is_staff else []
+    sender = ctx.sender
+    names = [name for _, name in people.borrowers_names(ctx.db, sender.branch)] if sender.is_staff else []
     try:
         decoded = app.decoder.decode(
-            _fetched(media, fetch), _claimed_kind(media), desk.message.text, sender.country, names
+            _fetched(media, fetch), _claimed_kind(media), ctx.message.text, sender.country, names
         )
     except Unreadable as refusal:
-        return _refused(refusal, desk)
+        return _refused(refusal, ctx)
     if isinstance(decoded, SeveralCodes):
-        return _which_code(app, desk, decoded.choices)
+        return _which_code(app, ctx, decoded.choices)
 
-    desk.trail.record("media", text=decoded.text, origin=decoded.origin)
-    conclusion = converse(replace(desk, message=replace(desk.message, text=decoded.text, origin=decoded.origin)))
+    ctx.trail.record("media", text=decoded.text, origin=decoded.origin)
+    conclusion = converse(replace(ctx, message=replace(ctx.message, text=decoded.text, origin=decoded.origin)))
     if decoded.is_code or (decoded.origin == "voice" and conclusion.outcome == "confirm"):
         return conclusion  # the card says it already
     shown = (
@@ -54,7 +59,7 @@ def conclude(
         if decoded.origin == "voice"
         else say("media.seen", text=decoded.shown)
     )
-    return replace(conclusion, commands=(Tell(sender.id, (shown,)), *conclusion.commands))
+    return replace(conclusion, effects=(Tell(sender.id, (shown,)), *conclusion.effects))
 
 
 def _claimed_kind(media: Media) -> str:
@@ -76,44 +81,44 @@ def _fetched(media: Media, fetch: Callable[[Media, int], bytes]) -> bytes:
     return fetch(media, files.MAX_BYTES)
 
 
-def _refused(refusal: Unreadable, desk: Desk) -> Conclusion:
-    desk.trail.record("media", refused=refusal.reason)
-    conclusion = telling(desk, "refused", say(f"media.{refusal.reason}", **_LIMITS))
-    if refusal.advice is None or _advised_lately(refusal, desk):
+def _refused(refusal: Unreadable, ctx: TurnContext) -> Conclusion:
+    ctx.trail.record("media", refused=refusal.reason)
+    conclusion = telling(ctx, "refused", say(f"media.{refusal.reason}", **_LIMITS))
+    if refusal.advice is None or _advised_lately(refusal, ctx):
         return conclusion
     log.warning("media cannot be read", advice=refusal.advice)
-    desk.trail.record("media_advice", about=refusal.reason)
-    advice = (say("media.for_admin", name=desk.sender.name, advice=refusal.advice),)
-    told = [Tell(admin.id, advice) for admin in people.admins(desk.db)]
-    return replace(conclusion, commands=(*conclusion.commands, *told))
+    ctx.trail.record("media_advice", about=refusal.reason)
+    advice = (say("media.for_admin", name=ctx.sender.name, advice=refusal.advice),)
+    told = [Tell(admin.id, advice) for admin in people.admins(ctx.db)]
+    return replace(conclusion, effects=(*conclusion.effects, *told))
 
 
-def _advised_lately(refusal: Unreadable, desk: Desk) -> bool:
-    rows = map(audit.public, audit.last(desk.db, 2, *audit.matching(event="media_advice")))
-    since = (desk.now - ADVICE_EVERY).isoformat()
+def _advised_lately(refusal: Unreadable, ctx: TurnContext) -> bool:
+    rows = map(audit.public, audit.last(ctx.db, 2, *audit.matching(event="media_advice")))
+    since = (ctx.now - ADVICE_EVERY).isoformat()
     return any(row["detail"]["about"] == refusal.reason and row["at"] > since for row in rows)
 
 
-def _which_code(app: App, desk: Desk, codes: tuple[Decoded, ...]) -> Conclusion:
-    if len(desk.open_items) >= MOST_OPEN:
-        return telling(desk, "refused", say("refuse.too_many_open", most=MOST_OPEN))
-    scene = app.scene(desk.sender, desk.today)
+def _which_code(app: App, ctx: TurnContext, codes: tuple[Decoded, ...]) -> Conclusion:
+    if len(ctx.open_items) >= MOST_OPEN:
+        return telling(ctx, "refused", say("refuse.too_many_open", most=MOST_OPEN))
+    scene = app.scene(ctx.sender, ctx.today)
     options = []
     for code in codes:
         drafts = app.rules(reading.preparse(code.text, scene)).drafts
         options.append(Option(label=verbatim(code.shown), drafts=tuple(draft.flagged("photo") for draft in drafts)))
     if len(codes) > MOST_CODES or not all(len(option.drafts) == 1 for option in options):
-        return telling(desk, "refused", say("media.one_code_please"))
+        return telling(ctx, "refused", say("media.one_code_please"))
 
     undecided = options[0].drafts[0].settled(target=None, link=None, amount=None, quote="")
     question = Proposal(
         kind="question",
-        owner=desk.sender.id,
-        decider=desk.sender.id,
-        branch=desk.sender.branch,
-        thread=desk.thread,
-        shown_at=desk.now,
-        expires_at=desk.now + app.actions[undecided.type].card_lifetime,
+        owner=ctx.sender.id,
+        decider=ctx.sender.id,
+        branch=ctx.sender.branch,
+        thread=ctx.thread,
+        shown_at=ctx.now,
+        expires_at=ctx.now + app.actions[undecided.type].card_lifetime,
         text=(say("media.which_code", count=len(codes)), *(option.label for option in options)),
         drafts=(undecided,),
         options=(*options, Option(label=say("card.cancel"))),

@@ -3,55 +3,55 @@
 from dataclasses import replace
 
 from bot.app import App
-from bot.clerk import Clerk
-from graphs.conversation.commands import Command, Decide, Perform, Propose, Tell
-from graphs.vetting import vet
+from bot.core.unit_of_work import UnitOfWork
+from graphs.conversation.effects import Decide, Effect, Perform, Propose, Tell
+from graphs.conversation.validation import validate_drafts
 from ledger.people import Person
-from ledger.store import people
 from ledger.store.database import Conflict
+from ledger.store.identity import people
 
 
-def carry_out(app: App, commands: tuple[Command, ...], sender: Person, clerk: Clerk) -> None:
-    locked = people.lock(clerk.conn, {sender.id, *(who for command in commands for who in _concerned(command))})
+def carry_out(app: App, effects: tuple[Effect, ...], sender: Person, uow: UnitOfWork) -> None:
+    locked = people.lock(uow.conn, {sender.id, *(who for effect in effects for who in _concerned(effect))})
     if locked[sender.id] != sender:
         raise Conflict("the sender's rights have changed")
-    for command in commands:
-        match command:
+    for effect in effects:
+        match effect:
             case Tell(person, phrases):
-                clerk.tell(locked[person], *phrases)
+                uow.tell(locked[person], *phrases)
             case Propose(proposal):
-                clerk.propose(proposal)
+                uow.propose(proposal)
             case Decide(proposal, state):
-                clerk.decide(proposal, state)
+                uow.decide(proposal, state)
             case Perform() if app.dry_run:
-                with clerk.conn.begin_nested() as rehearsal:
-                    _perform(app, command, locked, clerk)
-                    rehearsal.rollback()
+                with uow.conn.begin_nested() as savepoint:
+                    _perform(app, effect, locked, uow)
+                    savepoint.rollback()
             case Perform():
-                _perform(app, command, locked, clerk)
+                _perform(app, effect, locked, uow)
 
 
-def _concerned(command: Command) -> list[str]:
-    match command:
+def _concerned(effect: Effect) -> list[str]:
+    match effect:
         case Tell(person):
             return [person]
-        case Perform(drafts, desk):
-            return [desk.sender.id, *(draft.borrower for draft in drafts if draft.borrower)]
+        case Perform(drafts, ctx):
+            return [ctx.sender.id, *(draft.borrower for draft in drafts if draft.borrower)]
     return []
 
 
-def _perform(app: App, command: Perform, locked: dict[str, Person], clerk: Clerk) -> None:
-    desk = replace(command.desk, db=clerk.conn, sender=locked[command.desk.sender.id])
-    desk.remember(locked)
+def _perform(app: App, effect: Perform, locked: dict[str, Person], uow: UnitOfWork) -> None:
+    ctx = replace(effect.ctx, db=uow.conn, sender=locked[effect.ctx.sender.id])
+    ctx.remember(locked)
     # The graph read without a lock, so rights, limits and duplicates are checked again under it.
-    vetting = vet(command.drafts, desk, app.actions)
-    if vetting.next_step(command.consent, desk.approver) != "act" or tuple(vetting.drafts) != command.drafts:
+    validation = validate_drafts(effect.drafts, ctx, app.actions)
+    if validation.next_step(effect.consent, ctx.approver) != "act" or tuple(validation.drafts) != effect.drafts:
         raise Conflict("the book has changed")
 
     undoing = []
-    for draft in sorted(command.drafts, key=lambda draft: not app.actions[draft.type].runs_first):
-        if undo := app.actions[draft.type].perform(draft, desk, clerk):
+    for draft in sorted(effect.drafts, key=lambda draft: not app.actions[draft.type].runs_first):
+        if undo := app.actions[draft.type].perform(draft, ctx, uow):
             undoing.append(undo)
-        desk.forget()
+        ctx.forget()
     if undoing:
-        clerk.offer_undo(desk.sender, undoing)
+        uow.offer_undo(ctx.sender, undoing)

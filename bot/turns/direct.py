@@ -5,15 +5,15 @@ from contextlib import suppress
 from datetime import timedelta
 
 from bot.app import App
+from bot.core.reception import store
+from bot.features.payments.outgoing import payouts
 from bot.messages import Answer, Incoming, Media
-from bot.money import payouts
-from bot.turns.reception import store
 from bot.turns.turn import Fetch, take_turn
 from config.errors import UserError
-from graphs.trail import Watcher
-from ledger.store import inbox, outbox
-from ledger.store import payments as stored_payments
-from ledger.store.queues import INBOX, OUTBOX, LeaseLost
+from graphs.audit_trail import Watcher
+from ledger.store.gateways import payments as stored_payments
+from ledger.store.messaging import inbox, outbox
+from ledger.store.messaging.queues import INBOX, OUTBOX, LeaseLost
 
 LONGEST_WAIT_S = 120
 POLL_S = 0.05
@@ -54,13 +54,13 @@ def converse(app: App, incoming: Incoming, fetch: Fetch = no_files, watcher: Wat
 
 def _pay_in_sandbox(app: App, turn: int, by_force: bool = False) -> None:
     """A real gateway is the worker's job. The sandbox answers at once, so its word joins the turn's replies."""
-    for errand in outbox.pending_of_turn(app.db, turn, payouts.PAYOUT):
-        if stored_payments.get(app.db, errand.payload["payment"]).gateway != "sandbox":
+    for outbox_task in outbox.pending_of_turn(app.db, turn, payouts.PAYOUT):
+        if stored_payments.get(app.db, outbox_task.payload["payment"]).gateway != "sandbox":
             continue
         with app.db.transaction() as conn:
-            is_free = by_force or OUTBOX.is_free(conn, errand.id)  # the worker may have got there first
-            jobs = OUTBOX.take(conn, [errand.id] if is_free else [], app.clock())
+            is_free = by_force or OUTBOX.is_free(conn, outbox_task.id)  # the worker may have got there first
+            jobs = OUTBOX.take(conn, [outbox_task.id] if is_free else [], app.clock())
         for job in jobs:
             letters = payouts.pay_out(app, job)
             with app.db.transaction() as conn:
-                inbox.add_replies(conn, turn, [letter.public() for letter in letters])
+                inbox.add_replies(conn, turn, [outgoing.public() for outgoing in letters])

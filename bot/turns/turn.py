@@ -8,23 +8,24 @@ import structlog
 
 from bot import registry
 from bot.app import App
-from bot.clerk import Clerk
-from bot.duties import handovers
-from bot.messages import Answer, Incoming, Letter, Media
-from bot.turns import door, enrolment
+from bot.core.reception import sender_of, thread_of
+from bot.core.unit_of_work import UnitOfWork
+from bot.features.support import handovers
+from bot.messages import Answer, Incoming, Media, OutgoingMessage
+from bot.turns import admission, enrolment
 from bot.turns.commit import carry_out
-from bot.turns.reception import sender_of, thread_of
 from config.replies import Phrase, say
-from graphs.conversation.commands import Conclusion
+from graphs.audit_trail import AuditTrail, Watcher
+from graphs.context import Message, TurnContext
+from graphs.conversation.effects import Conclusion
 from graphs.conversation.state import Turn
 from graphs.conversation.thread import run_turn
-from graphs.desk import Desk, Message
-from graphs.trail import Trail, Watcher
 from ledger.people import Person
-from ledger.store import accounts, outbox
 from ledger.store.checkpoints import HeldSaver
 from ledger.store.database import OUTAGES, Conflict
-from ledger.store.queues import INBOX, Job, LeaseLost
+from ledger.store.identity import accounts
+from ledger.store.messaging import outbox
+from ledger.store.messaging.queues import INBOX, Job, LeaseLost
 
 MOST_RUNS = 5  # of a turn that keeps meeting conflicts
 MOST_ATTEMPTS = 10  # of a message that keeps killing its process
@@ -38,9 +39,9 @@ def take_turn(app: App, job: Job, fetch: Fetch, watcher: Watcher | None = None) 
     """Leaves the answer in the inbox row. If the database itself fails, it raises and the row waits for another try."""
     incoming = Incoming.model_validate(job.payload)
     if incoming.event is not None:
-        with app.clerk(incoming.channel, turn=job.id) as clerk:
-            registry.CALLBACKS[incoming.channel](incoming.event, clerk)
-            INBOX.finish(clerk.conn, job, clerk.now)
+        with app.unit_of_work(incoming.channel, turn=job.id) as uow:
+            registry.CALLBACKS[incoming.channel](incoming.event, uow)
+            INBOX.finish(uow.conn, job, uow.now)
         return
 
     for _ in range(MOST_RUNS if job.attempts <= MOST_ATTEMPTS else 0):
@@ -65,18 +66,18 @@ class Run:
     fetch: Fetch
     watcher: Watcher | None
     sender: Person | None = field(init=False)
-    trail: Trail = field(init=False)
+    trail: AuditTrail = field(init=False)
 
     def __post_init__(self) -> None:
         self.sender = sender_of(self.app.db, self.incoming)
-        self.trail = Trail(self.watcher)
+        self.trail = AuditTrail(self.watcher)
 
     def to_its_end(self) -> None:
         if self.sender is None or enrolment.has_invite(self.incoming):
             self._meet()
             return
         self._record_arrival()
-        objection = door.objection(self.app, self.job, self.incoming, self.sender)
+        objection = admission.objection(self.app, self.job, self.incoming, self.sender)
         if objection is None:
             self._converse(self.sender)
         else:
@@ -86,31 +87,31 @@ class Run:
         """The failed run's transaction was rolled back, so it is safe to say that nothing was booked."""
         self._record_arrival()
         self.trail.record("error")
-        with self._closing(Conclusion("refused", ())) as clerk:
+        with self._closing(Conclusion("refused", ())) as uow:
             if self.sender:
-                clerk.tell(self.sender, say("refuse.error"))
+                uow.tell(self.sender, say("refuse.error"))
 
     def _meet(self) -> None:
-        incoming, is_flood = self.incoming, door.flood_excess(self.app, self.job, self.incoming)
-        with self.app.clerk(self.job.lane, turn=self.job.id, trail=self.trail) as clerk:
-            person = None if is_flood else enrolment.enrol(clerk, incoming, self.job.lane)
+        incoming, is_flood = self.incoming, admission.flood_excess(self.app, self.job, self.incoming)
+        with self.app.unit_of_work(self.job.lane, turn=self.job.id, trail=self.trail) as uow:
+            person = None if is_flood else enrolment.enrol(uow, incoming, self.job.lane)
             if person and enrolment.asks_something(incoming):
                 # Known by their number, they may have asked something already: the turn runs again, as theirs.
-                INBOX.postpone(clerk.conn, self.job, clerk.now)
+                INBOX.postpone(uow.conn, self.job, uow.now)
                 return
             if person:
-                clerk.post(enrolment.welcome(person, incoming))
+                uow.post(enrolment.welcome(person, incoming))
             elif self.sender:
                 spent = say("common.invite_spent").render(self.sender.language)
-                clerk.post(Letter(to=self.sender.id, text=spent, via=incoming.account))
+                uow.post(OutgoingMessage(to=self.sender.id, text=spent, via=incoming.account))
             elif not is_flood:
-                clerk.post(enrolment.turn_away(incoming))
-            self._finish(clerk, Conclusion("none" if person else "refused", ()))
+                uow.post(enrolment.turn_away(incoming))
+            self._finish(uow, Conclusion("none" if person else "refused", ()))
 
     def _turn_back(self, sender: Person, phrases: list[Phrase]) -> None:
-        with self._closing(Conclusion("refused", ())) as clerk:
+        with self._closing(Conclusion("refused", ())) as uow:
             if phrases:
-                clerk.tell(sender, *phrases)
+                uow.tell(sender, *phrases)
 
     def _converse(self, sender: Person) -> None:
         app, incoming = self.app, self.incoming
@@ -123,22 +124,22 @@ class Run:
             forgeable=incoming.forgeable,
             about=incoming.about,
         )
-        desk = Desk(app.db, app.settings, sender, thread_of(sender, incoming), message, app.clock(), self.trail)
-        saver = HeldSaver(app.db, desk.thread)
+        ctx = TurnContext(app.db, app.settings, sender, thread_of(sender, incoming), message, app.clock(), self.trail)
+        saver = HeldSaver(app.db, ctx.thread)
 
-        def converse(desk: Desk) -> Conclusion:
-            turn = Turn(desk, app.scene(sender, desk.today), app.actions, app.pointer, app.rules)
-            return handovers.relayed(desk, run_turn(app.conversation, turn, saver))
+        def converse(ctx: TurnContext) -> Conclusion:
+            turn = Turn(ctx, app.scene(sender, ctx.today), app.actions, app.extractor, app.rules)
+            return handovers.relayed(ctx, run_turn(app.conversation, turn, saver))
 
         if incoming.media:
             from bot.turns import attachments  # it loads picture libraries
 
-            conclusion = attachments.conclude(app, desk, incoming.media, self.fetch, converse)
+            conclusion = attachments.conclude(app, ctx, incoming.media, self.fetch, converse)
         else:
-            conclusion = converse(desk)
-        with self._closing(conclusion) as clerk:
-            carry_out(app, conclusion.commands, sender, clerk)
-            saver.flush(clerk.conn)
+            conclusion = converse(ctx)
+        with self._closing(conclusion) as uow:
+            carry_out(app, conclusion.effects, sender, uow)
+            saver.flush(uow.conn)
 
     def _record_arrival(self) -> None:
         incoming = self.incoming
@@ -151,28 +152,28 @@ class Run:
             )
 
     @contextmanager
-    def _closing(self, conclusion: Conclusion) -> Iterator[Clerk]:
+    def _closing(self, conclusion: Conclusion) -> Iterator[UnitOfWork]:
         account, sender = self.incoming.account, self.sender
         route = {"reply_via": account, "replies_directly": account is None}
-        with self.app.clerk(
+        with self.app.unit_of_work(
             sender.id if sender else self.job.lane, turn=self.job.id, trail=self.trail, **route
-        ) as clerk:
-            yield clerk
+        ) as uow:
+            yield uow
             if account and sender:
-                accounts.heard_from(clerk.conn, account, clerk.now)
-                outbox.unpark(clerk.conn, sender.id, clerk.now)
-            self._finish(clerk, conclusion)
+                accounts.heard_from(uow.conn, account, uow.now)
+                outbox.unpark(uow.conn, sender.id, uow.now)
+            self._finish(uow, conclusion)
 
-    def _finish(self, clerk: Clerk, conclusion: Conclusion) -> None:
+    def _finish(self, uow: UnitOfWork, conclusion: Conclusion) -> None:
         answer = Answer(
             outcome=conclusion.outcome,
             missing=conclusion.missing,
             corrections=self.trail.count("correction"),
             model_calls=self.trail.count("model_call"),
             actions=tuple(draft.public() for draft in conclusion.drafts),
-            replies=tuple(letter.public() for letter in sorted(clerk.letters, key=lambda one: one.to != clerk.actor)),
+            replies=tuple(outgoing.public() for outgoing in sorted(uow.messages, key=lambda one: one.to != uow.actor)),
         )
         self.trail.record(
             "outcome", outcome=answer.outcome, corrections=answer.corrections, model_calls=answer.model_calls
         )
-        INBOX.finish(clerk.conn, self.job, clerk.now, answer.model_dump(mode="json"))
+        INBOX.finish(uow.conn, self.job, uow.now, answer.model_dump(mode="json"))

@@ -9,8 +9,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, CollectorRegistry, Counter, G
 from bot.app import App
 from bot.web.api.keys import Caller, KeyedRoute
 from graphs.outcome import Outcome
-from ledger.store import audit, oversight
-from ledger.store.queues import INBOX, OUTBOX
+from ledger.store.auditing import audit, audit_queries
+from ledger.store.messaging.queues import INBOX, OUTBOX
 
 TURN_BUCKETS_S = (0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300)
 
@@ -43,7 +43,7 @@ class Metrics:
             self._age.labels(queue.table.name).set((self._app.clock() - since).total_seconds() if since else 0)
 
     def _count_new_turns(self) -> None:
-        for ending in oversight.endings_after(self._app.db, self._counted_to):
+        for ending in audit_queries.endings_after(self._app.db, self._counted_to):
             self._turns.labels(ending.outcome).inc()
             if ending.took_s is not None:
                 self._latency.observe(ending.took_s)

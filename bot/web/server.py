@@ -1,6 +1,7 @@
 """Putting the routes together."""
 
 from collections.abc import Mapping
+from functools import partial
 from importlib.metadata import version
 
 import structlog
@@ -14,10 +15,11 @@ from starlette.exceptions import HTTPException
 from bot.app import App
 from bot.channels.base import Channel
 from bot.gateways.routes import gateway_routes
+from bot.turns.direct import converse
 from bot.web import api, console, metrics
-from bot.web.counter import Counter, TheApp
-from bot.web.gate import Gate
-from ledger.store import audit
+from bot.web.middleware import Gate
+from bot.web.turn_runner import TheApp, TurnRunner
+from ledger.store.auditing import audit
 
 log = structlog.get_logger()
 
@@ -25,7 +27,7 @@ log = structlog.get_logger()
 def build_site(app: App, channels: Mapping[str, Channel]) -> FastAPI:
     # FastAPI's own pages of documentation load scripts from another host, so /docs is ours.
     site = FastAPI(title="Hesabu", version=version("hesabu"), description=api.ABOUT, docs_url=None, redoc_url=None)
-    site.state.app, site.state.counter = app, Counter(app)
+    site.state.app, site.state.runner = app, TurnRunner(app)
     site.add_middleware(Gate)
     for failure in (HTTPException, RequestValidationError, DBAPIError, PoolTimeout):
         site.add_exception_handler(failure, _explain)
@@ -33,7 +35,7 @@ def build_site(app: App, channels: Mapping[str, Channel]) -> FastAPI:
     for routes in api.ROUTERS:
         site.include_router(routes)
     site.add_api_route("/health", health)
-    webhooks = [gateway_routes(app), *(channel.routes() for channel in channels.values())]
+    webhooks = [gateway_routes(app, partial(converse, app)), *(channel.routes() for channel in channels.values())]
     for routes in filter(None, (*webhooks, metrics.routes(app), *console.ROUTERS)):
         site.include_router(routes, include_in_schema=False)
     return site

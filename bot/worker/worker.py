@@ -10,18 +10,18 @@ import structlog
 from bot import registry
 from bot.app import App
 from bot.channels.base import Channel
-from bot.chores import upkeep
-from bot.chores.base import Chore
-from bot.clerk import LETTER
+from bot.core.unit_of_work import MESSAGE_KIND
+from bot.features.jobs import ScheduledJob
+from bot.features.maintenance import upkeep
 from bot.messages import Media
 from bot.turns.direct import no_files
 from bot.turns.turn import take_turn
-from bot.worker.courier import Courier
-from bot.worker.leading import while_leading
-from bot.worker.pump import Pump
-from ledger.store.queues import INBOX, OUTBOX, Job
+from bot.worker.consumer import Consumer
+from bot.worker.delivery import Delivery
+from bot.worker.leader import while_leading
+from ledger.store.messaging.queues import INBOX, OUTBOX, Job
 
-ERRANDS_AT_ONCE = 32
+TASKS_AT_ONCE = 32
 ABREAST_ON_POSTGRES = 3  # one turn computes while the others wait for the server
 
 log = structlog.get_logger()
@@ -30,12 +30,12 @@ log = structlog.get_logger()
 class Worker:
     def __init__(self, app: App, channels: Mapping[str, Channel]) -> None:
         self._app, self._channels = app, channels
-        self._courier = Courier(app, channels)
+        self._delivery = Delivery(app, channels)
         turns_at_once = app.settings.worker.turns_at_once
-        self._threads = ThreadPoolExecutor(turns_at_once + ERRANDS_AT_ONCE, "worker")
+        self._threads = ThreadPoolExecutor(turns_at_once + TASKS_AT_ONCE, "worker")
         abreast = 1 if app.db.is_sqlite else ABREAST_ON_POSTGRES
-        self.turns = Pump(app, INBOX, self.take_turn, turns_at_once, abreast)
-        self._pumps = self.turns, Pump(app, OUTBOX, self.run_errand, ERRANDS_AT_ONCE, abreast=ERRANDS_AT_ONCE)
+        self.turns = Consumer(app, INBOX, self.take_turn, turns_at_once, abreast)
+        self._consumers = self.turns, Consumer(app, OUTBOX, self.run_outbox_task, TASKS_AT_ONCE, abreast=TASKS_AT_ONCE)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -46,7 +46,7 @@ class Worker:
                 stack.push_async_callback(channel.stop)
                 await channel.start()
             stack.push_async_callback(self._finish_in_hand)  # after a failure too, or a thread could wait for ever
-            loops = [pump.run() for pump in self._pumps]
+            loops = [consumer.run() for consumer in self._consumers]
             loops += [while_leading(self._app.db, self._lead), self._repeat(upkeep.ALARMS)]
             async with asyncio.TaskGroup() as group:
                 tasks = [group.create_task(loop) for loop in loops]
@@ -56,12 +56,12 @@ class Worker:
 
     async def _finish_in_hand(self) -> None:
         log.info("finishing the turns in hand")
-        await asyncio.gather(*(pump.finish_in_hand() for pump in self._pumps))
+        await asyncio.gather(*(consumer.finish_in_hand() for consumer in self._consumers))
 
     async def _lead(self) -> None:
         async with asyncio.TaskGroup() as group:
-            for chore in registry.CHORES:
-                group.create_task(self._repeat(chore))
+            for scheduled in registry.JOBS:
+                group.create_task(self._repeat(scheduled))
             for channel in self._channels.values():
                 group.create_task(channel.listen())
 
@@ -75,19 +75,21 @@ class Worker:
 
         await loop.run_in_executor(self._threads, take_turn, self._app, job, fetch)
 
-    async def run_errand(self, job: Job) -> None:
-        if job.kind == LETTER:
-            await self._courier.deliver(job)
+    async def run_outbox_task(self, job: Job) -> None:
+        if job.kind == MESSAGE_KIND:
+            await self._delivery.deliver(job)
         else:
-            await asyncio.get_running_loop().run_in_executor(self._threads, registry.ERRANDS[job.kind], self._app, job)
+            await asyncio.get_running_loop().run_in_executor(
+                self._threads, registry.OUTBOX_TASKS[job.kind], self._app, job
+            )
 
-    async def _repeat(self, chore: Chore) -> None:
+    async def _repeat(self, scheduled: ScheduledJob) -> None:
         while True:
             try:
-                await asyncio.get_running_loop().run_in_executor(self._threads, chore.run, self._app)
+                await asyncio.get_running_loop().run_in_executor(self._threads, scheduled.run, self._app)
             except Exception as error:
-                log.exception("chore failed", chore=chore.name)
-                self._app.troubles.note(chore.name, type(error).__name__)
+                log.exception("chore failed", scheduled=scheduled.name)
+                self._app.failures.note(scheduled.name, type(error).__name__)
             else:
-                self._app.troubles.note(chore.name, None)
-            await asyncio.sleep(chore.every_s)
+                self._app.failures.note(scheduled.name, None)
+            await asyncio.sleep(scheduled.every_s)

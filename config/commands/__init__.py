@@ -1,4 +1,4 @@
-"""Command words: a folder for each language, with a TOML file for each topic.
+"""Command words: each language's `commands` folder has a TOML file for each topic.
 
 A command is a list of ways to say it. A `{slot}` in one stands for some of the sender's own words.
 """
@@ -8,9 +8,9 @@ import tomllib
 import unicodedata
 from collections.abc import Iterator
 from functools import cache, lru_cache
-from pathlib import Path
 
-FOLDER = Path(__file__).parent
+from config.languages import FOLDER
+
 LONGEST_COMMAND = 600  # characters; a longer message is a note
 
 
@@ -45,7 +45,7 @@ def _courtesies() -> re.Pattern[str]:
 @cache
 def _patterns() -> dict[str, list[re.Pattern[str]]]:
     patterns: dict[str, list[re.Pattern[str]]] = {}
-    for path in sorted(FOLDER.glob("*/*.toml")):
+    for path in sorted(FOLDER.glob("*/commands/*.toml")):
         for name, wordings in tomllib.loads(unicodedata.normalize("NFC", path.read_text("utf-8"))).items():
             patterns.setdefault(f"{path.stem}.{name}", []).extend(map(_compiled, wordings))
     return patterns

@@ -1,32 +1,35 @@
 """What the nodes share. Only `Memory` is checkpointed, so nothing of one turn can leak into the next."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import Annotated, Literal, TypedDict
 
 from langgraph.channels import UntrackedValue
 
 from graphs.checks import known_borrower
-from graphs.conversation.commands import Conclusion
-from graphs.desk import Desk
+from graphs.context import TurnContext
+from graphs.conversation.effects import Conclusion
+from graphs.conversation.validation import ActionRules, Consent, Validation
 from graphs.findings import Misread
-from graphs.model.client import Attempt, Pointer
-from graphs.reading.note import Note, Reading, Remark, Scene
-from graphs.vetting import ActionRules, Consent, Vetting
+from graphs.model.client import Attempt, Extractor
+from graphs.reading.note import Note, ParseContext, Reading, Remark
 from ledger.drafts import Draft
 from ledger.proposals import Proposal
 
 
 @dataclass(frozen=True, slots=True)
 class Turn:
-    """The graph's context: this message, and what is needed to read it."""
+    """The graph's context: who is writing and when, and what is needed to read them."""
 
-    desk: Desk
-    scene: Scene
+    ctx: TurnContext
+    scene: ParseContext
     actions: Mapping[str, ActionRules]
-    model: Pointer | None
+    model: Extractor | None
     rules: Callable[[Note], Reading]
+
+    def with_words(self, said: "Said") -> "Turn":
+        return replace(self, ctx=replace(self.ctx, message=replace(self.ctx.message, **said)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,14 +37,14 @@ class Case:
     """Drafts on their way to a conclusion, and on whose word they would run."""
 
     drafts: tuple[Draft, ...]
-    desk: Desk  # the sender's; for an approval, that of whoever asked for it
+    ctx: TurnContext  # the sender's; for an approval, that of whoever asked for it
     consent: Consent | None = None
     request: Proposal | None = None  # somebody's request, which acting on these drafts will settle
 
     @property
     def branches(self) -> list[str]:
         """Whose supervisors it concerns. An admin may act for borrowers of any branch."""
-        people = [known_borrower(draft, self.desk) or self.desk.sender for draft in self.drafts] or [self.desk.sender]
+        people = [known_borrower(draft, self.ctx) or self.ctx.sender for draft in self.drafts] or [self.ctx.sender]
         return list(dict.fromkeys(person.branch for person in people))
 
 
@@ -56,13 +59,22 @@ class Memory(TypedDict, total=False):
     last_heard_at: datetime
 
 
+class Said(TypedDict):
+    """What the sender typed or tapped. It starts a thread, or resumes a paused one."""
+
+    text: str
+    button: str | None
+
+
 class State(Memory, total=False):
+    said: Annotated[Said, UntrackedValue]
+    turn: Annotated[Turn, UntrackedValue]  # the graph's context, with what was said filled in
     note: Annotated[Note, UntrackedValue]
     reading: Annotated[Reading, UntrackedValue]
     attempts: Annotated[tuple[Attempt, ...], UntrackedValue]
     misreads: Annotated[list[Misread], UntrackedValue]
     case: Annotated[Case, UntrackedValue]
-    vetting: Annotated[Vetting, UntrackedValue]
+    validation: Annotated[Validation, UntrackedValue]
     conclusion: Annotated[Conclusion, UntrackedValue]
     newest: Annotated[Proposal | None, UntrackedValue]
 

@@ -7,19 +7,19 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 
 from config.settings.core import ModelSettings
-from graphs.model.pointing import Pointing
+from graphs.model.schema import Extraction
 
 MOST_OUTPUT_TOKENS = 2048
 
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    pointing: Pointing | None
+    extraction: Extraction | None
     error: str | None = None
     tokens: int = 0
 
 
-Pointer = Callable[[list[BaseMessage]], Attempt]
+Extractor = Callable[[list[BaseMessage]], Attempt]
 
 
 def chat_model(settings: ModelSettings) -> BaseChatModel:
@@ -37,8 +37,8 @@ def chat_model(settings: ModelSettings) -> BaseChatModel:
     )
 
 
-def pointer(model: BaseChatModel) -> Pointer:
-    structured = model.with_structured_output(Pointing, method="json_schema", include_raw=True)
+def extractor(model: BaseChatModel) -> Extractor:
+    structured = model.with_structured_output(Extraction, method="json_schema", include_raw=True)
 
     def point(prompt: list[BaseMessage]) -> Attempt:
         try:

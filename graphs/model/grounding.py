@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Any
 
 from graphs.findings import Misread
-from graphs.model.pointing import Pointed, Pointing
-from graphs.reading import preparse, qr
+from graphs.model.schema import ExtractedAction, Extraction
+from graphs.reading import preparse
+from graphs.reading.entities import qr
 from graphs.reading.note import Note, Span, SpanKind
 from ledger.drafts import Doubt, Draft
 
@@ -39,13 +40,13 @@ _KINDS: dict[str, tuple[SpanKind, ...]] = {
 _NEEDED = {"repayment": ("borrower", "amount"), "send_money": ("amount", "payee"), "undo": ("borrower", "amount")}
 
 
-def ground(pointing: Pointing, note: Note) -> tuple[list[Draft], list[Misread]]:
+def ground(extraction: Extraction, note: Note) -> tuple[list[Draft], list[Misread]]:
     drafts, faults = [], []
-    for pointed in dict.fromkeys(pointing.actions):
-        if pointed.intent == "none":
+    for extracted in dict.fromkeys(extraction.actions):
+        if extracted.intent == "none":
             continue
-        draft = Draft(type=_type_of(pointed, note), quote=note.text)
-        for found in _resolve(pointed, note):
+        draft = Draft(type=_type_of(extracted, note), quote=note.text)
+        for found in _resolve(extracted, note):
             if isinstance(found, Misread):
                 faults.append(found)
             else:
@@ -54,24 +55,24 @@ def ground(pointing: Pointing, note: Note) -> tuple[list[Draft], list[Misread]]:
     return drafts, faults
 
 
-def _type_of(pointed: Pointed, note: Note) -> str:
-    if pointed.intent == "repayment":
+def _type_of(extracted: ExtractedAction, note: Note) -> str:
+    if extracted.intent == "repayment":
         return "claim_repayment" if note.scene.borrower else "record_repayment"
-    return _TYPES[pointed.intent]
+    return _TYPES[extracted.intent]
 
 
-def _resolve(pointed: Pointed, note: Note) -> Iterator[tuple[str, Span] | Misread]:
-    if pointed.intent == ("undo" if note.scene.borrower else "pay_my_loan"):
-        yield Misread("intent", f"this sender cannot mean {pointed.intent}")
+def _resolve(extracted: ExtractedAction, note: Note) -> Iterator[tuple[str, Span] | Misread]:
+    if extracted.intent == ("undo" if note.scene.borrower else "pay_my_loan"):
+        yield Misread("intent", f"this sender cannot mean {extracted.intent}")
         return
-    for field in _FIELDS[pointed.intent]:
-        quote: str | None = getattr(pointed, field)
+    for field in _FIELDS[extracted.intent]:
+        quote: str | None = getattr(extracted, field)
         spans = [span for kind in _KINDS[field] for span in note.of(kind)]
         options = ", ".join(f'"{span.text}"' for span in spans)
         if field == "borrower" and note.scene.borrower and not _matching(quote or "", spans, note):
             continue  # a borrower speaks of their own loan
         if not quote:
-            if spans and field in _NEEDED.get(pointed.intent, ()):
+            if spans and field in _NEEDED.get(extracted.intent, ()):
                 yield Misread(field, f"it is null, but the message has {options}")
         elif span := _matching(quote, spans, note):
             yield field, span

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, SystemMessage
 
 from graphs.findings import Misread
-from graphs.model.pointing import Intent, Pointed, Pointing
+from graphs.model.schema import ExtractedAction, Extraction, Intent
 from graphs.reading.note import Note
 
 INSTRUCTIONS = """\
@@ -53,15 +53,15 @@ _EXAMPLES: Sequence[tuple[str, str, dict[str, list[str]], Intent, dict[str, str]
 def first_prompt(note: Note) -> list[BaseMessage]:
     prompt: list[BaseMessage] = [SystemMessage(INSTRUCTIONS)]
     for sender, text, spans, intent, values in _EXAMPLES:
-        pointed = Pointed.of(intent=intent, **values)
-        prompt += [_shown(sender, text, spans), AIMessage(Pointing(actions=[pointed]).model_dump_json())]
+        extracted = ExtractedAction.of(intent=intent, **values)
+        prompt += [_shown(sender, text, spans), AIMessage(Extraction(actions=[extracted]).model_dump_json())]
     found: dict[str, list[str]] = {}
     for span in note.spans:
         found.setdefault(span.kind, []).append(span.text)
     return [*prompt, _shown("borrower" if note.scene.borrower else "staff", note.text, found)]
 
 
-def reflection_prompt(note: Note, last: Pointing, faults: Sequence[Misread]) -> list[BaseMessage]:
+def reflection_prompt(note: Note, last: Extraction, faults: Sequence[Misread]) -> list[BaseMessage]:
     listed = "\n".join(f"- {fault.field}: {fault.why}" for fault in faults)
     correction = f"That has faults:\n{listed}\nAnswer again for the same message. Use null rather than a guess."
     return [*first_prompt(note), AIMessage(last.model_dump_json()), HumanMessage(correction)]

@@ -3,7 +3,8 @@
 import tomllib
 from dataclasses import dataclass
 from functools import cache
-from importlib.resources import files
+
+from config.languages import FOLDER
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,6 +20,6 @@ class Clause:
 
 @cache
 def usual_clauses() -> list[Clause]:
-    listed = tomllib.loads((files("config") / "policy_words" / "clauses" / "en.toml").read_text(encoding="utf-8"))
+    listed = tomllib.loads((FOLDER / "en" / "policy_clauses.toml").read_text(encoding="utf-8"))
     parts = {wording: wording.partition(": ") for wording in listed}
     return [Clause(heading, rule, listed[wording]) for wording, (heading, _, rule) in parts.items()]

@@ -7,12 +7,13 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache, lru_cache
-from importlib.resources import files
 from typing import Any
 
 from py_rust_stemmers import SnowballStemmer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
+
+from config.languages import FOLDER, LANGUAGES
 
 LONGEST_PHRASE_WORDS = 5
 SHORTEST_BORROWED_WORD = 4
@@ -147,9 +148,8 @@ class Lexicon:
 
 @cache
 def lexicon() -> Lexicon:
-    lists = {each.name: each for each in (files("config") / "policy_words").iterdir() if each.name.endswith(".toml")}
-    languages = {name: tomllib.loads(lists[name].read_text(encoding="utf-8")) for name in sorted(lists)}
-    return Lexicon(languages.pop("en.toml"), list(languages.values()))
+    languages = {code: tomllib.loads((FOLDER / code / "policy_words.toml").read_text("utf-8")) for code in LANGUAGES}
+    return Lexicon(languages.pop("en"), list(languages.values()))
 
 
 def _listed(text: str) -> list[str]:

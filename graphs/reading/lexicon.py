@@ -6,13 +6,13 @@ import tomllib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
-from importlib.resources import files
 from typing import Any
 
 from rapidfuzz import process
 from rapidfuzz.distance import OSA, LCSseq
 
-from graphs.reading.sounds import is_devanagari, loose_sound, plain, sound
+from config.languages import FOLDER, LANGUAGES
+from graphs.reading.phonetics import is_devanagari, loose_sound, plain, sound
 
 Meaning = Mapping[str, str]  # tags, some with a value: {"pay": "", "past": ""} or {"weekday": "4"}
 
@@ -228,11 +228,8 @@ def _combined(slots: Iterable[dict[str, str]]) -> dict[str, dict[str, str]]:
 
 @cache
 def _lexicons() -> tuple[Language, list[Lexicon]]:
-    lists = sorted(
-        (path for path in files("config").joinpath("words").iterdir() if path.name.endswith(".toml")), key=str
-    )
-    languages = {path.name: Language(tomllib.loads(path.read_text("utf-8"))) for path in lists}
-    english = languages.pop("english.toml")
+    languages = {code: Language(tomllib.loads((FOLDER / code / "words.toml").read_text("utf-8"))) for code in LANGUAGES}
+    english = languages.pop("en")
     return english, [Lexicon(english, language) for language in languages.values()]
 
 

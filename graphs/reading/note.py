@@ -6,15 +6,15 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from config.countries import Country
-from graphs.reading.clauses import Clause
-from graphs.reading.names import Roster
+from graphs.reading.entities.names import Roster
+from graphs.reading.notes.clauses import Clause
 from ledger.drafts import Draft
 
 SpanKind = Literal["sum", "date", "borrower", "phone", "address", "reference"]
 
 
 @dataclass(frozen=True, slots=True)
-class Scene:
+class ParseContext:
     """Who is writing, where and when."""
 
     today: date
@@ -22,6 +22,9 @@ class Scene:
     roster: Roster  # the borrowers of the sender's branch
     borrower: str | None = None  # the sender's own id, if the sender is a borrower
     lender_names: tuple[str, ...] = ()  # as they appear on receipts
+
+
+Scene = ParseContext  # its released name
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +47,7 @@ class Note:
     """A message with its spans found."""
 
     text: str
-    scene: Scene
+    scene: ParseContext
     spans: tuple[Span, ...]
     clauses: tuple[Clause, ...] = field(default=(), compare=False, repr=False)  # for the rules alone
 

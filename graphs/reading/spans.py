@@ -2,20 +2,20 @@
 
 from collections.abc import Iterator
 
-from graphs.reading import numerals, pasted
-from graphs.reading.alternatives import alternatives
-from graphs.reading.borrowers import Names, name_with_id
-from graphs.reading.clauses import Clause, clauses_of
-from graphs.reading.dates import Calendar, time_of_day
-from graphs.reading.figures import sort_numbers
+from graphs.reading.entities import numerals, pasted
+from graphs.reading.entities.alternatives import alternatives
+from graphs.reading.entities.borrowers import Names, name_with_id
+from graphs.reading.entities.dates import Calendar, time_of_day
+from graphs.reading.entities.disambiguation import settle_senses
+from graphs.reading.entities.figures import sort_numbers
+from graphs.reading.entities.payees import Payees
 from graphs.reading.lexicon import lexicon_for
-from graphs.reading.note import Note, Scene, Span, SpanKind
-from graphs.reading.payees import Payees
-from graphs.reading.senses import settle_senses
+from graphs.reading.note import Note, ParseContext, Span, SpanKind
+from graphs.reading.notes.clauses import Clause, clauses_of
 from graphs.reading.tokens import Row, Token, cut, with_meanings, words_of
 
 
-def preparse(text: str, scene: Scene) -> Note:
+def preparse(text: str, scene: ParseContext) -> Note:
     row = _tokens(text, scene)
     row = row.rewritten(numerals.dictated_digits)
     payees, calendar = Payees(scene.country.code, scene.roster, row), Calendar(scene.today, scene.roster)
@@ -29,7 +29,7 @@ def preparse(text: str, scene: Scene) -> Note:
     return Note(text, scene, tuple(_spans(found, clauses)), tuple(clauses))
 
 
-def _tokens(text: str, scene: Scene) -> Row:
+def _tokens(text: str, scene: ParseContext) -> Row:
     lexicon = lexicon_for(words_of(text), scene.country.code)
     tokens: list[Token] = []
     start = 0
@@ -40,7 +40,7 @@ def _tokens(text: str, scene: Scene) -> Row:
     return with_meanings(Row(text, tokens), lexicon, scene.roster)
 
 
-def _unpasted(token: Token, scene: Scene) -> Iterator[Token]:
+def _unpasted(token: Token, scene: ParseContext) -> Iterator[Token]:
     yield from pasted.spelt_out(token, scene) if token.has("pasted") else (token,)
 
 

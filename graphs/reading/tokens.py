@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+from graphs.reading.entities.names import Roster
 from graphs.reading.lexicon import LONGEST_PHRASE, LONGEST_WORD, Lexicon
-from graphs.reading.names import Roster
-from graphs.reading.sounds import is_devanagari, plain
+from graphs.reading.phonetics import is_devanagari, plain
 
 _LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u200c\u200d])"
 _TOKEN = re.compile(

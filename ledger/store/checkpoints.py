@@ -4,8 +4,9 @@ With the checkpoint in a commit of its own, a crash between the two would lose a
 """
 
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
+from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
@@ -19,14 +20,12 @@ from langgraph.checkpoint.base import (
     CheckpointTuple,
 )
 from langgraph.checkpoint.sqlite import SqliteSaver
-from sqlalchemy import Connection, bindparam, column, func, select, table
+from sqlalchemy import Connection
 from sqlalchemy.exc import OperationalError
 
 from ledger.store.database import Conflict, Database
 
 _SETUP_LOCK = 0x48455342
-_CHECKPOINTS = table("checkpoints", column("thread_id"), column("checkpoint_id"))
-_LATEST = select(func.max(_CHECKPOINTS.c.checkpoint_id)).where(_CHECKPOINTS.c.thread_id == bindparam("thread"))
 
 
 class HeldSaver(BaseCheckpointSaver[str]):
@@ -39,13 +38,12 @@ class HeldSaver(BaseCheckpointSaver[str]):
         with db.glance() as conn, _outages_named(conn):
             self._real = saver_on(conn)
             self._found = self._real.get_tuple(self._config)
-        self._found_id = self._found and self._found.checkpoint["id"]
         self._newest: tuple[Checkpoint, CheckpointMetadata] | None = None
         self._writes: list[tuple[RunnableConfig, Sequence[tuple[str, Any]], str, str]] = []
 
-    def interrupt_id(self) -> str | None:
-        pending = self._found.pending_writes or () if self._found else ()
-        return next((value[0].id for _, channel, value in pending if channel == "__interrupt__"), None)
+    def remembered(self) -> Mapping[str, Any]:
+        """The thread's state as the last turn left it."""
+        return self._found.checkpoint["channel_values"] if self._found else {}
 
     def get_tuple(self, config: RunnableConfig) -> CheckpointTuple | None:
         return self._found
@@ -72,16 +70,20 @@ class HeldSaver(BaseCheckpointSaver[str]):
         """Replace the thread's checkpoint, so that a person has only ever one."""
         if self._newest is None:
             return
-        if conn.scalar(_LATEST, {"thread": self._thread}) != self._found_id:
-            raise Conflict("the conversation has moved on")
         checkpoint, metadata = self._newest
         with _outages_named(conn):
             real = saver_on(conn)
+            if _id_of(real.get_tuple(self._config)) != _id_of(self._found):
+                raise Conflict("the conversation has moved on")
             real.delete_thread(self._thread)
             real.put(self._config, checkpoint, metadata, checkpoint["channel_versions"])
             for config, *written in self._writes:
                 if config["configurable"]["checkpoint_id"] == checkpoint["id"]:
                     real.put_writes(config, *written)  # type: ignore[arg-type]
+
+
+def _id_of(found: CheckpointTuple | None) -> str | None:
+    return found.checkpoint["id"] if found else None
 
 
 @contextmanager
@@ -106,14 +108,23 @@ def saver_on(conn: Connection) -> BaseCheckpointSaver[str]:
 
 def copy_checkpoints(source: Connection, target: Connection) -> None:
     """Through the savers, since each database has tables of its own shape."""
-    reader, writer = saver_on(source), saver_on(target)
-    for thread in source.scalars(select(_CHECKPOINTS.c.thread_id).distinct()).all():
-        config = RunnableConfig(configurable={"thread_id": thread, "checkpoint_ns": ""})
-        found = reader.get_tuple(config)
-        assert found is not None
+    writer = saver_on(target)
+    for found in saver_on(source).list(None):
+        config = RunnableConfig(
+            configurable={"thread_id": found.config["configurable"]["thread_id"], "checkpoint_ns": ""}
+        )
         saved = writer.put(config, found.checkpoint, found.metadata, found.checkpoint["channel_versions"])
         for task, writes in groupby(found.pending_writes or (), itemgetter(0)):
             writer.put_writes(saved, [(channel, value) for _, channel, value in writes], task)
+
+
+def forget_if_idle(db: Database, thread: str, since: datetime) -> None:
+    """A paused thread holds the words of its card or question, which erasure must reach."""
+    with db.transaction() as conn:
+        saver = saver_on(conn)
+        found = saver.get_tuple(RunnableConfig(configurable={"thread_id": thread, "checkpoint_ns": ""}))
+        if found and found.checkpoint["channel_values"].get("last_heard_at", since) < since:
+            saver.delete_thread(thread)
 
 
 def set_up_checkpoints(db: Database) -> None:
@@ -130,6 +141,8 @@ def set_up_checkpoints(db: Database) -> None:
 
 
 class _UncommittingSqliteSaver(SqliteSaver):
+    """LangGraph has no option for this. A test pins that the saver reaches its connection only through `cursor`."""
+
     @contextmanager
     def cursor(self, transaction: bool = True) -> Iterator[sqlite3.Cursor]:
         with closing(self.conn.cursor()) as cursor:

@@ -29,7 +29,7 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from config.errors import UserError
 from config.settings import Settings
-from ledger.store.kept import KeptConnections
+from ledger.store.pool import ConnectionPool
 
 DATABASE_FILE = "hesabu.db"
 BUSY_TIMEOUT_S = 10
@@ -59,9 +59,9 @@ class Database:
         self._reads = _engine(url, writes=False)
         self._writes = _engine(url, writes=True)
         self.engines = self._reads, self._writes
-        self._readers = KeptConnections(self._reads, KEPT_FOR_READING)
+        self._readers = ConnectionPool(self._reads, KEPT_FOR_READING)
         # SQLite has one writer. Waiting for it here is prompt; its own busy handler sleeps.
-        self._writer = KeptConnections(self._writes, 1)
+        self._writer = ConnectionPool(self._writes, 1)
 
     def execute(self, statement: Executable, parameters: Mapping[str, Any] | None = None, /) -> Rows:
         """One read. No connection is held afterwards, so none waits on a slow model."""

@@ -6,7 +6,8 @@ import pytest
 
 import bot
 import graphs
-from config.replies import LANGUAGES, catalogue, say
+from config.languages import LANGUAGES
+from config.replies import catalogue, say
 
 
 def slots(language):

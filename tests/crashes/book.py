@@ -11,8 +11,10 @@ from ledger.loan import Loan, Repayment
 from ledger.money import Money
 from ledger.people import Person
 from ledger.schedule import Terms
-from ledger.store import accounts, books, journal, people
-from ledger.store.accounts import ChatAccount
+from ledger.store.accounting import journal
+from ledger.store.identity import accounts, people
+from ledger.store.identity.accounts import ChatAccount
+from ledger.store.lending import loan_events
 from ledger.store.schema.book import loans, repayments
 
 FIRST_NAMES = ("Akinyi", "Baraka", "Chebet", "Daudi", "Eshe", "Faraji", "Gathoni", "Hamisi", "Imani", "Jelani")
@@ -40,7 +42,7 @@ def fill(db, now, *, loans_count, officers, repayments_each=0):
     while page := [_borrower(number, officers) for number in islice(numbers, 2000)]:
         with db.transaction() as conn:
             people.add(conn, page)
-            opened = books.disburse(conn, [books.NewLoan(one, terms) for one in page], now)
+            opened = loan_events.disburse(conn, [loan_events.NewLoan(one, terms) for one in page], now)
             if repayments_each:
                 _add_history(conn, opened, repayments_each, now)
 
@@ -63,9 +65,9 @@ def _add_history(conn, opened, count, now):
     history = [Repayment(0, PAST_REPAYMENT, day, BRANCH, "past", now) for day in days]
     positions = [Loan(0, "", "town", terms, None, tuple(history[:upto])).latest() for upto in range(count + 1)]
     for paid, before, after in zip(history, positions, positions[1:], strict=False):
-        row, lines = books.repayment_row(paid), {BRANCH: PAST_REPAYMENT.minor} | difference(before, after)
+        row, lines = loan_events.repayment_row(paid), {BRANCH: PAST_REPAYMENT.minor} | difference(before, after)
         conn.execute(insert(repayments), [row | {"loan": loan.id} for loan in opened])
         journal.post(conn, [Entry("repayment", "past", paid.on, "town", "KES", lines, loan.id) for loan in opened], now)
     conn.execute(
-        update(loans).where(loans.c.id.between(opened[0].id, opened[-1].id)).values(books.summary(positions[-1]))
+        update(loans).where(loans.c.id.between(opened[0].id, opened[-1].id)).values(loan_events.summary(positions[-1]))
     )

@@ -2,9 +2,9 @@ from contextlib import nullcontext
 
 import pytest
 
-from bot.money import payouts
+from bot.features.payments.outgoing import payouts
 from bot.turns import turn
-from ledger.store.queues import INBOX
+from ledger.store.messaging.queues import INBOX
 from tests.crashes.world import World
 from tests.postgres import new_database
 

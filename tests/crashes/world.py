@@ -10,24 +10,26 @@ from sqlalchemy import event, select
 
 from bot.app import App
 from bot.channels.base import Channel, TryLater
+from bot.cli.terminal.dry_run import SetClock
+from bot.core.reception import receive
+from bot.features.payments.outgoing import payouts
 from bot.gateways.base import NeverHeardOfIt, Trouble, Unreached, Word
 from bot.gateways.sandbox import Sandbox
 from bot.messages import Incoming
-from bot.money import payouts
-from bot.terminal.rehearsal import SetClock
-from bot.turns.reception import receive
-from bot.worker.pump import CLAIMED_TOGETHER
+from bot.worker.consumer import CLAIMED_TOGETHER
 from bot.worker.worker import Worker
 from config.settings import Settings
 from graphs.model.client import Attempt
-from graphs.model.pointing import Pointed, Pointing
-from ledger.store import inbox, payments, proposals
-from ledger.store.opening import create_book
-from ledger.store.queues import INBOX, OUTBOX
+from graphs.model.schema import ExtractedAction, Extraction
+from ledger.store import proposals
+from ledger.store.auditing.verify import faults
+from ledger.store.gateways import payments
+from ledger.store.maintenance.opening import create_book
+from ledger.store.messaging import inbox
+from ledger.store.messaging.queues import INBOX, OUTBOX
 from ledger.store.schema import conversation
-from ledger.store.verify import faults
 from tests.crashes import book
-from tests.crashes.wishes import SETTINGS, Wishes
+from tests.crashes.intentions import SETTINGS, Wishes
 from tests.lender import NOW
 
 OFFICERS = 20
@@ -49,7 +51,7 @@ class World:
         book.link(self.app.db, NOW, "phone", {book.officer(n): book.officer(n) for n in range(OFFICERS)})
         self.wishes = Wishes(self.chance, loans_count, OFFICERS)
         self.phones, self.gateway = Phones(self), FlakyGateway(self)
-        self.app.gateways["sandbox"], self.app.pointer = self.gateway, self._flaky_model
+        self.app.gateways["sandbox"], self.app.extractor = self.gateway, self._flaky_model
         self.worker = Worker(self.app, {"phone": self.phones})
         self.unsent, self.sent, self.awaited, self.old_buttons = [], [], {}, []
         self.messages = self.crashes = 0
@@ -103,7 +105,7 @@ class World:
             while self.unsent:
                 receive(self.app, self.unsent[:1])
                 self.sent.append(self.unsent.pop(0))  # only now is it acknowledged
-            for queue, handle in ((INBOX, self.worker.take_turn), (OUTBOX, self.worker.run_errand)):
+            for queue, handle in ((INBOX, self.worker.take_turn), (OUTBOX, self.worker.run_outbox_task)):
                 while jobs := self._claim(queue):
                     for job in self.chance.sample(jobs, len(jobs)):
                         runner.run(handle(job))
@@ -143,8 +145,12 @@ class World:
             return Attempt(None, "APITimeoutError")
         amount = str(self.chance.randrange(90)) if self.chance.random() < 0.3 else spans["sum"][0]
         if "phone" in spans:
-            return Attempt(Pointing(actions=[Pointed.of(intent="send_money", amount=amount, payee=spans["phone"][0])]))
-        return Attempt(Pointing(actions=[Pointed.of(intent="repayment", amount=amount, borrower=spans["borrower"][0])]))
+            return Attempt(
+                Extraction(actions=[ExtractedAction.of(intent="send_money", amount=amount, payee=spans["phone"][0])])
+            )
+        return Attempt(
+            Extraction(actions=[ExtractedAction.of(intent="repayment", amount=amount, borrower=spans["borrower"][0])])
+        )
 
     def _is_at_rest(self):
         in_doubt = [one for one in payments.where(self.app.db) if one.state in ("sending", "unknown")]

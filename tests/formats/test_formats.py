@@ -10,11 +10,11 @@ import pytest
 
 from bot.turns.turn import take_turn
 from config.settings import Settings
-from ledger.store import loans
 from ledger.store.database import Database, sqlite_url
-from ledger.store.formats import FORMATS, format_of, migrate
-from ledger.store.opening import open_book
-from ledger.store.queues import INBOX
+from ledger.store.lending import loans
+from ledger.store.maintenance.formats import FORMATS, format_of, migrate
+from ledger.store.maintenance.opening import open_book
+from ledger.store.messaging.queues import INBOX
 from tests.lender import NOW, Lender
 from tests.transcript import Stage
 

@@ -6,9 +6,9 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
+from bot.core.reception import receive
 from bot.messages import Incoming
-from bot.turns.reception import receive
-from ledger.store.formats import FORMATS
+from ledger.store.maintenance.formats import FORMATS
 from tests.conftest import fill_demo_book
 from tests.lender import NOW, Lender
 from tests.transcript import Stage

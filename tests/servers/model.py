@@ -7,13 +7,13 @@ import threading
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
-from graphs.model.pointing import Pointed, Pointing
+from graphs.model.schema import ExtractedAction, Extraction
 
 HANG = object()  # an answer that comes only once `released` is set
 
 
-def pointing(intent="repayment", **fields):
-    return Pointing(actions=[Pointed.of(intent=intent, **fields)]).model_dump_json()
+def extraction(intent="repayment", **fields):
+    return Extraction(actions=[ExtractedAction.of(intent=intent, **fields)]).model_dump_json()
 
 
 class ScriptedModel:
@@ -23,7 +23,7 @@ class ScriptedModel:
         self.site = FastAPI()
         self.site.post("/v1/chat/completions")(self._complete)
         self.released = threading.Event()
-        self.will_say(pointing("none"))
+        self.will_say(extraction("none"))
 
     def will_say(self, *answers, after_s=0):
         self.released.clear()
@@ -35,7 +35,7 @@ class ScriptedModel:
         await asyncio.sleep(self._after_s)
         if answer is HANG:
             await asyncio.to_thread(self.released.wait, 30)
-            answer = pointing("none")
+            answer = extraction("none")
         if isinstance(answer, int):
             return JSONResponse({"error": {"message": "scripted failure"}}, answer)
         choice = {"index": 0, "finish_reason": "stop", "message": {"role": "assistant", "content": answer}}

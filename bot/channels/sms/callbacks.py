@@ -7,10 +7,11 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection
 
 from bot.channels.sms import codes
+from bot.core.reception import store
 from bot.messages import Incoming
-from bot.turns.reception import store
-from ledger.store import accounts, deliveries, inbox, people
-from ledger.store.accounts import ChatAccount
+from ledger.store.identity import accounts, people
+from ledger.store.identity.accounts import ChatAccount
+from ledger.store.messaging import deliveries, inbox
 
 CHANNEL = "sms"
 UNDELIVERED = ("Failed", "Rejected", "AbsentSubscriber", "Expired")

@@ -8,18 +8,18 @@ from typing import Any
 import httpx
 from fastapi import APIRouter, HTTPException, Request
 
-from bot.callers import is_from, is_the_secret, revealed
 from bot.channels.base import Channel, TryElsewhere, TryLater, Undelivered, require
 from bot.channels.sms import callbacks, codes, gsm
 from bot.channels.sms.callbacks import CHANNEL
-from bot.messages import Letter, Purpose
-from bot.office import Office
+from bot.core.callback_auth import is_from, is_the_secret, revealed
+from bot.core.context import AppContext
+from bot.messages import OutgoingMessage, Purpose
 from config.errors import UserError
 from config.replies import say
 from ledger.people import Person
-from ledger.store import deliveries
-from ledger.store.accounts import ChatAccount
-from ledger.store.queues import INBOX
+from ledger.store.identity.accounts import ChatAccount
+from ledger.store.messaging import deliveries
+from ledger.store.messaging.queues import INBOX
 
 CALLBACKS = {"inbound": callbacks.take_message, "delivery": callbacks.take_report, "opt-out": callbacks.take_opt_out}
 FALLS_BACK = ("receipt", "reminder", "overdue")
@@ -35,9 +35,9 @@ class Sms(Channel):
     name = CHANNEL
     is_last_resort = True
 
-    def __init__(self, office: Office) -> None:
-        super().__init__(office)
-        self._settings = settings = office.settings.sms
+    def __init__(self, app: AppContext) -> None:
+        super().__init__(app)
+        self._settings = settings = app.settings.sms
         require(settings, CHANNEL, "api_key", "username", "callback_secret")
         headers = {"apiKey": revealed(settings.api_key).strip(), "Accept": "application/json"}
         self._client = httpx.AsyncClient(base_url=settings.api_url, headers=headers, timeout=TIMEOUT_S)
@@ -68,10 +68,10 @@ class Sms(Channel):
             async with request.form(max_files=0) as posted:
                 form = {name: str(value).replace("\0", " ") for name, value in posted.items()}
             try:
-                await self.office.write(CALLBACKS[callback], form, self.office.clock())
+                await self.app.write(CALLBACKS[callback], form, self.app.clock())
             except ValueError as fault:
                 raise HTTPException(400, str(fault)) from None
-            self.office.announce_work(INBOX)
+            self.app.announce_work(INBOX)
             return {"ok": True}
 
         return router
@@ -79,21 +79,23 @@ class Sms(Channel):
     def fallback_address(self, person: Person, purpose: Purpose) -> str | None:
         return person.phone if purpose in FALLS_BACK and person.is_active and not person.is_staff else None
 
-    async def parts(self, address: str, letter: Letter) -> Sequence[Letter]:
-        if letter.to is None and await asyncio.to_thread(self._sent_in_a_day, address) >= MOST_TO_A_STRANGER:
+    async def parts(self, address: str, outgoing: OutgoingMessage) -> Sequence[OutgoingMessage]:
+        if outgoing.to is None and await asyncio.to_thread(self._sent_in_a_day, address) >= MOST_TO_A_STRANGER:
             raise TryElsewhere("this stranger has been answered enough for a day")
-        language = await asyncio.to_thread(self.language_of, letter)
-        endings = [say("channel.no_files")] if letter.file and letter.purpose not in FALLS_BACK else []
+        language = await asyncio.to_thread(self.language_of, outgoing)
+        endings = [say("channel.no_files")] if outgoing.file and outgoing.purpose not in FALLS_BACK else []
         how_to_answer = []
-        if letter.buttons:
-            how_to_answer = await self.office.write(codes.instructions, address, letter, self.office.clock())
-        lines = [letter.text, *(phrase.render(language) for phrase in (*endings, *how_to_answer))]
+        if outgoing.buttons:
+            how_to_answer = await self.app.write(
+                codes.instructions, address, outgoing, self.app.clock(), self.app.actions
+            )
+        lines = [outgoing.text, *(phrase.render(language) for phrase in (*endings, *how_to_answer))]
         texts = gsm.messages(gsm.plain("\n".join(lines)))
         if len(texts) > MOST_MESSAGES and not how_to_answer:
             texts = [*texts[:MOST_MESSAGES], gsm.plain(say("channel.cut_short").render(language))]
-        return [Letter(to=letter.to, text=text) for text in texts]
+        return [OutgoingMessage(to=outgoing.to, text=text) for text in texts]
 
-    async def send(self, address: str, part: Letter) -> str:
+    async def send(self, address: str, part: OutgoingMessage) -> str:
         form = {"username": self._settings.username, "to": address, "message": part.text, "bulkSMSMode": "1"}
         if self._settings.short_code:
             form["from"] = self._settings.short_code
@@ -108,8 +110,8 @@ class Sms(Channel):
         raise TryLater(why) if recipient.get("statusCode") in PASSING else TryElsewhere(why)
 
     def _sent_in_a_day(self, address: str) -> int:
-        a_day_ago = self.office.clock() - timedelta(days=1)
-        return deliveries.count_to(self.office.db, ChatAccount(CHANNEL, address), a_day_ago)
+        a_day_ago = self.app.clock() - timedelta(days=1)
+        return deliveries.count_to(self.app.db, ChatAccount(CHANNEL, address), a_day_ago)
 
     async def _call(self, method: str, path: str, **options: Any) -> dict[str, Any]:
         try:

@@ -1,28 +1,32 @@
 """Buttons become "reply YES 4821", and such a reply becomes a tap."""
 
 import unicodedata
+from collections.abc import Mapping
 from datetime import datetime
 
 from sqlalchemy import Connection
 
-from bot import registry
-from bot.messages import Letter
+from bot.messages import OutgoingMessage
 from config.commands import heard_all
 from config.replies import Phrase, say
+from graphs.conversation.validation import ActionRules
 from ledger.proposals import Option, Proposal, token_of
-from ledger.store import proposals, reply_codes
+from ledger.store import proposals
+from ledger.store.messaging import reply_codes
 
 NO_SUCH_BUTTON = "wrong code"
 CODE_DIGITS = range(reply_codes.FEWEST_DIGITS, 9)
 
 
-def instructions(conn: Connection, address: str, letter: Letter, now: datetime) -> list[Phrase]:
+def instructions(
+    conn: Connection, address: str, outgoing: OutgoingMessage, now: datetime, actions: Mapping[str, ActionRules]
+) -> list[Phrase]:
     """What to say in place of a letter's buttons. One that SMS may not press gets no code."""
-    proposal = proposals.find(conn, token_of(letter.buttons[0].data))
+    proposal = proposals.find(conn, token_of(outgoing.buttons[0].data))
     if proposal is None or proposal.state != "open":
         return []
-    options = {button: proposal.option_of(button.data) for button in letter.buttons}
-    agreeing = [button for button, option in options.items() if option and _may_choose(proposal, option)]
+    options = {button: proposal.option_of(button.data) for button in outgoing.buttons}
+    agreeing = [button for button, option in options.items() if option and _may_choose(proposal, option, actions)]
     declining = next((button.data for button, option in options.items() if option and not option.drafts), None)
     if not agreeing:
         return [] if proposal.kind == "offer" else [say("channel.needs_a_chat_app")]
@@ -44,7 +48,6 @@ def as_tap(conn: Connection, address: str, text: str, now: datetime) -> str | No
     return None
 
 
-def _may_choose(proposal: Proposal, option: Option) -> bool:
-    safe = {action.type for action in registry.ACTIONS if action.safe_if_forged}
+def _may_choose(proposal: Proposal, option: Option, actions: Mapping[str, ActionRules]) -> bool:
     is_own = proposal.kind not in ("approval", "request")
-    return is_own and bool(option.drafts) and all(draft.type in safe for draft in option.drafts)
+    return is_own and bool(option.drafts) and all(actions[draft.type].safe_if_forged for draft in option.drafts)

@@ -2,7 +2,7 @@
 
 import unicodedata
 
-from bot.channels.cutting import length, split_text
+from bot.channels.splitting import length, split_text
 
 BASIC = frozenset(
     "@£$¥èéùìòÇ\nØø\rÅåΔ_ΦΓΛΩΠΨΣΘΞÆæßÉ !\"#¤%&'()*+,-./0123456789:;<=>?"

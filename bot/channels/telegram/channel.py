@@ -18,18 +18,18 @@ from telegram.constants import ChatAction, MessageLimit
 from telegram.ext import AIORateLimiter, ExtBot
 from telegram.request import HTTPXRequest
 
-from bot.callers import is_the_secret, revealed
 from bot.channels.base import Channel, TryElsewhere, TryLater, Unreachable
-from bot.channels.cutting import cut
 from bot.channels.downloading import read_at_most, with_retries
+from bot.channels.splitting import cut
 from bot.channels.telegram import keyboards, updates
 from bot.channels.telegram.updates import CHANNEL, WANTED, Update
+from bot.core.callback_auth import is_the_secret, revealed
+from bot.core.context import AppContext
 from bot.media.refusal import Unreadable
-from bot.messages import Letter, Media
-from bot.office import Office
+from bot.messages import Media, OutgoingMessage
 from config.errors import UserError
-from ledger.store import people
-from ledger.store.queues import INBOX
+from ledger.store.identity import people
+from ledger.store.messaging.queues import INBOX
 
 HOOK = "/hooks/telegram"
 SECRET_HEADER = "X-Telegram-Bot-Api-Secret-Token"
@@ -48,11 +48,11 @@ log = structlog.get_logger()
 class Telegram(Channel):
     name = CHANNEL
 
-    def __init__(self, office: Office) -> None:
-        super().__init__(office)
-        self._settings = settings = office.settings.telegram
+    def __init__(self, app: AppContext) -> None:
+        super().__init__(app)
+        self._settings = settings = app.settings.telegram
         self._token = revealed(settings.token)
-        if settings.mode == "webhook" and not office.settings.web.public_url:
+        if settings.mode == "webhook" and not app.settings.web.public_url:
             raise UserError("Telegram's webhook needs web.public_url (HESABU_WEB__PUBLIC_URL).")
         # `Bot.get_updates` fails a whole batch for one update that it cannot parse.
         warnings.filterwarnings("ignore", message=r"Please use 'Bot\.getUpdates'")
@@ -124,18 +124,18 @@ class Telegram(Channel):
                 if self._settings.mode == "webhook":
                     return
                 offset, failures = await self._poll(offset), 0
-                self.office.troubles.note(POLLING, None)
+                self.app.failures.note(POLLING, None)
             except Exception as failure:
                 log.error("no updates from Telegram", why=self._told(failure))
-                self.office.troubles.note(POLLING, self._told(failure))
+                self.app.failures.note(POLLING, self._told(failure))
                 asked_s = _wait_s(failure) if isinstance(failure, error.RetryAfter) else 0
                 await asyncio.sleep(asked_s or WAITS_S[min(failures, len(WAITS_S) - 1)])
                 failures += 1
 
-    async def parts(self, address: str, letter: Letter) -> Sequence[Letter]:
-        return cut(letter, MessageLimit.MAX_TEXT_LENGTH, MessageLimit.MAX_TEXT_LENGTH)
+    async def parts(self, address: str, outgoing: OutgoingMessage) -> Sequence[OutgoingMessage]:
+        return cut(outgoing, MessageLimit.MAX_TEXT_LENGTH, MessageLimit.MAX_TEXT_LENGTH)
 
-    async def send(self, address: str, part: Letter) -> str:
+    async def send(self, address: str, part: OutgoingMessage) -> str:
         if part.menu_for:
             self.as_a_courtesy("menu", partial(self._show_menu, address, part))
         with self._sorting_errors():
@@ -161,7 +161,7 @@ class Telegram(Channel):
 
     async def _set_webhook_up_or_down(self) -> None:
         if self._settings.mode == "webhook":
-            url = f"{self.office.settings.web.public_url}{HOOK}"
+            url = f"{self.app.settings.web.public_url}{HOOK}"
             await self._bot.set_webhook(url, allowed_updates=WANTED, secret_token=self._webhook_secret())
         elif self._settings.mode == "polling":
             await self._bot.delete_webhook()
@@ -184,14 +184,14 @@ class Telegram(Channel):
 
     async def _take(self, batch: Sequence[Update]) -> None:
         bot_id = self._token.partition(":")[0] if ":" in self._token else "bot"
-        new = await self.office.write(updates.store_all, batch, bot_id, self.office.clock())
-        self.office.announce_work(INBOX)
+        new = await self.app.write(updates.store_all, batch, bot_id, self.app.clock())
+        self.app.announce_work(INBOX)
         for tap in updates.tap_ids(batch):
             self.as_a_courtesy("answering a tap", partial(self._bot.answer_callback_query, tap))
         for chat in {incoming.address for incoming in new if incoming.media and incoming.media.ref}:
             self.as_a_courtesy("typing", partial(self._bot.send_chat_action, int(chat), ChatAction.TYPING))
 
-    async def _post(self, chat: int, part: Letter) -> Message:
+    async def _post(self, chat: int, part: OutgoingMessage) -> Message:
         """With no parse mode, so that nobody's words can become markup."""
         file, markup = part.file, keyboards.keyboard_of(part)
         if file is None:
@@ -199,9 +199,9 @@ class Telegram(Channel):
         send = self._sender.send_photo if file.mime_type.startswith("image/") else self._sender.send_document
         return await send(chat, file.content, caption=part.text or None, filename=file.name, reply_markup=markup)
 
-    async def _show_menu(self, address: str, part: Letter) -> None:
-        reader = await asyncio.to_thread(people.get, self.office.db, part.to or "")
-        menu = keyboards.menu_of(part.menu_for or reader.role, reader.language)
+    async def _show_menu(self, address: str, part: OutgoingMessage) -> None:
+        reader = await asyncio.to_thread(people.get, self.app.db, part.to or "")
+        menu = keyboards.menu_of(self.app.actions.values(), part.menu_for or reader.role, reader.language)
         await self._bot.set_my_commands(menu, scope=BotCommandScopeChat(int(address)))
 
     @contextmanager

@@ -1,5 +1,7 @@
 """What there is to tap: a letter's buttons, and each role's command menu."""
 
+from collections.abc import Iterable
+
 from telegram import (
     BotCommand,
     InlineKeyboardButton,
@@ -9,17 +11,17 @@ from telegram import (
     ReplyKeyboardRemove,
 )
 
-from bot import registry
-from bot.messages import Letter
+from bot.messages import OutgoingMessage
 from config.replies import DEFAULT_LANGUAGE, say
+from graphs.conversation.validation import ActionRules
 from ledger.people import Role
 
 LONGEST_ROW = 30  # characters on buttons side by side, beyond which a phone cuts them short
 MOST_IN_A_ROW = 3
 
 
-def menu_of(role: Role, language: str) -> list[BotCommand]:
-    commands = dict.fromkeys(action.menu for action in registry.ACTIONS if action.menu and role in action.roles)
+def menu_of(actions: Iterable[ActionRules], role: Role, language: str) -> list[BotCommand]:
+    commands = dict.fromkeys(action.menu for action in actions if action.menu and role in action.roles)
     return [BotCommand(command, say(f"menu.{command}").render(language)) for command in commands]
 
 
@@ -27,7 +29,7 @@ def strangers_menu() -> list[BotCommand]:
     return [BotCommand("start", say("channel.start").render(DEFAULT_LANGUAGE))]
 
 
-def keyboard_of(part: Letter) -> InlineKeyboardMarkup | ReplyKeyboardMarkup | ReplyKeyboardRemove | None:
+def keyboard_of(part: OutgoingMessage) -> InlineKeyboardMarkup | ReplyKeyboardMarkup | ReplyKeyboardRemove | None:
     if part.buttons:
         buttons = [InlineKeyboardButton(button.label, callback_data=button.data) for button in part.buttons]
         if sum(len(button.text) for button in buttons) <= LONGEST_ROW and len(buttons) <= MOST_IN_A_ROW:

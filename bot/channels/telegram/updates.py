@@ -9,10 +9,11 @@ import structlog
 from sqlalchemy import Connection
 from telegram import CallbackQuery, Chat, ChatMember, Message
 
+from bot.core.reception import store
 from bot.messages import Incoming, Media
-from bot.turns.reception import store
-from ledger.store import accounts, outbox
-from ledger.store.accounts import ChatAccount
+from ledger.store.identity import accounts
+from ledger.store.identity.accounts import ChatAccount
+from ledger.store.messaging import outbox
 
 CHANNEL = "telegram"
 WANTED = ("message", "edited_message", "callback_query", "my_chat_member")

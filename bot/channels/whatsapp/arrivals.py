@@ -7,86 +7,87 @@ from sqlalchemy import Connection
 
 from bot.channels.whatsapp import errors
 from bot.channels.whatsapp.events import CHANNEL, Arrival, IdentityChange, Sender, Status
-from bot.clerk import Clerk
+from bot.core.reception import store
+from bot.core.unit_of_work import UnitOfWork
 from bot.messages import Incoming
-from bot.turns.reception import store
 from config.replies import say
-from ledger.store import accounts, deliveries, identities, inbox, people
-from ledger.store.identities import Identity
+from ledger.store.identity import accounts, identities, people
+from ledger.store.identity.identities import Identity
+from ledger.store.messaging import deliveries, inbox
 
 DELIVERED = ("delivered", "read", "played")  # `read` can come with no `delivered`
 
 
-def take_message(clerk: Clerk, arrival: Arrival) -> Incoming | None:
+def take_message(uow: UnitOfWork, arrival: Arrival) -> Incoming | None:
     """Gives it back if it is new."""
     sender, sent_at = arrival.sender, arrival.incoming.sent_at
-    if inbox.find(clerk.conn, CHANNEL, arrival.incoming.key):
+    if inbox.find(uow.conn, CHANNEL, arrival.incoming.key):
         return None
-    known = _known(clerk.conn, sender) or _newcomer(sender)
+    known = _known(uow.conn, sender) or _newcomer(sender)
     if known.changed_at is None or sent_at >= known.changed_at:
-        known = _heard_from(clerk, known, sender, sent_at)
-    elif accounts.owner(clerk.conn, known.account):
+        known = _heard_from(uow, known, sender, sent_at)
+    elif accounts.owner(uow.conn, known.account):
         # Its writer may not be whoever has enrolled since, so it must not run as theirs.
-        clerk.trail.record("dropped", channel=CHANNEL, why="written before a change of identity")
+        uow.trail.record("dropped", channel=CHANNEL, why="written before a change of identity")
         return None
     incoming = arrival.incoming.model_copy(update={"address": known.address, "own_phone": sender.phone})
-    return incoming if store(clerk.conn, incoming, clerk.now) else None
+    return incoming if store(uow.conn, incoming, uow.now) else None
 
 
-def take_change(clerk: Clerk, change: IdentityChange) -> None:
+def take_change(uow: UnitOfWork, change: IdentityChange) -> None:
     for sender in change.senders:
-        known = _known(clerk.conn, sender) or _newcomer(sender)
+        known = _known(uow.conn, sender) or _newcomer(sender)
         if known.changed_at is None or change.at > known.changed_at:
-            _doubt(clerk, known, change.at)
+            _doubt(uow, known, change.at)
 
 
-def take_status(clerk: Clerk, status: Status) -> None:
+def take_status(uow: UnitOfWork, status: Status) -> None:
     if status.status in DELIVERED:
-        deliveries.report(clerk.conn, CHANNEL, status.message_id, "delivered", "", clerk.now)
+        deliveries.report(uow.conn, CHANNEL, status.message_id, "delivered", "", uow.now)
     if status.status != "failed":
         return
     is_worth_a_retry = errors.may_pass(status.code) or status.code == errors.WINDOW_CLOSED
-    fate: deliveries.Fate = "bounced" if is_worth_a_retry else "failed"
+    outcome: deliveries.MessageOutcome = "bounced" if is_worth_a_retry else "failed"
     why = errors.described(status.code, status.why)
-    is_news = deliveries.report(clerk.conn, CHANNEL, status.message_id, fate, why, clerk.now)
-    if is_news and (reader := _known(clerk.conn, status.recipient)):
-        sent_at = deliveries.sent_at(clerk.conn, CHANNEL, status.message_id)
+    is_news = deliveries.report(uow.conn, CHANNEL, status.message_id, outcome, why, uow.now)
+    if is_news and (reader := _known(uow.conn, status.recipient)):
+        sent_at = deliveries.sent_at(uow.conn, CHANNEL, status.message_id)
         has_written_since = sent_at and reader.last_wrote_at and reader.last_wrote_at > sent_at
         if not (status.code == errors.WINDOW_CLOSED and has_written_since):
-            learn_from(clerk, reader, status.code)
+            learn_from(uow, reader, status.code)
 
 
-def learn_from(clerk: Clerk, reader: Identity, code: int | None) -> None:
+def learn_from(uow: UnitOfWork, reader: Identity, code: int | None) -> None:
     """A failed send can tell us something about its reader."""
     if code == errors.WINDOW_CLOSED:
-        identities.save(clerk.conn, replace(reader, last_wrote_at=None))
+        identities.save(uow.conn, replace(reader, last_wrote_at=None))
     elif code == errors.IDENTITY_CHANGED and reader.key_hash:
-        _doubt(clerk, reader, clerk.now.replace(microsecond=0))
+        _doubt(uow, reader, uow.now.replace(microsecond=0))
 
 
-def _heard_from(clerk: Clerk, known: Identity, sender: Sender, at: datetime) -> Identity:
-    holders = identities.with_phone(clerk.conn, CHANNEL, sender.phone) if sender.phone else []
+def _heard_from(uow: UnitOfWork, known: Identity, sender: Sender, at: datetime) -> Identity:
+    holders = identities.with_phone(uow.conn, CHANNEL, sender.phone) if sender.phone else []
     earlier_holders = [holder for holder in holders if holder.address != known.address]
     has_another_key = sender.key_hash and known.key_hash and sender.key_hash != known.key_hash
     if has_another_key or earlier_holders:
-        known = _doubt(clerk, known, at)
+        known = _doubt(uow, known, at)
     for holder in earlier_holders:
         # Letters go to a number, and this one is no longer theirs.
-        _doubt(clerk, replace(holder, phone=None), at)
+        _doubt(uow, replace(holder, phone=None), at)
     known = replace(known, last_wrote_at=max(at, known.last_wrote_at or at), **sender.model_dump(exclude_none=True))
-    identities.save(clerk.conn, known)
+    identities.save(uow.conn, known)
     return known
 
 
-def _doubt(clerk: Clerk, known: Identity, at: datetime) -> Identity:
+def _doubt(uow: UnitOfWork, known: Identity, at: datetime) -> Identity:
     """The account is nobody's until an invite is sent from it. Those who can give one are told."""
-    if owner := accounts.owner(clerk.conn, known.account):
-        accounts.unlink(clerk.conn, known.account)
-        clerk.trail.record("identity_changed", person=owner.id, channel=CHANNEL)
-        for supervisor in people.supervisors(clerk.conn, owner.branch, but=[owner.id]):
-            clerk.tell(supervisor, say("channel.identity_changed", who=owner))
+    if owner := accounts.owner(uow.conn, known.account):
+        accounts.unlink(uow.conn, known.account)
+        uow.trail.record("identity_changed", person=owner.id, channel=CHANNEL)
+        for supervisor in people.supervisors(uow.conn, owner.branch, but=[owner.id]):
+            uow.tell(supervisor, say("channel.identity_changed", who=owner))
     doubted = replace(known, key_hash=None, changed_at=at)
-    identities.save(clerk.conn, doubted)
+    identities.save(uow.conn, doubted)
     return doubted
 
 

@@ -13,21 +13,21 @@ import httpx
 from fastapi import APIRouter, HTTPException, Request
 from fastapi.responses import PlainTextResponse
 
-from bot.callers import is_the_secret, revealed
 from bot.channels.base import Channel, TryElsewhere, TryLater, Undelivered, require
 from bot.channels.downloading import read_at_most, with_retries
 from bot.channels.whatsapp import arrivals, composing, errors, events
 from bot.channels.whatsapp.events import CHANNEL, Arrival, Json
-from bot.clerk import Clerk
+from bot.core.callback_auth import is_the_secret, revealed
+from bot.core.context import AppContext
+from bot.core.unit_of_work import UnitOfWork
 from bot.media.refusal import Unreadable
-from bot.messages import Attachment, Incoming, Letter, Media
-from bot.office import Office
+from bot.messages import Attachment, Incoming, Media, OutgoingMessage
 from config.errors import UserError
 from config.replies import say
-from ledger.store import identities
-from ledger.store.accounts import ChatAccount
-from ledger.store.identities import Identity
-from ledger.store.queues import INBOX
+from ledger.store.identity import identities
+from ledger.store.identity.accounts import ChatAccount
+from ledger.store.identity.identities import Identity
+from ledger.store.messaging.queues import INBOX
 
 HOOK = "/hooks/whatsapp"
 WINDOW = timedelta(hours=24) - timedelta(minutes=2)  # so that it does not close while a message is on its way
@@ -38,9 +38,9 @@ ALERT_EVERY = timedelta(days=1)  # for each error, since the alert itself may me
 class WhatsApp(Channel):
     name = CHANNEL
 
-    def __init__(self, office: Office) -> None:
-        super().__init__(office)
-        self._settings = settings = office.settings.whatsapp
+    def __init__(self, app: AppContext) -> None:
+        super().__init__(app)
+        self._settings = settings = app.settings.whatsapp
         require(settings, CHANNEL, "token", "app_secret", "verify_token", "phone_number_id")
         self._number = f"/{quote(settings.phone_number_id, safe='')}"
         self._alerted_at: dict[int, datetime] = {}
@@ -57,7 +57,7 @@ class WhatsApp(Channel):
         except Undelivered as failure:
             raise UserError(f"{failure}. Check whatsapp.token, phone_number_id and api_url.") from None
         number = "".join(filter(str.isdigit, found.get("display_phone_number", "")))
-        return f"+{number}, with its webhook at {self.office.settings.web.public_url or ''}{HOOK}"
+        return f"+{number}, with its webhook at {self.app.settings.web.public_url or ''}{HOOK}"
 
     def routes(self) -> APIRouter:
         router = APIRouter(include_in_schema=False)
@@ -84,17 +84,17 @@ class WhatsApp(Channel):
 
         return router
 
-    async def parts(self, address: str, letter: Letter) -> Sequence[Letter]:
-        if letter.purpose == "overdue" and not self._settings.overdue_reminders:
+    async def parts(self, address: str, outgoing: OutgoingMessage) -> Sequence[OutgoingMessage]:
+        if outgoing.purpose == "overdue" and not self._settings.overdue_reminders:
             raise TryElsewhere("overdue reminders are off on WhatsApp")
-        reader, language = await asyncio.to_thread(self._reader, address, letter)
+        reader, language = await asyncio.to_thread(self._reader, address, outgoing)
         if self._window_is_open(reader):
-            return composing.free_parts(letter, language)
-        if letter.to is None:
+            return composing.free_parts(outgoing, language)
+        if outgoing.to is None:
             raise TryElsewhere("a stranger is not worth a template")
-        return composing.template_parts(letter)
+        return composing.template_parts(outgoing)
 
-    async def send(self, address: str, part: Letter) -> str:
+    async def send(self, address: str, part: OutgoingMessage) -> str:
         reader, language = await asyncio.to_thread(self._reader, address, part)
         message = await self._composed(part, reader, language)
         message |= {"to": reader.phone} if reader.phone else {"recipient": reader.address}
@@ -127,39 +127,39 @@ class WhatsApp(Channel):
     def _store(self, body: Json) -> list[Incoming]:
         messages, statuses = events.read(body, self._settings.phone_number_id)
         new = []
-        with self.office.clerk(CHANNEL) as clerk:
+        with self.app.unit_of_work(CHANNEL) as uow:
             # Statuses go first: one may say that a window had closed, which a message here opens again.
             for status in statuses:
-                arrivals.take_status(clerk, status)
-                self._alert(clerk, status.code, status.why)
+                arrivals.take_status(uow, status)
+                self._alert(uow, status.code, status.why)
             for message in messages:
                 if not isinstance(message, Arrival):
-                    arrivals.take_change(clerk, message)
-                elif incoming := arrivals.take_message(clerk, message):
+                    arrivals.take_change(uow, message)
+                elif incoming := arrivals.take_message(uow, message):
                     new.append(incoming)
-        self.office.announce_work(INBOX)
+        self.app.announce_work(INBOX)
         return new
 
     def _learn(self, reader: Identity, code: int | None) -> None:
-        with self.office.clerk(CHANNEL) as clerk:
-            arrivals.learn_from(clerk, identities.of(clerk.conn, reader.account), code)
-            self._alert(clerk, code, "")
+        with self.app.unit_of_work(CHANNEL) as uow:
+            arrivals.learn_from(uow, identities.of(uow.conn, reader.account), code)
+            self._alert(uow, code, "")
 
-    def _alert(self, clerk: Clerk, code: int | None, metas_words: str) -> None:
+    def _alert(self, uow: UnitOfWork, code: int | None, metas_words: str) -> None:
         """Other letters go on being accepted, so the count of failures in a row never shows these."""
         if code is None or code not in errors.NEED_AN_ADMIN:
             return
-        if code not in self._alerted_at or clerk.now - self._alerted_at[code] >= ALERT_EVERY:
-            self._alerted_at[code] = clerk.now
-            clerk.tell_admins(say("channel.needs_an_admin", cause=errors.described(code, metas_words)))
+        if code not in self._alerted_at or uow.now - self._alerted_at[code] >= ALERT_EVERY:
+            self._alerted_at[code] = uow.now
+            uow.tell_admins(say("channel.needs_an_admin", cause=errors.described(code, metas_words)))
 
-    def _reader(self, address: str, letter: Letter) -> tuple[Identity, str]:
-        return identities.of(self.office.db, ChatAccount(CHANNEL, address)), self.language_of(letter)
+    def _reader(self, address: str, outgoing: OutgoingMessage) -> tuple[Identity, str]:
+        return identities.of(self.app.db, ChatAccount(CHANNEL, address)), self.language_of(outgoing)
 
     def _window_is_open(self, reader: Identity) -> bool:
-        return reader.last_wrote_at is not None and self.office.clock() - reader.last_wrote_at < WINDOW
+        return reader.last_wrote_at is not None and self.app.clock() - reader.last_wrote_at < WINDOW
 
-    async def _composed(self, part: Letter, reader: Identity, language: str) -> Json:
+    async def _composed(self, part: OutgoingMessage, reader: Identity, language: str) -> Json:
         if part.file:
             return composing.file_message(part.file, await self._upload(part.file), part.text)
         if self._window_is_open(reader):

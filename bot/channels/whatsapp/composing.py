@@ -3,9 +3,9 @@
 import re
 
 from bot.channels.base import TryElsewhere
-from bot.channels.cutting import cut, length, shortened, split_text
+from bot.channels.splitting import cut, length, shortened, split_text
 from bot.channels.whatsapp.events import SHOW_PENDING, Json
-from bot.messages import Attachment, Button, Letter
+from bot.messages import Attachment, Button, OutgoingMessage
 from config.replies import say
 
 LONGEST_TEXT = 4096
@@ -18,27 +18,27 @@ PICTURES = ("image/jpeg", "image/png")
 _TEMPLATES = {"receipt": "receipt", "reminder": "reminder", "overdue": "reminder"}
 
 
-def free_parts(letter: Letter, language: str) -> list[Letter]:
-    first = letter.model_copy(update={"buttons": letter.buttons[:MOST_ROWS]})
+def free_parts(outgoing: OutgoingMessage, language: str) -> list[OutgoingMessage]:
+    first = outgoing.model_copy(update={"buttons": outgoing.buttons[:MOST_ROWS]})
     more = say("channel.more_choices").render(language)
     return cut(first, LONGEST_TEXT, LONGEST_BODY) + [
-        Letter(to=letter.to, text=more, buttons=letter.buttons[start : start + MOST_ROWS])
-        for start in range(MOST_ROWS, len(letter.buttons), MOST_ROWS)
+        OutgoingMessage(to=outgoing.to, text=more, buttons=outgoing.buttons[start : start + MOST_ROWS])
+        for start in range(MOST_ROWS, len(outgoing.buttons), MOST_ROWS)
     ]
 
 
-def template_parts(letter: Letter) -> list[Letter]:
+def template_parts(outgoing: OutgoingMessage) -> list[OutgoingMessage]:
     """A receipt or a reminder is whole without its file. Any other letter with one waits for its reader."""
-    if letter.file and letter.purpose not in _TEMPLATES:
+    if outgoing.file and outgoing.purpose not in _TEMPLATES:
         raise TryElsewhere("a file goes on WhatsApp only within 24 hours of its reader's last message")
-    pieces = list(split_text(_punctuated(letter.text), LONGEST_VALUE))
+    pieces = list(split_text(_punctuated(outgoing.text), LONGEST_VALUE))
     return [
-        letter.model_copy(update={"text": piece, "file": None, "buttons": letter.buttons if left == 1 else ()})
+        outgoing.model_copy(update={"text": piece, "file": None, "buttons": outgoing.buttons if left == 1 else ()})
         for left, piece in zip(range(len(pieces), 0, -1), pieces, strict=True)
     ]
 
 
-def text_message(part: Letter, language: str) -> Json:
+def text_message(part: OutgoingMessage, language: str) -> Json:
     if not part.buttons:
         return {"type": "text", "text": {"body": part.text, "preview_url": False}}
     labels = [button.label for button in part.buttons]
@@ -56,7 +56,7 @@ def file_message(file: Attachment, media_id: str, caption: str) -> Json:
     return {"type": kind, kind: {"id": media_id} | named | ({"caption": caption} if caption else {})}
 
 
-def template_message(part: Letter, prefix: str, language: str) -> Json:
+def template_message(part: OutgoingMessage, prefix: str, language: str) -> Json:
     """A template's buttons are fixed, so one that waits for an answer has a single button, which fetches the card."""
     name = _TEMPLATES.get(part.purpose, "waiting" if part.buttons else "notice")
     value = " ".join(part.text.split())  # it may hold no line break, tab or run of spaces

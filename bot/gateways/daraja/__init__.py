@@ -8,12 +8,12 @@ from typing import Any
 
 import httpx
 
-from bot.callers import revealed
+from bot.core.callback_auth import revealed
+from bot.core.context import AppContext
 from bot.gateways.base import Collector, News, Reach, Trouble, Unreached, Word, unset
 from bot.gateways.daraja import callbacks
 from bot.gateways.daraja.session import Session
-from bot.gateways.wire import as_user_error, plain, without
-from bot.office import Office
+from bot.gateways.http import as_user_error, plain, without
 from config.countries import COUNTRIES
 from config.errors import UserError
 from ledger.confirmations import Prompt
@@ -49,9 +49,9 @@ class Daraja(Collector):
     needs_to_pay = (*_TO_CALL, "daraja.initiator", "daraja.security_credential")
     needs_to_collect = (*_TO_CALL, "daraja.passkey")
 
-    def __init__(self, office: Office) -> None:
-        super().__init__(office)
-        self._settings, self._session = office.settings.daraja, Session(office)
+    def __init__(self, app: AppContext) -> None:
+        super().__init__(app)
+        self._settings, self._session = app.settings.daraja, Session(app)
 
     def pay(self, payment: Payment) -> Word:
         settings = self._settings
@@ -133,7 +133,7 @@ class Daraja(Collector):
         with as_user_error(self.title):
             self._session.token()
         uses = {"payouts": self.needs_to_pay, "prompts": self.needs_to_collect}
-        lacking = {use: ", ".join(unset(self.office.settings, needs)) for use, needs in uses.items()}
+        lacking = {use: ", ".join(unset(self.app.settings, needs)) for use, needs in uses.items()}
         states = (f"{use} need {names}" if names else f"{use} are set up" for use, names in lacking.items())
         return "; ".join(("it gives a token", *states))
 
@@ -177,12 +177,12 @@ class Daraja(Collector):
 
     def _password(self) -> dict[str, Any]:
         shortcode = self._settings.shortcode
-        stamp = self.office.clock().astimezone(COUNTRIES["KE"].zone).strftime("%Y%m%d%H%M%S")
+        stamp = self.app.clock().astimezone(COUNTRIES["KE"].zone).strftime("%Y%m%d%H%M%S")
         password = base64.b64encode(f"{shortcode}{revealed(self._settings.passkey)}{stamp}".encode()).decode()
         return {"BusinessShortCode": shortcode, "Password": password, "Timestamp": stamp}
 
     def _address(self, path: str) -> str:
-        return f"{self.office.settings.web.public_url}/hooks/daraja/{revealed(self._settings.callback_secret)}/{path}"
+        return f"{self.app.settings.web.public_url}/hooks/daraja/{revealed(self._settings.callback_secret)}/{path}"
 
     def _reason(self, text: object) -> str:
         return without(str(text or ""), self._settings.callback_secret, self._settings.security_credential)

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field
 
 from bot.gateways.base import MoneyIn, News, PayoutNews, PromptUnpaid, Word
-from bot.gateways.wire import Body, Code, Given, Sum, Text, day_in
+from bot.gateways.http import Body, Code, Given, Sum, Text, day_in
 from ledger.confirmations import Confirmation
 from ledger.money import Money
 

@@ -9,11 +9,11 @@ from typing import Any
 
 import httpx
 
-from bot.callers import revealed
+from bot.core.callback_auth import revealed
+from bot.core.context import AppContext
 from bot.gateways.base import Trouble, Unreached
-from bot.gateways.wire import call
-from bot.office import Office
-from ledger.store import access_tokens
+from bot.gateways.http import call
+from ledger.store.gateways import access_tokens
 
 BAD_TOKEN = ("404.001.03", "400.003.01")
 RENEW_EARLY = timedelta(minutes=1)
@@ -21,8 +21,8 @@ POLL_S = 0.05  # while another process renews the token
 
 
 class Session:
-    def __init__(self, office: Office) -> None:
-        self._office, self._settings = office, office.settings.daraja
+    def __init__(self, app: AppContext) -> None:
+        self._app, self._settings = app, app.settings.daraja
         self._credentials = revealed(self._settings.consumer_key), revealed(self._settings.consumer_secret)
         self._name = hashlib.sha256(f"{self._settings.api_url} {self._credentials}".encode()).hexdigest()
         self._one_renewer = threading.Lock()
@@ -45,7 +45,7 @@ class Session:
         deadline = time.monotonic() + self._settings.timeout_s
         with self._one_renewer:
             while time.monotonic() < deadline:
-                stored = access_tokens.current(self._office.db, self._name, self._office.clock())
+                stored = access_tokens.current(self._app.db, self._name, self._app.clock())
                 if stored not in (None, refused):
                     return str(stored)
                 if self._may_renew(refused):
@@ -54,9 +54,9 @@ class Session:
         raise Unreached("no token came in time")
 
     def _may_renew(self, refused: str | None) -> bool:
-        now = self._office.clock()
+        now = self._app.clock()
         until = now + timedelta(seconds=2 * self._settings.timeout_s)
-        with self._office.db.transaction() as conn:
+        with self._app.db.transaction() as conn:
             return access_tokens.begin_renewal(conn, self._name, refused, now, until)
 
     def _renew(self) -> str:
@@ -67,10 +67,10 @@ class Session:
             if not reply.get("access_token") or not str(reply.get("expires_in")).isdecimal():
                 raise Unreached(f"no token was given (HTTP {status}); check daraja.consumer_key and consumer_secret")
             token = str(reply["access_token"])
-            expires_at = self._office.clock() + timedelta(seconds=int(reply["expires_in"])) - RENEW_EARLY
+            expires_at = self._app.clock() + timedelta(seconds=int(reply["expires_in"])) - RENEW_EARLY
             return token
         except Trouble as error:
             raise Unreached(f"no token was given: {error}") from None
         finally:
-            with self._office.db.transaction() as conn:
+            with self._app.db.transaction() as conn:
                 access_tokens.end_renewal(conn, self._name, token, expires_at)

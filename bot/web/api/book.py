@@ -7,11 +7,14 @@ from typing import Annotated, Any
 from fastapi import Depends, HTTPException, Query
 from pydantic import BaseModel, Field
 
-from bot.views import loan_view, payment_view
+from bot.features.reports.views import loan_view, payment_view
 from bot.web.api.keys import Caller, keyed_router, problems
-from bot.web.counter import TheApp
-from bot.web.reach import LARGEST_NUMBER, borrower_in_reach, loans_in_reach, payments_in_reach
-from ledger.store import audit, loans, oversight, payments, people
+from bot.web.scope import LARGEST_NUMBER, borrower_in_reach, loans_in_reach, payments_in_reach
+from bot.web.turn_runner import TheApp
+from ledger.store.auditing import audit, audit_queries
+from ledger.store.gateways import payments
+from ledger.store.identity import people
+from ledger.store.lending import loans
 from ledger.store.schema import book as tables
 
 LARGEST_PAGE = 200
@@ -79,5 +82,5 @@ def list_audit_rows(
     """The rows of the audit log that the key's owner may read, each as `hesabu audit tail --json` gives it."""
     if not caller.is_staff:
         raise HTTPException(403, "The audit log is for staff.")
-    rows = audit.after(app.db, paging.after, oversight.visible_to(caller), *audit.matching(person, borrower, event))
+    rows = audit.after(app.db, paging.after, audit_queries.visible_to(caller), *audit.matching(person, borrower, event))
     return paging.page(map(audit.public, rows), "seq")

@@ -11,9 +11,9 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException as AnyHTTPException
 
 from bot.app import App
-from bot.web.gate import LARGEST_BODY
+from bot.web.middleware import LARGEST_BODY
 from ledger.people import Person
-from ledger.store import passes
+from ledger.store.identity import credentials
 
 _CHALLENGE = {"WWW-Authenticate": "Bearer"}
 _bearer = HTTPBearer(auto_error=False, description="A key from `hesabu key add WHO`.")
@@ -46,7 +46,7 @@ async def _holder(request: Request) -> Person:
     given = await _bearer(request)
     if given is None:
         raise HTTPException(401, "Send a key as Authorization: Bearer KEY.", _CHALLENGE)
-    holder = await asyncio.to_thread(passes.holder, app.db, "key", given.credentials, app.clock())
+    holder = await asyncio.to_thread(credentials.holder, app.db, "key", given.credentials, app.clock())
     if holder is None:
         raise HTTPException(401, "That key is unknown or revoked.", _CHALLENGE)
     return holder

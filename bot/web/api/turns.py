@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from bot.messages import LONGEST_MESSAGE, Answer
 from bot.web.api.keys import Caller, keyed_router
-from bot.web.counter import Counter, TheCounter
+from bot.web.turn_runner import TheTurnRunner, TurnRunner
 from ledger.people import Person
 
 CHANNEL = "api"
@@ -80,11 +80,11 @@ class TrackedRepayment(TurnAnswer):
 
 @router.post("/track-repayment")
 async def track_repayment(
-    note: FieldNote, caller: Caller, counter: TheCounter, idempotency_key: IdempotencyKey = None
+    note: FieldNote, caller: Caller, runner: TheTurnRunner, idempotency_key: IdempotencyKey = None
 ) -> TrackedRepayment:
     """Read a field note about one borrower, and book the repayment in it."""
     about = note.borrower_id.strip()
-    answer = await _answer(counter, caller, idempotency_key, note, text=note.raw_field_note, about=about)
+    answer = await _answer(runner, caller, idempotency_key, note, text=note.raw_field_note, about=about)
     return TrackedRepayment(
         **dict(answer),
         report=report_of(answer, caller),
@@ -95,23 +95,23 @@ async def track_repayment(
 
 @router.post("/messages")
 async def send_message(
-    message: Message, caller: Caller, counter: TheCounter, idempotency_key: IdempotencyKey = None
+    message: Message, caller: Caller, runner: TheTurnRunner, idempotency_key: IdempotencyKey = None
 ) -> TurnAnswer:
     """Send any message, or the answer to a question."""
-    return await _answer(counter, caller, idempotency_key, message, text=message.text)
+    return await _answer(runner, caller, idempotency_key, message, text=message.text)
 
 
 @router.post("/decisions")
 async def decide(
-    decision: Decision, caller: Caller, counter: TheCounter, idempotency_key: IdempotencyKey = None
+    decision: Decision, caller: Caller, runner: TheTurnRunner, idempotency_key: IdempotencyKey = None
 ) -> TurnAnswer:
     """Tap a button of a card, a question or a request for approval."""
-    return await _answer(counter, caller, idempotency_key, decision, button=decision.button)
+    return await _answer(runner, caller, idempotency_key, decision, button=decision.button)
 
 
-async def _answer(counter: Counter, caller: Person, key: str | None, body: InSession, **said: str) -> TurnAnswer:
+async def _answer(runner: TurnRunner, caller: Person, key: str | None, body: InSession, **said: str) -> TurnAnswer:
     key = key or uuid.uuid4().hex
-    answered = await counter.hand_in(CHANNEL, caller, key, watcher=None, conversation=body.session_id, **said)
+    answered = await runner.hand_in(CHANNEL, caller, key, watcher=None, conversation=body.session_id, **said)
     # What staff are told about a borrower's message is not for the borrower.
     replies = [reply for reply in answered.answer.replies if caller.is_staff or reply["to"] == caller.id]
     return TurnAnswer(**dict(answered.answer) | {"replies": replies}, id=key, turn=answered.turn)

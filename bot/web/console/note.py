@@ -6,12 +6,13 @@ from fastapi import APIRouter, Response
 
 from bot.messages import LONGEST_MESSAGE
 from bot.web.api.turns import Report, ledger_status_of, report_of
+from bot.web.console.chat import LastTurn, exchange_of
 from bot.web.console.pages import ROOT, day, page
-from bot.web.console.story import story_of
-from bot.web.console.talking import LastTurn, exchange_of
-from bot.web.console.visitors import Visit, Visitor
+from bot.web.console.sessions import Visit, Visitor
+from bot.web.console.timeline import timeline_of
 from ledger.money import Money
-from ledger.store import loan_list, people
+from ledger.store.identity import people
+from ledger.store.lending import loan_list
 
 router = APIRouter(prefix=ROOT)
 
@@ -21,7 +22,7 @@ def note(visit: Visitor, turn: LastTurn = None) -> Response:
     exchange = exchange_of(visit, turn)
     if turn is None or exchange is None:
         return page("note", visit, longest=LONGEST_MESSAGE, exchange=None, examples=_examples(visit))
-    chapters = story_of(visit.app.db, visit.person, turn)
+    chapters = timeline_of(visit.app.db, visit.person, turn)
     return page(
         "note",
         visit,

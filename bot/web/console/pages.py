@@ -12,8 +12,8 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined, pass_context
 from jinja2.runtime import Context
 from markupsafe import Markup
 
-from bot.cli.screen import harmless
-from bot.web.console.visitors import Visit
+from bot.core.text import printable
+from bot.web.console.sessions import Visit
 from ledger.money import Money
 
 ROOT = "/console"
@@ -62,7 +62,7 @@ def go_to(path: str, /, **query: object) -> Response:
 
 
 def _as_text(value: object) -> object:
-    return value if isinstance(value, Markup) else harmless("" if value is None else value)
+    return value if isinstance(value, Markup) else printable("" if value is None else value)
 
 
 def day(on: date) -> str:

@@ -6,13 +6,15 @@ from typing import Annotated
 from fastapi import APIRouter, HTTPException, Query, Response
 
 from bot.web.console.pages import ROOT, page
-from bot.web.console.visitors import Visitor
-from bot.web.reach import borrower_in_reach
+from bot.web.console.sessions import Visitor
+from bot.web.scope import borrower_in_reach
 from config.countries import COUNTRIES
 from ledger.money import Money
-from ledger.store import loan_list, loans, people, reports
+from ledger.store.accounting import reports
+from ledger.store.accounting.reports import Scope
 from ledger.store.database import Reader
-from ledger.store.reports import Scope
+from ledger.store.identity import people
+from ledger.store.lending import loan_list, loans
 
 DAYS_CHARTED = 30
 LOANS_A_PAGE = 25

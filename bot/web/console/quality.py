@@ -8,12 +8,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Response
 
-from bot.web.console.fates import EVENTS, Fate, case_of, fates_of
+from bot.web.console.outcomes import EVENTS, MessageOutcome, case_of, outcomes_of
 from bot.web.console.pages import HEADERS, ROOT, page
-from bot.web.console.story import chapters_of
-from bot.web.console.visitors import Supervisor, Visit
-from ledger.store import oversight
-from ledger.store.oversight import LOG, Step, Stored
+from bot.web.console.sessions import Supervisor, Visit
+from bot.web.console.timeline import chapters_of
+from ledger.store.auditing import audit_queries
+from ledger.store.auditing.audit_queries import LOG, Step, Stored
 
 MOST_ROWS = 50_000  # of the audit log, for one page
 MOST_LISTED = 20
@@ -35,12 +35,12 @@ router = APIRouter(prefix=ROOT)
 @dataclass(frozen=True, slots=True)
 class Period:
     steps: list[Step]
-    fates: list[Fate]
+    outcomes: list[MessageOutcome]
     stored: dict[int, Stored]
 
     @property
-    def went_wrong(self) -> list[Fate]:
-        return [fate for fate in self.fates if fate.went_wrong and fate.message.text]
+    def went_wrong(self) -> list[MessageOutcome]:
+        return [outcome for outcome in self.outcomes if outcome.went_wrong and outcome.message.text]
 
     def reply_time_s(self, percentile: int) -> float | None:
         """By nearest rank."""
@@ -59,8 +59,8 @@ def quality(visit: Supervisor, days: Days = 7) -> Response:
         days=days,
         periods=PERIODS,
         counted_from=period.steps[0].at if len(period.steps) == MOST_ROWS else None,
-        messages=len(period.fates),
-        shares={label: sum(mark in fate.marks for fate in period.fates) for mark, label in SHARES.items()},
+        messages=len(period.outcomes),
+        shares={label: sum(mark in outcome.marks for outcome in period.outcomes) for mark, label in SHARES.items()},
         model_calls=len(calls),
         tokens=sum(call.detail.get("tokens") or 0 for call in calls),
         median_s=period.reply_time_s(50),
@@ -73,14 +73,14 @@ def quality(visit: Supervisor, days: Days = 7) -> Response:
 @router.get("/quality/cases.jsonl")
 def export(visit: Supervisor, days: Days = 7) -> Response:
     period = _period(visit, days)
-    lines = (json.dumps(case_of(fate, period.stored)) + "\n" for fate in period.went_wrong)
+    lines = (json.dumps(case_of(outcome, period.stored)) + "\n" for outcome in period.went_wrong)
     download = HEADERS | {"Content-Disposition": 'attachment; filename="cases.jsonl"'}
     return Response("".join(lines), headers=download, media_type="application/jsonl")
 
 
 def _period(visit: Visit, days: int) -> Period:
-    db, recent = visit.app.db, oversight.since(visit.app.clock() - timedelta(days=days))
-    steps = oversight.newest(db, visit.person, MOST_ROWS, recent, LOG.event.in_(EVENTS))
+    db, recent = visit.app.db, audit_queries.since(visit.app.clock() - timedelta(days=days))
+    steps = audit_queries.newest(db, visit.person, MOST_ROWS, recent, LOG.event.in_(EVENTS))
     turns = [step.turn for step in steps if step.turn is not None]
-    stored = oversight.stored_turns(db, min(turns, default=0), max(turns, default=0))
-    return Period(steps, fates_of(chapter.steps for chapter in chapters_of(steps)), stored)
+    stored = audit_queries.stored_turns(db, min(turns, default=0), max(turns, default=0))
+    return Period(steps, outcomes_of(chapter.steps for chapter in chapters_of(steps)), stored)

@@ -5,19 +5,20 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Path, Response
 from sqlalchemy import true
 
-from bot.duties import handovers
+from bot.features.support import handovers
 from bot.messages import LONGEST_MESSAGE
+from bot.web.console.chat import Exchange, LastTurn, exchange_of
 from bot.web.console.pages import ROOT, go_to, page
-from bot.web.console.talking import Exchange, LastTurn, exchange_of
-from bot.web.console.visitors import Submitter, Supervisor, Visit, Visitor
-from bot.web.reach import LARGEST_NUMBER
+from bot.web.console.sessions import Submitter, Supervisor, Visit, Visitor
+from bot.web.scope import LARGEST_NUMBER
 from config.replies import render
 from ledger.proposals import Proposal, token_of
-from ledger.store import proposals, undelivered
+from ledger.store import proposals
+from ledger.store.messaging import undelivered
 from ledger.store.schema import conversation as tables
 
 MOST_SHOWN = 200
-MOST_LETTERS_SHOWN = 20
+MOST_UNDELIVERED_SHOWN = 20
 HEADINGS = {
     "approval": "Approvals",
     "claim": "Claims",
@@ -49,25 +50,25 @@ def waiting(visit: Visitor, turn: LastTurn = None) -> Response:
         answerable=handovers.TOPICS,
         with_others=_with_others(visit, theirs),
         has_more=len(theirs) == MOST_SHOWN,
-        letters=undelivered.newest(db, person, MOST_LETTERS_SHOWN) if person.supervises else [],
+        letters=undelivered.newest(db, person, MOST_UNDELIVERED_SHOWN) if person.supervises else [],
         letters_in_all=undelivered.count(db, person) if person.supervises else 0,
     )
 
 
 @router.post("/letters/{number}")
-def deal_with_letter(
+def deal_with_undelivered(
     visit: Submitter,
     _: Supervisor,
     number: Annotated[int, Path(ge=0, le=LARGEST_NUMBER)],
     choice: Annotated[Literal["send_again", "give_up"], Form()],
 ) -> Response:
-    with visit.app.clerk(visit.person.id) as clerk:
+    with visit.app.unit_of_work(visit.person.id) as uow:
         if choice == "send_again":
-            is_changed = undelivered.send_again(clerk.conn, visit.person, number, clerk.now)
+            is_changed = undelivered.send_again(uow.conn, visit.person, number, uow.now)
         else:
-            is_changed = undelivered.give_up(clerk.conn, visit.person, number)
+            is_changed = undelivered.give_up(uow.conn, visit.person, number)
         if is_changed:
-            clerk.trail.record("undelivered_letter", letter=number, choice=choice)
+            uow.trail.record("undelivered_letter", letter=number, choice=choice)
     return go_to("waiting")
 
 

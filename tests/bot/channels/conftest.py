@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
+from tests.channel_lender import ChannelLender
 from tests.servers.sms import AfricasTalking
 from tests.servers.telegram import BotApi
 from tests.servers.whatsapp import CloudApi
-from tests.wired import Wired
 
 WHATSAPP_PAGE = Path(__file__).parents[3] / "docs" / "whatsapp.md"
 
@@ -36,4 +36,6 @@ def sms():
 def wired(home, database):
     """Call it with wires and settings."""
     with ExitStack() as stack:
-        yield lambda *wires, **more: stack.enter_context(closing(Wired(home, *wires, database=database, **more)))
+        yield lambda *wires, **more: stack.enter_context(
+            closing(ChannelLender(home, *wires, database=database, **more))
+        )

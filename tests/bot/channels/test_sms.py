@@ -2,14 +2,14 @@ import re
 
 import pytest
 
-from bot.channels import tidying
 from bot.channels.sms import gsm
+from bot.features.maintenance import channel_cleanup
 from config.errors import UserError
 from config.replies import catalogue
+from tests.channel_lender import SmsWire, TelegramWire, ask_channel
 from tests.servers.mishaps import HANG_UP
 from tests.servers.sms import Shown
 from tests.transcript import Stage
-from tests.wired import SmsWire, TelegramWire, ask_channel
 
 JOSEPH = "+254700000010"
 
@@ -76,7 +76,7 @@ def test_guessing_locks_the_number_for_a_day(lender):
     lender.wait(hours=24)
     assert lender.say("amina", right).outcome == "done"
     lender.wait(days=41)
-    tidying.tidy(lender.app)
+    channel_cleanup.tidy(lender.app)
     assert "dealt with" not in lender.say("amina", right).replies[0]["text"]
 
 
@@ -129,7 +129,7 @@ def test_failures_inside_a_201_and_late_reports(lender, sms):
     for status in ("Buffered", "Failed", "Failed"):
         joseph.report(joseph.shown[-1], status, failureReason="AbsentSubscriber")
     lender.settle()
-    reasons = {letter.payload["text"]: letter.result["why"].split()[-1] for letter in lender.letters("parked")}
+    reasons = {outgoing.payload["text"]: outgoing.result["why"].split()[-1] for outgoing in lender.letters("parked")}
     assert reasons == {"First": "AbsentSubscriber", "Second": "UserInBlacklist"}
     Stage(lender).play("8832: thanks\nbot: First\nbot: Second")
 

@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.channels.cutting import cut, length
-from bot.invites.links import Chats
-from bot.messages import Attachment, Button, Letter
+from bot.channels.splitting import cut, length
+from bot.features.staff.invites.links import Chats
+from bot.messages import Attachment, Button, OutgoingMessage
 from config.errors import UserError
 from tests.bot.media.samples import poster, saved
+from tests.channel_lender import SmsWire, TelegramWire, ask_channel
 from tests.lender import Lender
 from tests.servers.loopback import eventually
 from tests.servers.telegram import Refusal
-from tests.wired import SmsWire, TelegramWire, ask_channel
 
 
 @pytest.fixture
@@ -132,7 +132,7 @@ def test_a_channel_that_stays_down_does_not_hold_up_the_others(wired, telegram, 
 @given(st.text("ab \n😀", max_size=80), st.booleans())
 def test_cutting_loses_no_word_and_keeps_the_buttons_last(text, has_buttons):
     buttons = (Button(label="Yes", data="token:0"),) if has_buttons else ()
-    parts = cut(Letter(to="amina", text=f"{text}.", buttons=buttons), 20, 9)
+    parts = cut(OutgoingMessage(to="amina", text=f"{text}.", buttons=buttons), 20, 9)
     assert "".join("".join(part.text for part in parts).split()) == "".join(f"{text}.".split())
     assert all(0 < length(part.text.strip()) <= (9 if part.buttons else 20) for part in parts)
     assert [part.buttons for part in parts] == [()] * (len(parts) - 1) + [buttons]

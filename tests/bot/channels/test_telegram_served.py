@@ -11,10 +11,10 @@ from types import SimpleNamespace
 import httpx
 import pytest
 
-from bot.office import real_clock
+from bot.core.context import real_clock
 from config.settings import Settings
-from ledger.store import accounts
-from ledger.store.opening import open_book
+from ledger.store.identity import accounts
+from ledger.store.maintenance.opening import open_book
 from tests.lender import hesabu
 from tests.servers.loopback import eventually, free_port
 from tests.servers.mishaps import HANG_UP

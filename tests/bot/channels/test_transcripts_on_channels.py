@@ -7,9 +7,9 @@ import os
 
 import pytest
 
-from bot.worker import pump
+from bot.worker import consumer
+from tests.channel_lender import SmsWire, TelegramWire, WhatsAppWire
 from tests.transcript import Stage, scenes
-from tests.wired import SmsWire, TelegramWire, WhatsAppWire
 
 CORE = [scene for name in ("everyday", "payments", "second_thoughts") for scene in scenes(f"{name}.chat")]
 ON_TELEGRAM, ON_WHATSAPP = (CORE, CORE) if os.environ.get("TEST_EVERY_SCENE") else (CORE[::2], CORE[1::2])
@@ -49,7 +49,7 @@ def test_by_sms(script, wired, sms):
 
 
 def test_each_channel_wakes_the_worker_for_its_messages(wired, telegram, whatsapp, sms, monkeypatch):
-    monkeypatch.setattr(pump, "POLL_S", 3600)
+    monkeypatch.setattr(consumer, "POLL_S", 3600)
     wires = TelegramWire(telegram), WhatsAppWire(whatsapp), SmsWire(sms)
     lender = wired(*wires)
     for wire in wires:

@@ -2,8 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.channel_lender import TelegramWire, WhatsAppWire
 from tests.servers.media_models import media_models
-from tests.wired import TelegramWire, WhatsAppWire
 
 NOTE = (Path(__file__).parents[1] / "media" / "notes" / "paid.ogg").read_bytes()
 

@@ -6,13 +6,13 @@ from bot.channels import configured_channels
 from bot.media.refusal import Unreadable
 from bot.messages import Attachment, Button, Media
 from config.errors import UserError
+from tests.channel_lender import SmsWire, WhatsAppWire, ask_channel
 from tests.lender import Lender
 from tests.servers.loopback import eventually, free_port
 from tests.servers.mishaps import HANG_UP
 from tests.servers.whatsapp import Refusal
 from tests.serving import Serve
 from tests.transcript import Stage
-from tests.wired import SmsWire, WhatsAppWire, ask_channel
 
 JOSEPH = "+254700000010"
 
@@ -199,7 +199,7 @@ def test_a_status_may_overtake_the_answer_and_never_moves_backwards(lender, what
     joseph = lender.phone("8832")
     whatsapp.post(joseph.status(f"wamid.OUT{next(whatsapp.serials) + 1}", "failed", 131026))
     lender.write("8832", "First")
-    assert ["131026" in letter.result["why"] for letter in lender.letters("parked")] == [True]
+    assert ["131026" in outgoing.result["why"] for outgoing in lender.letters("parked")] == [True]
     lender.write("8832", "Second")
     whatsapp.post(joseph.status(joseph.shown[-1].id, "read"), joseph.status(joseph.shown[-1].id, "failed", 131026))
     lender.settle()

@@ -12,7 +12,7 @@ from contextlib import closing, contextmanager
 import httpx
 import pytest
 
-from bot.terminal.jsonl import answer_line
+from bot.cli.terminal.jsonl import answer_line
 from tests.lender import HESABU, hesabu
 from tests.servers.telegram import BotApi
 

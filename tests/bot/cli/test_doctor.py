@@ -1,6 +1,6 @@
 import pytest
 
-from bot.operations import checkup
+from bot import doctor
 from tests.lender import hesabu
 from tests.servers.media_models import media_models
 
@@ -8,8 +8,8 @@ from tests.servers.media_models import media_models
 @pytest.fixture
 def findings(lender, monkeypatch):
     """With no extra installed, so that no model is fetched."""
-    monkeypatch.setattr(checkup, "find_spec", lambda module: None)
-    return lambda: {found.part: f"{found.verdict} {found.text}" for found in checkup.examine(lender.app)}
+    monkeypatch.setattr(doctor, "find_spec", lambda module: None)
+    return lambda: {found.part: f"{found.verdict} {found.text}" for found in doctor.examine(lender.app)}
 
 
 def test_what_is_not_set_up_is_no_fault_and_says_how_to_get_it(findings):

@@ -11,7 +11,7 @@ from bot.media.refusal import Unreadable
 from config.countries import COUNTRIES
 from config.settings.core import ModelSettings
 from config.settings.media import MediaSettings
-from graphs.reading import receipts
+from graphs.reading.entities import receipts
 from tests.bot.media.samples import photographed, poster, saved, screen, table
 
 INDIA = COUNTRIES["IN"]

@@ -9,7 +9,7 @@ from unittest.mock import Mock
 import pytest
 from sqlalchemy import event, text
 
-from bot.duties.staffing import end_access
+from bot.features.staff.staffing import end_access
 from bot.turns import turn
 from ledger.proposals import MOST_OPEN
 from tests.lender import NOW
@@ -70,7 +70,7 @@ def test_half_an_emoji_is_no_question_mark(lender):
 
 def test_a_sandbox_payment_is_finished_by_the_repeat_of_a_run_that_died(lender, monkeypatch):
     with monkeypatch.context() as patch, suppress(Killed):
-        patch.setattr("bot.money.payouts.pay_out", Mock(side_effect=Killed))
+        patch.setattr("bot.features.payments.outgoing.payouts.pay_out", Mock(side_effect=Killed))
         lender.say("amina", "send 500 to 0700 000 512", id="m1")
     assert "Paid KES 500" in lender.say("amina", "send 500 to 0700 000 512", id="m1").replies[-1]["text"]
     assert [payment.state for payment in lender.payments()] == ["paid"]
@@ -101,7 +101,7 @@ def test_after_an_error_at_any_point_the_sender_is_told_the_truth(lender):
 def test_a_card_outlives_an_error_in_its_confirmation(lender, monkeypatch):
     lender.say("amina", "8832 paid 12,000")
     with monkeypatch.context() as patch:
-        patch.setattr("bot.duties.booking.book", lambda *_, **__: 1 / 0)
+        patch.setattr("bot.features.repayments.booking.book", lambda *_, **__: 1 / 0)
         assert lender.tap("amina", "Confirm").outcome == "refused"
     assert lender.tap("amina", "Confirm").outcome == "done"
     assert lender.booked("8832") == 12_000
@@ -244,9 +244,9 @@ def test_the_audit_log_tells_a_turns_whole_story(lender):
 
 
 def test_with_nobody_to_approve_a_payment_is_refused_and_a_repayment_waits(lender):
-    with lender.app.clerk("cli") as clerk:
+    with lender.app.unit_of_work("cli") as uow:
         for who in ("wekesa", "admin"):
-            end_access(clerk, lender.app.person(who), "removed")
+            end_access(uow, lender.app.person(who), "removed")
     lender.say("amina", "send 60,000 to 0700 000 512")
     answers = [lender.tap("amina", "Confirm"), lender.say("amina", "8832 paid 700 on 20/02/2026")]
     assert [answer.outcome for answer in answers] == ["refused", "approval"]

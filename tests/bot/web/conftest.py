@@ -3,7 +3,7 @@ import re
 import pytest
 from fastapi.testclient import TestClient
 
-from bot import access
+from bot.features.staff import access
 from bot.web.server import build_site
 from tests.servers.loopback import on_loopback
 from tests.servers.model import ScriptedModel
@@ -24,12 +24,12 @@ class Web:
         self.site = build_site(lender.app, {})
 
     def key(self, who):
-        with self.app.clerk("cli") as clerk:
-            return access.add_key(clerk, self.app.person(who))
+        with self.app.unit_of_work("cli") as uow:
+            return access.add_key(uow, self.app.person(who))
 
     def link(self, who, origin=""):
-        with self.app.clerk("cli") as clerk:
-            return access.sign_in_link(clerk, self.app.person(who), origin)
+        with self.app.unit_of_work("cli") as uow:
+            return access.sign_in_link(uow, self.app.person(who), origin)
 
     def stranger(self):
         return Console(self.site)

@@ -5,9 +5,8 @@ import pytest
 from sqlalchemy import select
 from typer.testing import CliRunner
 
-from bot import access
 from bot.cli import cli
-from bot.duties import staffing
+from bot.features.staff import access, staffing
 from config.errors import UserError
 from ledger.store.schema import all_tables
 from tests.servers.telegram import BotApi
@@ -88,13 +87,13 @@ def test_signing_out_ends_the_session_on_the_server(web):
 
 def test_somebody_who_was_removed_gets_nothing_back_on_their_return(lender, web):
     api, browser, link = web.api("amina"), web.console("amina"), web.link("amina")
-    with lender.app.clerk("cli") as clerk:
-        staffing.end_access(clerk, lender.app.person("amina"), "removed")
+    with lender.app.unit_of_work("cli") as uow:
+        staffing.end_access(uow, lender.app.person("amina"), "removed")
     with pytest.raises(UserError, match="removed"):
         web.key("amina")
 
-    with lender.app.clerk("cli") as clerk:
-        staffing.add_staff(clerk, "amina", "officer", "nairobi", None, can_pay=False)
+    with lender.app.unit_of_work("cli") as uow:
+        staffing.add_staff(uow, "amina", "officer", "nairobi", None, can_pay=False)
 
     assert {one.status_code for one in (api.get("/loans"), browser.get("/console/note"), browser.post(link))} == {401}
 
@@ -105,8 +104,8 @@ def test_the_bot_sends_a_link_that_is_stored_nowhere_even_if_it_is_sent_back(len
         lender.restart(
             telegram={"token": telegram.token, "api_url": telegram.url}, web={"public_url": "http://127.0.0.1:8000"}
         )
-        with lender.app.clerk("cli") as clerk:
-            code = staffing.invite(clerk, lender.app.person("amina"))
+        with lender.app.unit_of_work("cli") as uow:
+            code = staffing.invite(uow, lender.app.person("amina"))
         with served_here(lender.app):
             amina = telegram.user()
             amina.say(f"/start {code}")

@@ -9,13 +9,13 @@ from sqlalchemy import event
 from sqlalchemy.engine import Engine
 from sqlalchemy.exc import OperationalError
 
-from bot.duties import staffing
+from bot.core.reception import receive
+from bot.features.staff import staffing
 from bot.messages import LONGEST_MESSAGE, Incoming
-from bot.turns.reception import receive
-from bot.web.gate import LARGEST_BODY, LARGEST_WEBHOOK_BODY
-from ledger.store.erasing import erase_words
+from bot.web.middleware import LARGEST_BODY, LARGEST_WEBHOOK_BODY
+from ledger.store.auditing.erasure import erase_words
 from tests.servers.loopback import eventually
-from tests.servers.model import HANG, pointing
+from tests.servers.model import HANG, extraction
 
 JSON = {"Content-Type": "application/json"}
 
@@ -121,7 +121,7 @@ def test_retries_during_a_slow_turn_book_once_and_hold_up_nobody_else(lender, mo
     def client(who):
         return httpx.Client(base_url=origin, headers={"Authorization": f"Bearer {web.key(who).secret}"}, timeout=60)
 
-    model.will_say(HANG, pointing(borrower="3236", amount="400"))
+    model.will_say(HANG, extraction(borrower="3236", amount="400"))
     with client("amina") as amina, client("ravi") as ravi, ThreadPoolExecutor(5) as threads:
         tries = [threads.submit(track, amina, "8832 paid 900", key="k") for _ in range(5)]
         eventually(lambda: model.requests)
@@ -214,8 +214,8 @@ def test_each_reads_only_their_part_of_the_audit_log(lender, web):
 
     lender.say("ravi", "undo")
     lender.tap("ravi", "Confirm")
-    with lender.app.clerk("cli") as clerk:
-        staffing.add_staff(clerk, "ravi", "officer", "nairobi", None, can_pay=False)
+    with lender.app.unit_of_work("cli") as uow:
+        staffing.add_staff(uow, "ravi", "officer", "nairobi", None, can_pay=False)
     assert (seen("wekesa", "message", "actor"), seen("deepa", "message", "actor")) == (["amina", "4539"], ["ravi"] * 2)
 
 

@@ -5,8 +5,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ledger.store import people
-from tests.servers.model import HANG, pointing
+from ledger.store.identity import people
+from tests.servers.model import HANG, extraction
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
 DESKTOP, PHONE = {"width": 1280, "height": 800}, {"width": 360, "height": 720}
@@ -50,7 +50,7 @@ def send(page, note):
 
 
 def test_a_note_is_watched_while_it_is_corrected_and_then_confirmed(lender, model, sign_in):
-    model.will_say(pointing(borrower="8832", amount="21000"), HANG)
+    model.will_say(extraction(borrower="8832", amount="21000"), HANG)
     page = sign_in("amina")
 
     send(page, "8832 brought 12k")

@@ -7,10 +7,10 @@ from importlib.resources import files
 import pytest
 from sqlalchemy import select, update
 
-from bot.evaluation.cases import read_cases
+from bot.cli.evaluation.cases import read_cases
 from bot.web.console import audit, portfolio
 from ledger.store.schema.conversation import outbox
-from tests.servers.model import pointing
+from tests.servers.model import extraction
 
 PAGES = ("note", "waiting", "portfolio", "audit", "quality", "quality/cases.jsonl", "borrower?id=8832", "turns/1")
 
@@ -75,7 +75,7 @@ def test_a_form_that_is_sent_twice_books_once(lender, web):
 
 @pytest.mark.both_databases
 def test_a_story_runs_from_the_message_to_the_journal_from_either_end(lender, model, web):
-    model.will_say(pointing(borrower="8832", amount="21000"), pointing(borrower="8832", amount="12k"))
+    model.will_say(extraction(borrower="8832", amount="21000"), extraction(borrower="8832", amount="12k"))
     lender.say("amina", "😀 8832 brought 12k")
     lender.say("amina", "/pending")
     lender.tap("amina", "Confirm")
@@ -212,7 +212,7 @@ def test_quality_follows_each_message_to_its_end_and_exports_the_wrong_ones(lend
 
 
 def test_quality_counts_the_models_calls_and_tokens(lender, model, web):
-    model.will_say(pointing(borrower="8832", amount="999"), pointing(borrower="8832", amount="100"))
+    model.will_say(extraction(borrower="8832", amount="999"), extraction(borrower="8832", amount="100"))
     lender.say("amina", "8832 paid 100")
     browser = web.console("wekesa")
 
@@ -222,7 +222,7 @@ def test_quality_counts_the_models_calls_and_tokens(lender, model, web):
 
 def test_a_story_gives_the_judges_score_for_each_attempt(lender, model, web):
     shutil.copytree(files("config") / "demo" / "policies", lender.home / "policies", dirs_exist_ok=True)
-    model.will_say(pointing("policy"), "The grace period is 99 days.")
+    model.will_say(extraction("policy"), "The grace period is 99 days.")
     lender.say("amina", "what is the grace period?")
 
     story = words(web.console("amina").get("/console/turns/1"))

@@ -9,12 +9,12 @@ from unittest.mock import patch
 import pytest
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 
+from bot.core.context import real_clock
+from bot.core.reception import receive
 from bot.messages import Incoming
-from bot.office import real_clock
-from bot.turns.reception import receive
 from bot.turns.turn import take_turn
 from ledger.store.database import OUTAGES
-from ledger.store.queues import INBOX, LEASE, LeaseLost
+from ledger.store.messaging.queues import INBOX, LEASE, LeaseLost
 from tests.crashes.book import link
 from tests.lender import NOW, Lender, hesabu
 from tests.postgres import new_database
@@ -116,7 +116,7 @@ def test_a_message_that_keeps_killing_the_process_uses_up_nobody_elses_attempts(
 @pytest.mark.parametrize(
     ("place", "outage"),
     [
-        ("ledger.store.people.lock", PoolTimeout()),
+        ("ledger.store.identity.people.lock", PoolTimeout()),
         ("langgraph.checkpoint.sqlite.SqliteSaver.get_tuple", sqlite3.OperationalError("disk I/O error")),
         ("langgraph.checkpoint.sqlite.SqliteSaver.put", sqlite3.OperationalError("database or disk is full")),
     ],

@@ -6,10 +6,10 @@ import random
 import pytest
 
 from graphs.model.client import Attempt
-from graphs.model.pointing import Pointed, Pointing
+from graphs.model.schema import ExtractedAction, Extraction
 from graphs.reading.note import Reading
 from tests.servers.loopback import on_loopback
-from tests.servers.model import HANG, ScriptedModel, pointing
+from tests.servers.model import HANG, ScriptedModel, extraction
 
 NOTE = "8832 paid 700 yesterday"
 
@@ -34,7 +34,7 @@ def without_rules(lender):
 
 
 def test_a_misreading_is_shown_to_the_model_and_corrected(lender, model):
-    model.will_say(pointing(borrower="8832", amount="7000"), pointing(borrower="8832", amount="700"))
+    model.will_say(extraction(borrower="8832", amount="7000"), extraction(borrower="8832", amount="700"))
     answer = lender.say("amina", NOTE)
     assert (answer.outcome, answer.model_calls, answer.corrections) == ("done", 2, 1)
     assert lender.booked("8832") == 700
@@ -43,7 +43,7 @@ def test_a_misreading_is_shown_to_the_model_and_corrected(lender, model):
 
 
 def test_a_model_that_stays_wrong_leads_to_one_question(lender, model):
-    model.will_say(*(pointing(borrower="8832", amount=invented) for invented in ("1", "2", "3", "700")))
+    model.will_say(*(extraction(borrower="8832", amount=invented) for invented in ("1", "2", "3", "700")))
     answer = lender.say("amina", NOTE)
     assert (answer.outcome, answer.missing, answer.model_calls) == ("ask", ("amount",), 3)
     done = lender.say("amina", "700")
@@ -51,7 +51,7 @@ def test_a_model_that_stays_wrong_leads_to_one_question(lender, model):
 
 
 def test_a_model_that_repeats_itself_is_not_asked_a_third_time(lender, model):
-    model.will_say(pointing(borrower="8832", amount="7000"))
+    model.will_say(extraction(borrower="8832", amount="7000"))
     assert lender.say("amina", NOTE).model_calls == 2
 
 
@@ -73,7 +73,7 @@ def test_the_model_is_not_asked_when_the_rules_are_sure(lender, model):
 
 
 def test_a_reading_that_only_the_model_gave_needs_a_tap_unless_that_is_lifted(lender, model):
-    model.will_say(pointing(borrower="8832", amount="700", date="yesterday"))
+    model.will_say(extraction(borrower="8832", amount="700", date="yesterday"))
     without_rules(lender)
     assert lender.say("amina", NOTE).outcome == "confirm"
     lender.tap("amina", "Cancel")
@@ -92,7 +92,7 @@ def test_a_reading_that_only_the_model_gave_needs_a_tap_unless_that_is_lifted(le
     ],
 )
 def test_an_invented_value_reaches_no_card(lender, model, text, said, asked):
-    model.will_say(pointing("send_money", **said))
+    model.will_say(extraction("send_money", **said))
     without_rules(lender)
     answer = lender.say("amina", text)
     assert answer.outcome in ("ask", "none")
@@ -100,7 +100,7 @@ def test_an_invented_value_reaches_no_card(lender, model, text, said, asked):
 
 
 def test_a_models_null_does_not_drop_the_code_or_the_day(lender, model):
-    model.will_say(pointing(borrower="8015", amount="600"))
+    model.will_say(extraction(borrower="8015", amount="600"))
     answer = lender.say("amina", "8015 paid 600 ref QAB1CD2EF3 yesterday, 3 zzref blorp flarp")
     assert (answer.outcome, answer.actions[0]["reference"], answer.actions[0]["date"]) == (
         "confirm",
@@ -111,24 +111,24 @@ def test_a_models_null_does_not_drop_the_code_or_the_day(lender, model):
 
 
 def test_a_models_no_action_leaves_the_rules_likely_reading_on_a_card(lender, model):
-    model.will_say(pointing("none"))
+    model.will_say(extraction("none"))
     answer = lender.say("amina", "8832 paid 411 and 3 zznone blorp")
     assert (answer.outcome, answer.actions[0]["amount"]) == ("confirm", "411.00")
 
 
 def test_the_model_cannot_overrule_a_plain_no(lender, model):
-    model.will_say(pointing("send_money", amount="500", payee="0700 000 512"))
+    model.will_say(extraction("send_money", amount="500", payee="0700 000 512"))
     assert lender.say("amina", "Do not pay 500 to 0700 000 512").outcome == "none"
 
 
 def test_a_model_that_disagrees_with_the_rules_brings_a_card_of_the_rules_reading(lender, model):
-    model.will_say(pointing("undo", borrower="8832", amount="700"))
+    model.will_say(extraction("undo", borrower="8832", amount="700"))
     answer = lender.say("amina", NOTE)
     assert (answer.outcome, answer.actions[0]["type"]) == ("confirm", "record_repayment")
 
 
 def test_nothing_of_the_book_goes_to_the_model(lender, model):
-    model.will_say(pointing("none"))
+    model.will_say(extraction("none"))
     lender.say("amina", "Mary paid 500")
     sent = json.dumps(model.requests)
     assert "Mary paid 500" in sent
@@ -154,10 +154,10 @@ def test_whatever_the_model_says_only_the_rules_sure_reading_moves_without_a_tap
         }
         intent = chance.choice(["repayment", "repayment", "send_money", "undo", "promise", "none"])
         return Attempt(
-            Pointing(actions=[Pointed.of(intent=intent, advance=chance.choice([None] * 9 + words), **fields)])
+            Extraction(actions=[ExtractedAction.of(intent=intent, advance=chance.choice([None] * 9 + words), **fields)])
         )
 
-    lender.app.pointer = lie
+    lender.app.extractor = lie
     moved, outcomes = set(), set()
     for text in notes * 15:
         lender.wait(days=4)

@@ -3,7 +3,7 @@
 from datetime import date
 
 from config.countries import COUNTRIES
-from graphs.reading import Roster, Scene, preparse, read
+from graphs.reading import ParseContext, Roster, preparse, read
 
 TODAY = date(2026, 3, 11)  # a Wednesday
 KENYANS = {
@@ -13,10 +13,10 @@ KENYANS = {
 }  # fmt: skip
 INDIANS = {"7490": "Ramesh Kumar", "7078": "Suresh Yadav", "4390": "Lakshmi Iyer", "3754": "Farida Begum"}
 
-KENYA = Scene(TODAY, COUNTRIES["KE"], Roster(KENYANS.items()), lender_names=("Umoja Credit",))
-INDIA = Scene(TODAY, COUNTRIES["IN"], Roster(INDIANS.items()))
-KAMAU = Scene(TODAY, KENYA.country, KENYA.roster, borrower="8832")
-RAMESH = Scene(TODAY, INDIA.country, INDIA.roster, borrower="7490")
+KENYA = ParseContext(TODAY, COUNTRIES["KE"], Roster(KENYANS.items()), lender_names=("Umoja Credit",))
+INDIA = ParseContext(TODAY, COUNTRIES["IN"], Roster(INDIANS.items()))
+KAMAU = ParseContext(TODAY, KENYA.country, KENYA.roster, borrower="8832")
+RAMESH = ParseContext(TODAY, INDIA.country, INDIA.roster, borrower="7490")
 
 _VERBS = {
     "record_repayment": "paid", "claim_repayment": "claims", "pay_loan": "pays", "send_payment": "send",

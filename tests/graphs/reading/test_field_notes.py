@@ -6,11 +6,11 @@ from pathlib import Path
 
 import pytest
 
-from bot.evaluation.cases import read_cases
-from bot.evaluation.scoring import CARD_FROM, Result
+from bot.cli.evaluation.cases import read_cases
+from bot.cli.evaluation.scoring import CARD_FROM, Result
 from bot.messages import Answer
 from config.countries import COUNTRIES
-from graphs.reading import Roster, Scene, answer, preparse, read
+from graphs.reading import ParseContext, Roster, answer, preparse, read
 from tests.graphs.reading.branch import TODAY
 
 NOTES = Path(__file__).parents[2] / "notes"
@@ -28,8 +28,8 @@ def scenes(folder):
     found = {}
     for row in rows:
         roster = Roster((other["borrower_id"], other["name"]) for other in rows if other["country"] == row["country"])
-        found[row["officer"]] = Scene(TODAY, COUNTRIES[row["country"]], roster)
-        found[row["borrower_id"]] = Scene(TODAY, COUNTRIES[row["country"]], roster, row["borrower_id"])
+        found[row["officer"]] = ParseContext(TODAY, COUNTRIES[row["country"]], roster)
+        found[row["borrower_id"]] = ParseContext(TODAY, COUNTRIES[row["country"]], roster, row["borrower_id"])
     return found
 
 

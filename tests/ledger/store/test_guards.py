@@ -11,11 +11,11 @@ from sqlalchemy.exc import DBAPIError, IntegrityError
 
 from config.errors import UserError
 from config.settings import Settings
-from ledger.store import books, loans
-from ledger.store.opening import open_book
+from ledger.store.auditing.verify import faults
+from ledger.store.lending import loan_events, loans
+from ledger.store.maintenance.opening import open_book
 from ledger.store.schema import all_tables
 from ledger.store.schema.book import repayments
-from ledger.store.verify import faults
 from tests.lender import Lender
 
 pytestmark = pytest.mark.both_databases
@@ -25,7 +25,7 @@ def test_a_receipt_code_cannot_stand_twice(lender):
     lender.say("amina", "8832 paid 700 code TCA9GF4S1L")
     (booked,) = loans.repayments_with_reference(lender.app.db, "TCA9GF4S1L")
     with pytest.raises(IntegrityError), lender.app.db.transaction() as conn:
-        conn.execute(insert(repayments), books.repayment_row(booked))
+        conn.execute(insert(repayments), loan_events.repayment_row(booked))
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,78 @@
+"""Running cases through the real graph, in a dry run, with all of the reader or a part of it."""
+
+import uuid
+from collections.abc import Callable
+from datetime import date, datetime, time
+
+from langchain_core.messages import BaseMessage
+
+from bot.app import App
+from bot.cli.evaluation.cases import Case
+from bot.cli.evaluation.plain import plain_call
+from bot.cli.evaluation.scoring import Result
+from bot.cli.terminal.lines import Line, send
+from config.settings.core import PaymentSettings
+from graphs import reading
+from graphs.model.client import Attempt, Extractor
+from graphs.reading.note import Note, Reading
+
+CASES_DAY = date(2026, 3, 11)  # for a case that does not say when it was sent
+
+
+class EvaluationRun:
+    def __init__(self, app: App, day: date = CASES_DAY) -> None:
+        self._app, self._day = app, day
+        self._model, self._extractor = app.model, _remembering(app.extractor) if app.extractor else None
+        # It is the reading that is on trial, so nobody lacks the right to pay, and no policy answer is written.
+        anyone_may_pay = PaymentSettings(gateway="sandbox", payers="officers", approve_new_payees=False)
+        self._settings = app.settings.model_copy(update={"payments": anyone_may_pay})
+        app.model = None
+
+    def readers(self) -> dict[str, Callable[[Case], Result]]:
+        """From the least to the whole."""
+        return {
+            "one plain call": self.plain,
+            "model, validated": lambda case: self._run(case, _no_rules, self._extractor, max_tries=1),
+            "model, with reflection": lambda case: self._run(case, _no_rules, self._extractor),
+            "rules alone": lambda case: self._run(case, reading.read, None),
+            "rules and model": self.as_set_up,
+        }
+
+    def as_set_up(self, case: Case) -> Result:
+        return self._run(case, reading.read, self._extractor)
+
+    def plain(self, case: Case) -> Result:
+        assert self._model is not None
+        sender = self._app.person(case.who)
+        scene = self._app.scene(sender, sender.day_of(self._sent_at(case)))
+        return Result(case, [plain_call(self._model, case.text, scene)])
+
+    def _run(self, case: Case, rules: Callable[[Note], Reading], extractor: Extractor | None, **model: int) -> Result:
+        app = self._app
+        app.rules, app.extractor = rules, extractor
+        app.settings = self._settings.model_copy(update={"model": self._settings.model.model_copy(update=model)})
+        sender = {"as": case.who, "at": self._sent_at(case), "thread": uuid.uuid4().hex}
+        answers = [send(app, Line.model_validate(sender | {"text": case.text}))]
+        if answers[0].outcome == "ask" and case.expect.answer is not None:
+            answers.append(send(app, Line.model_validate(sender | {"text": case.expect.answer})))
+        return Result(case, answers)
+
+    def _sent_at(self, case: Case) -> datetime:
+        return case.at or datetime.combine(self._day, time(10), self._app.person(case.who).country.zone)
+
+
+def _no_rules(note: Note) -> Reading:
+    return Reading(sure=False)
+
+
+def _remembering(extractor: Extractor) -> Extractor:
+    """The readers that are compared share their first call, so it is paid for once."""
+    answers: dict[str, Attempt] = {}
+
+    def point(prompt: list[BaseMessage]) -> Attempt:
+        key = repr([message.content for message in prompt])
+        if key not in answers:
+            answers[key] = extractor(prompt)
+        return answers[key]
+
+    return point

@@ -1,1 +1,0 @@
-"""The lender's routines. Actions, chores, commands and callbacks share them."""

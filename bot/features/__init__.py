@@ -1,0 +1,1 @@
+"""One folder a subject, holding its actions, its service functions and its scheduled jobs."""

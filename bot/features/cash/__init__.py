@@ -1,0 +1,1 @@
+"""The cash that officers hold and hand in."""

@@ -1,0 +1,1 @@
+"""Borrowers' claims to have paid, from filing to acceptance or rejection."""

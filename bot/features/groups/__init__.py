@@ -1,0 +1,1 @@
+"""Groups: meetings, split payments and holidays."""

@@ -1,0 +1,42 @@
+"""Reminders and late fees start here, so that a half-loaded book accuses nobody."""
+
+from typing import NamedTuple
+
+from bot.core.unit_of_work import UnitOfWork
+from bot.features.reports.periods import todays
+from config.errors import UserError
+from config.settings.products import DEFAULT_PRODUCT
+from ledger.products import Lateness, lateness
+from ledger.store.accounting import milestones, reports
+from ledger.store.identity import people
+from ledger.store.lending import imports
+
+
+class LiveProduct(NamedTuple):
+    name: str
+    loans: int
+    lateness: Lateness
+
+
+def go_live(uow: UnitOfWork) -> list[LiveProduct]:
+    """Each loan takes its product as it is set up now, and keeps that whatever the settings say later."""
+    conn = uow.conn
+    imports.hold_the_book(conn)
+    branches = people.countries_of_branches(conn)
+    if not branches:
+        raise UserError("The book is empty. Load it first, with `hesabu import FILE`.")
+    products = []
+    for name, count in imports.products_not_live(conn).items():
+        products.append(LiveProduct(name or DEFAULT_PRODUCT, count, lateness(uow.settings.products, name)))
+        imports.take_product(conn, name, products[-1].lateness)
+    for branch in branches:
+        imports.start_penalties(conn, branch, todays(conn, uow.now, branch)[0])
+    milestones.mark(conn, "went_live", todays(conn, uow.now)[0])
+    uow.trail.record("went_live", loans=sum(product.loans for product in products))
+    return sorted(products, key=lambda product: product.name)
+
+
+def late_loans(uow: UnitOfWork) -> int:
+    """Many more than the lender expects means that past repayments are still to be loaded."""
+    today = todays(uow.conn, uow.now)[-1]
+    return sum(band.loans for band in reports.arrears_by_age(uow.conn, reports.Scope(), today))

@@ -1,0 +1,192 @@
+"""The rows of a sheet of loans, each found in the book or ready to be added to it."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Literal
+
+from bot.core.unit_of_work import UnitOfWork
+from bot.features.importing.columns import Rate
+from bot.features.importing.register import Register, likeness
+from bot.features.importing.rows import BadRow, positive_sum_in, sum_in, weigh_each
+from bot.spreadsheets import Row, Table
+from config.errors import UserError
+from ledger.money import Money
+from ledger.people import Person
+from ledger.products import Lateness, lateness
+from ledger.schedule import Terms
+from ledger.store.accounting import milestones
+from ledger.store.lending import imports
+from ledger.store.lending.imports import KnownLoan
+
+Rates = Literal["percent", "fraction"]
+
+HIGHEST_RATE_PERCENT = 500
+MOST_DAYS_TO_FIRST_DUE = 731
+
+_TERMS = ("principal", "disbursed_on", "annual_rate_percent", "interest_method", "instalments", "frequency")
+
+
+@dataclass(slots=True)
+class LoanRow:
+    row: Row
+    borrower: Person
+    terms: Terms
+    paid: Money | None
+    outstanding: Money | None
+    principal_outstanding: Money | None
+    loan: int = 0  # its number in the book, once it is there
+
+    @property
+    def states_a_balance(self) -> bool:
+        return any(figure is not None for figure in (self.paid, self.outstanding, self.principal_outstanding))
+
+    @property
+    def number(self) -> str | None:
+        """The lender's own."""
+        return str(self.row["loan_id"]).upper() if self.row["loan_id"] else None
+
+
+class LoanSheet:
+    def __init__(self, uow: UnitOfWork, register: Register, rates: Rates | None) -> None:
+        self._uow = uow
+        self._register = register
+        self._rates = rates
+        self._is_live = milestones.day_of(uow.conn, "went_live") is not None
+        self._products: dict[str | None, Lateness] = {}
+        self._first_rows: dict[object, int] = {}
+        self._unmatched: defaultdict[str, list[KnownLoan]] = defaultdict(list)
+        for known in imports.known_loans(uow.conn):
+            self._unmatched[known.borrower].append(known)
+        self.remarks: list[str] = []
+
+    def weigh(self, table: Table, on_row: Callable[[], None]) -> list[LoanRow]:
+        """A new loan is judged last, when it is known which of the book's loans the sheet leaves unexplained."""
+        weighed = {one.row.number: one for one in weigh_each(table, self._read, on_row)}
+        weigh_each(table, lambda row: self._check_if_new(weighed[row.number]), lambda: None)
+        return list(weighed.values())
+
+    def _read(self, row: Row) -> LoanRow:
+        borrower = self._register.borrower_of(row)
+        currency = borrower.country.currency
+        if row["currency"] not in (None, currency):
+            raise BadRow("currency", f"the branch {borrower.branch} lends in {currency}")
+        one = LoanRow(
+            row,
+            borrower,
+            self._terms(row, borrower, self._uow.now),
+            paid=sum_in(row, "paid", currency),
+            outstanding=sum_in(row, "outstanding", currency, may_be_negative=True),
+            principal_outstanding=sum_in(row, "principal_outstanding", currency, may_be_negative=True),
+        )
+        if row["status"] and one.outstanding is None:
+            one.outstanding = Money(0, currency)  # so that it is listed if the book does not have it paid
+        key = (borrower.id, one.number or (one.terms.disbursed_on, one.terms.principal))
+        if (first := self._first_rows.setdefault(key, row.number)) != row.number:
+            raise BadRow(
+                "loan_id" if one.number else "borrower_id",
+                f"it repeats the loan in row {first}. Remove one, or give each its own loan_id",
+            )
+        self._match(one)
+        return one
+
+    def _terms(self, row: Row, borrower: Person, now: datetime) -> Terms:
+        currency, disbursed_on, first_due_on = borrower.country.currency, row["disbursed_on"], row["first_due_on"]
+        if disbursed_on > borrower.day_of(now):
+            raise BadRow("disbursed_on", f"{disbursed_on} has not come yet")
+        if first_due_on and not 0 < (first_due_on - disbursed_on).days <= MOST_DAYS_TO_FIRST_DUE:
+            raise BadRow("first_due_on", f"{first_due_on} is not in the two years after the loan, on {disbursed_on}")
+        principal, round_to = positive_sum_in(row, "principal", currency), sum_in(row, "round_to", currency)
+        if round_to and round_to.minor * row["instalments"] > principal.minor:
+            raise BadRow("round_to", f"{round_to} is more than an instalment's principal")
+        product = self._product(row["product"])
+        return Terms(
+            principal=principal,
+            annual_rate_percent=self._percent(row["annual_rate_percent"]),
+            interest_method=row["interest_method"],
+            instalments=row["instalments"],
+            frequency=row["frequency"],
+            disbursed_on=disbursed_on,
+            first_due_on=first_due_on,
+            round_to=round_to.minor if round_to else 0,
+            grace_days=product.grace_days if row["grace_days"] is None else row["grace_days"],
+            late_fee=product.late_fee,
+        )
+
+    def _percent(self, rate: Rate) -> Decimal:
+        percent = rate.figure
+        if not rate.has_percent_sign and self._rates == "fraction":
+            percent *= 100
+        elif not rate.has_percent_sign and self._rates is None and 0 < percent < 1:
+            raise BadRow(
+                "annual_rate_percent",
+                f'"{percent}" is ambiguous. Add the option that settles it: '
+                f"{percent.scaleb(2):f}% a year (--rates fraction) or {percent}% (--rates percent)",
+            )
+        if not 0 <= percent <= HIGHEST_RATE_PERCENT:
+            raise BadRow("annual_rate_percent", f"{percent:f}% a year is not from 0 to {HIGHEST_RATE_PERCENT}")
+        return Decimal(f"{percent.normalize():f}")
+
+    def _product(self, name: str | None) -> Lateness:
+        """Until the book is live, a product may still be set up: `go-live` gives each loan its fee."""
+        if name not in self._products:
+            try:
+                self._products[name] = lateness(self._uow.settings.products, name)
+            except UserError as unknown:
+                if self._is_live:
+                    raise BadRow("product", str(unknown).removesuffix(".")) from None
+                self.remarks.append(f"{unknown} It is needed by `hesabu go-live`.")
+                self._products[name] = Lateness(0, None)
+        return self._products[name]
+
+    def _match(self, one: LoanRow) -> None:
+        """By the lender's number where both have one, and else by the day and the sum."""
+        theirs = self._unmatched.get(one.borrower.id, [])
+        for known in theirs:
+            if known.number and one.number:
+                is_same = known.number == one.number
+            else:
+                is_same = not {"disbursed_on", "principal"} & set(_differing(known.terms, one.terms, _TERMS))
+            if is_same:
+                theirs.remove(known)
+                one.loan = known.id
+                _refuse_change(one, known)
+                return
+
+    def _check_if_new(self, one: LoanRow) -> None:
+        if one.loan:
+            return
+        if one.row["name"].casefold() != one.borrower.name.casefold():
+            raise BadRow("name", f"that id belongs to {one.borrower}. Give a new borrower an id of their own")
+        if likeness(one.row["branch"]) != likeness(one.borrower.branch):
+            raise BadRow("branch", f"{one.borrower} is in {one.borrower.branch}, and so are their loans")
+        for known in self._unmatched.get(one.borrower.id, ()):
+            if known.number and one.number:
+                continue
+            was, now = known.terms.disbursed_on, one.terms.disbursed_on
+            is_swapped = (was.year, was.month, was.day) == (now.year, now.day, now.month)
+            if was == now or (is_swapped and known.terms.principal == one.terms.principal):
+                _refuse_change(one, known, ". If this is a second loan, list both in the sheet")
+            elif _differing(known.terms, one.terms, _TERMS) == ["disbursed_on"]:
+                self.remarks.append(
+                    f"Row {one.row.number}: {one.borrower} has a loan on the same terms from {was}. "
+                    f"This one, from {now}, is taken as another."
+                )
+
+
+def _differing(one: Terms, other: Terms, names: Iterable[str]) -> list[str]:
+    return [name for name in names if getattr(one, name) != getattr(other, name)]
+
+
+def _refuse_change(one: LoanRow, known: KnownLoan, advice: str = "") -> None:
+    stated = [name for name in (*_TERMS, "first_due_on", "round_to", "grace_days") if one.row[name] is not None]
+    for name in _differing(known.terms, one.terms, stated):
+        kept = getattr(known.terms, name)
+        shown = Money(kept, one.terms.principal.currency) if name == "round_to" else kept
+        raise BadRow(
+            name,
+            f"the loan of {one.borrower} is in the book with {'none' if shown is None else shown}, "
+            f"and an import never changes a loan{advice}",
+        )

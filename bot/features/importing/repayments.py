@@ -1,0 +1,157 @@
+"""Past repayments. They are in the branch's account, not in an officer's cash, and nobody gets a receipt."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from datetime import date, datetime
+from typing import Literal
+
+from bot.features.importing.register import Register
+from bot.features.importing.rows import BadRow, positive_sum_in
+from bot.spreadsheets import Row
+from ledger.journal import BRANCH
+from ledger.loan import Loan, Repayment
+from ledger.money import Money
+from ledger.people import Person
+from ledger.store.lending.imports import BROUGHT_FORWARD, IMPORTER
+
+PaidSoFar = Literal["includes", "excludes"]
+
+
+def brought_forward(loan: Loan, amount: Money, day: date, now: datetime) -> Repayment:
+    """All that was paid before the book began, as one repayment."""
+    on = max(day, loan.terms.disbursed_on)
+    return Repayment(loan.id, amount, on, BRANCH, IMPORTER, now, reference=f"{BROUGHT_FORWARD}{loan.id}")
+
+
+def is_brought_forward(paid: Repayment) -> bool:
+    return paid.reference == f"{BROUGHT_FORWARD}{paid.loan}"
+
+
+@dataclass(slots=True)
+class Past:
+    """A loan, and what the sheet adds to it."""
+
+    loan: Loan
+    number: str | None  # the lender's own
+    unmatched: list[Repayment]  # in the book, reversed or not, and not yet met in the sheet
+    lump: Repayment | None  # what was paid so far, in the book or about to be
+    added: list[Repayment] = field(default_factory=list)
+    last_row: int = 0
+
+    @classmethod
+    def of(cls, loan: Loan, number: str | None, lump: Repayment | None) -> "Past":
+        listed = [paid for paid in loan.repayments if not is_brought_forward(paid)]
+        booked = next((paid for paid in loan.repayments if is_brought_forward(paid) and paid.stands), None)
+        return cls(loan, number, listed, booked or lump)
+
+    @property
+    def is_cleared(self) -> bool:
+        listed = [paid for paid in (*self.loan.repayments, *self.added) if paid.stands and not is_brought_forward(paid)]
+        owed = sum(row.principal + row.interest for row in self.loan.instalments)
+        return sum(paid.amount.minor for paid in listed) >= owed
+
+    def lump_left(self, paid_so_far: PaidSoFar | None) -> Money | None:
+        """What remains of the amount paid so far, once the repayments that it was made of are booked singly."""
+        if self.lump is None:
+            return None
+        whole = self.lump.amount
+        within = Money.total((paid.amount for paid in self.added if paid.on <= self.lump.on), whole.currency)
+        if not within or paid_so_far == "excludes":
+            return whole
+        both = f"this loan had {whole} paid so far, and its repayments up to {self.lump.on} come to {within}"
+        if paid_so_far is None and within != whole:
+            raise BadRow("amount", f"{both}. Say whether they are part of it: --paid-so-far includes or excludes")
+        if whole < within:
+            raise BadRow("amount", f"{both}, which is more")
+        return whole - within
+
+
+class RepaymentSheet:
+    def __init__(self, register: Register, pasts: list[Past], references: set[str], now: datetime) -> None:
+        self._register = register
+        self._booked_references = references
+        self._now = now
+        self._shares: defaultdict[str, list[tuple[int, Repayment]]] = defaultdict(list)
+        self._pasts: defaultdict[str, list[Past]] = defaultdict(list)
+        for past in pasts:
+            self._pasts[past.loan.borrower].append(past)
+
+    def take(self, row: Row) -> bool:
+        """False for a repayment that the book already has. Rows must come oldest first."""
+        borrower = self._register.find(row["borrower_id"])
+        if borrower is None and (twin := self._register.but_for_zeros(row["borrower_id"])):
+            raise BadRow(
+                "borrower_id", f"{row['borrower_id']} looks like {twin}, but for the zeros in front. Write it alike"
+            )
+        if borrower is None or borrower.id not in self._pasts:
+            raise BadRow("borrower_id", f"{row['borrower_id']} has no loan in the book. Import the loans first")
+        amount = positive_sum_in(row, "amount", borrower.country.currency)
+        if row["date"] > borrower.day_of(self._now):
+            raise BadRow("date", f"{row['date']} has not come yet")
+        candidates = self._candidates(row, borrower)
+        if _tick_off(candidates, amount, row["date"], row["reference"]):
+            return False
+        past = _only(candidates, borrower)
+        part = self._part(row, past.loan)
+        paid = Repayment(
+            past.loan.id, amount, row["date"], BRANCH, IMPORTER, self._now, reference=row["reference"], part=part
+        )
+        if paid.reference:
+            self._shares[paid.reference].append((row.number, paid))
+        past.added.append(paid)
+        past.last_row = row.number
+        return True
+
+    def _candidates(self, row: Row, borrower: Person) -> list[Past]:
+        theirs = self._pasts[borrower.id]
+        if row["loan_id"] and any(past.number for past in theirs):
+            theirs = [past for past in theirs if past.number == row["loan_id"].upper()]
+            if not theirs:
+                raise BadRow("loan_id", f"{borrower} has no loan {row['loan_id']}")
+        if row["disbursed_on"]:
+            theirs = [past for past in theirs if past.loan.terms.disbursed_on == row["disbursed_on"]]
+            if not theirs:
+                raise BadRow("disbursed_on", f"{borrower} has no loan from {row['disbursed_on']}")
+        if running := [past for past in theirs if past.loan.terms.disbursed_on <= row["date"]]:
+            return running
+        raise BadRow("date", f"{row['date']} is before the loan of {borrower}, on {theirs[0].loan.terms.disbursed_on}")
+
+    def _part(self, row: Row, loan: Loan) -> int:
+        """One receipt may be shared by several loans on one day, as when a group's treasurer pays."""
+        reference = row["reference"]
+        if reference is None:
+            return 0
+        if reference in self._booked_references or reference.startswith(BROUGHT_FORWARD):
+            raise BadRow("reference", f"{reference} is already in the book, for another loan, day or sum")
+        shares = self._shares[reference]
+        for number, share in shares:
+            if share.loan == loan.id or share.on != row["date"]:
+                raise BadRow("reference", f"{reference} is also in row {number}")
+        return len(shares)
+
+
+def _tick_off(candidates: list[Past], amount: Money, day: date, reference: str | None) -> bool:
+    """Each booked repayment answers for one row, so that two equal payments on a day stay two."""
+    alike = [
+        (past, paid)
+        for past in candidates
+        for paid in past.unmatched
+        if (paid.amount, paid.on) == (amount, day)
+        and (paid.reference == reference or None in (paid.reference, reference))
+    ]
+    if not alike:
+        return False
+    past, paid = max(alike, key=lambda pair: pair[1].reference == reference)
+    past.unmatched.remove(paid)
+    return True
+
+
+def _only(candidates: list[Past], borrower: Person) -> Past:
+    if len(candidates) > 1:
+        candidates = [past for past in candidates if not past.is_cleared] or candidates
+    if len(candidates) > 1:
+        raise BadRow(
+            "borrower_id",
+            f"{borrower} had {len(candidates)} loans then. Say which, in a column loan_id or disbursed_on",
+        )
+    return candidates[0]

@@ -1,0 +1,46 @@
+"""What an import or going live did, in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from decimal import Decimal
+
+from bot.features.importing.going_live import LiveProduct
+from bot.features.importing.importer import Outcome
+from ledger.money import Money
+
+
+def of_import(outcome: Outcome, *, is_dry_run: bool) -> Iterator[str]:
+    yield from outcome.remarks
+    if outcome.differences:
+        yield f"{_counted('difference', len(outcome.differences))} between the sheet and the book:"
+        yield from outcome.differences
+    yield f"{'Would load' if is_dry_run else 'Loaded'} {_listed(outcome.added) or 'nothing new'}."
+    if known := _listed(outcome.already_there):
+        yield f"Already in the book: {known}."
+    for (what, currency), minor in sorted(outcome.sums.items()):
+        if minor:
+            yield f"{what.capitalize()}: {Money(minor, currency)}"
+    if is_dry_run:
+        yield "This was a dry run. Nothing has changed."
+
+
+def of_product(product: LiveProduct) -> str:
+    whose, fee = f"Product {product.name}, {_counted('loan', product.loans)}", product.lateness.late_fee
+    if fee is None:
+        return f"{whose}: no late fee."
+    parts = [f"{_major(fee.fixed)}"] * bool(fee.fixed) + [f"{fee.percent}% of the overdue sum"] * bool(fee.percent)
+    cap = "" if fee.cap is None else f", at most {_major(fee.cap)} a loan"
+    return f"{whose}: {' and '.join(parts)} for each late instalment{cap}."
+
+
+def _listed(counts: Counter[str]) -> str:
+    return ", ".join(_counted(what, count) for what, count in counts.items() if count)
+
+
+def _counted(what: str, count: int) -> str:
+    plural = f"{what}es" if what.endswith("ch") else f"{what}s"
+    return f"{count:,} {what if count == 1 else plural}"
+
+
+def _major(minor: int) -> Decimal:
+    return Decimal(minor).scaleb(-2)

@@ -1,0 +1,1 @@
+"""New loans, a loan's status and statement, waivers and write-offs."""

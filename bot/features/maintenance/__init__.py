@@ -1,0 +1,1 @@
+"""Backups, expiry, erasure and alarms."""

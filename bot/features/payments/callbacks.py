@@ -1,0 +1,36 @@
+"""Acting on a stored callback, inside the transaction that finishes its row."""
+
+from typing import Any
+
+from bot.core.unit_of_work import UnitOfWork
+from bot.features.payments.incoming import inflow, payment_requests
+from bot.features.payments.outgoing import payout_states
+from bot.gateways import GATEWAYS
+from bot.gateways.base import MoneyIn, PayoutNews, PromptUnpaid
+from config.replies import say
+from ledger.store.gateways import payments, prompts
+
+
+def handle(event: dict[str, Any], uow: UnitOfWork) -> None:
+    gateway = GATEWAYS[event["gateway"]]
+    try:
+        news = gateway.read(event, uow.now)
+    except (ValueError, ArithmeticError):
+        uow.trail.record("unreadable_callback", gateway=gateway.name)
+        uow.tell_admins(say("payment.unreadable_callback", gateway=gateway.title, turn=uow.turn))
+        return
+    match news:
+        case PayoutNews(key, word) if payment := payments.with_key(uow.conn, gateway.name, key):
+            payout_states.settle(uow, payout_states.hold(uow, payment.id), word)
+        case MoneyIn(confirmation, key):
+            inflow.receive(uow, confirmation, prompts.find(uow.conn, key) if key else None)
+        case PromptUnpaid(key, reason) if prompt := prompts.find(uow.conn, key):
+            payment_requests.end_unpaid(uow, prompt, reason)
+        case PayoutNews(key, word):
+            uow.trail.record("stray_callback", gateway=gateway.name, key=key, state=word.state, receipt=word.receipt)
+            # Ordered after the backup that this book was restored from, or made in the gateway's own dashboard.
+            if word.state == "paid":
+                uow.tell_admins(say("payment.stray_payout", gateway=gateway.title, code=word.receipt or key))
+
+
+CALLBACKS = dict.fromkeys(GATEWAYS, handle)

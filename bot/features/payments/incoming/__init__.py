@@ -1,0 +1,1 @@
+"""Money that comes in: payment requests, confirmations, suspense and bank statements."""

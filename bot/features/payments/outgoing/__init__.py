@@ -1,0 +1,1 @@
+"""Payments to third parties, and loan payouts."""

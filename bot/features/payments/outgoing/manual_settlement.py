@@ -1,0 +1,71 @@
+"""A supervisor has looked at the gateway's statement, and says how an unknown payment ended."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.actions.base import Action
+from bot.core.unit_of_work import UnitOfWork
+from bot.features.payments.outgoing import payout_states
+from bot.gateways.base import Word
+from config.commands import heard
+from config.replies import Phrase, say
+from graphs.context import TurnContext
+from graphs.findings import Caution, Finding, Refused
+from graphs.reading.note import Note
+from ledger.drafts import Draft
+from ledger.payments import Payment
+from ledger.people import SUPERVISORS
+from ledger.store.database import Conflict
+from ledger.store.gateways import payments
+from ledger.store.identity import people
+
+
+def payment_is_unknown(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    payment, sender = _payment(draft, ctx), ctx.sender
+    if payment is None or not sender.works_in(payment.branch):
+        yield Refused(say("payment.not_unknown", number=draft.details["payment"]))
+    elif payment.sender == sender.id and people.supervisors(ctx.db, payment.branch, but=[sender.id]):
+        yield Refused(say("payment.not_your_own"))
+    else:
+        yield Caution("settlement")
+
+
+def _payment(draft: Draft, ctx: TurnContext) -> Payment | None:
+    return next((one for one in payments.unknown(ctx.db) if str(one.id) == draft.details["payment"]), None)
+
+
+class SettlePayment(Action):
+    type = payout_states.SETTLE
+    roles = SUPERVISORS
+    moves_money = True
+    before_answers = True
+    rules = (payment_is_unknown,)
+
+    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+        for state in ("paid", "failed"):
+            slots = heard(f"payment.settle_{state}", note.text)
+            if slots and slots["number"].isdecimal():
+                code = slots.get("code", "").upper() or None
+                return [Draft(type=self.type, reference=code, details={"payment": slots["number"], "state": state})]
+        return []
+
+    def correct(self, note: Note, drafts: tuple[Draft, ...]) -> None:
+        return None
+
+    def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
+        payment = _payment(draft, ctx)
+        assert payment is not None
+        state = say(f"payment.state_{draft.details['state']}")
+        return [say("payment.settle_card", **payout_states.values_of(payment), state=state)]
+
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
+        payment = payout_states.hold(uow, int(draft.details["payment"]))
+        if payment.state != "unknown":
+            raise Conflict(f"payment {payment.id} was settled meanwhile")
+        word = Word("paid" if draft.details["state"] == "paid" else "failed", draft.reference)
+        payout_states.settle(uow, payment, word, by=ctx.sender.id)
+        state = say(f"payment.state_{word.state}")
+        for person in dict.fromkeys((ctx.sender, people.get(uow.conn, payment.sender))):
+            uow.tell(person, say("payment.settled_by_hand", number=payment.id, who=ctx.sender, state=state))
+
+
+ACTIONS = (SettlePayment,)

@@ -1,0 +1,1 @@
+"""Reminders, promises to pay, and opting out."""

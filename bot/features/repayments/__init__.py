@@ -1,0 +1,1 @@
+"""Booking, reversing and correcting repayments."""

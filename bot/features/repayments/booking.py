@@ -1,0 +1,104 @@
+"""Booking and reversing a repayment, whoever reports it. The borrower always hears: that is their protection."""
+
+from dataclasses import replace
+
+from bot.core.unit_of_work import UnitOfWork
+from bot.features.claims import service as claims
+from bot.features.payments.incoming import suspense
+from bot.features.reminders import promises
+from bot.gateways import GATEWAYS
+from config.replies import Phrase, say
+from ledger.confirmations import is_confirmed
+from ledger.loan import Loan, Repayment
+from ledger.people import Person
+from ledger.position import Position
+from ledger.store.gateways import confirmations
+from ledger.store.identity import people
+from ledger.store.lending import loan_events
+
+
+def book(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repayment) -> Loan:
+    """The caller has locked the borrower. The booked repayment is the last of the loan that comes back."""
+    confirmed = confirmations.lock(uow.conn, repayment.reference) if repayment.reference else None
+    loan, entry = loan_events.repay(
+        uow.conn, loan, replace(repayment, held_in=confirmed.held_in) if confirmed else repayment
+    )
+    booked = loan.repayments[-1]
+    uow.record_posting(
+        entry, borrower.id, amount=booked.amount.major, currency=loan.currency, reference=booked.reference
+    )
+    if confirmed:
+        suspense.square(uow, replace(confirmed, borrower=borrower.id))
+    _tell_borrower(uow, borrower, loan, booked, _receipt(booked))
+    claims.settle(uow, borrower, booked)
+    promises.weigh(uow, borrower)
+    return loan
+
+
+def reverse(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repayment, by: str) -> Loan:
+    """Money that a gateway confirmed did arrive, so it goes to suspense."""
+    confirmed = confirmations.lock(uow.conn, repayment.reference) if repayment.reference else None
+    loan = take_back(uow, borrower, loan, repayment, by)
+    if confirmed:
+        # The journal keeps one confirmation's suspense in one branch.
+        branch = confirmed.branch if confirmed.in_suspense else loan.branch
+        suspense.put_to_supervisors(uow, suspense.square(uow, replace(confirmed, branch=branch)))
+    return loan
+
+
+def take_back(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repayment, by: str) -> Loan:
+    """The reversal alone, for a caller that will itself see to suspense."""
+    loan, entry = loan_events.reverse(uow.conn, loan, repayment, by, borrower.day_of(uow.now), uow.now)
+    uow.record_posting(
+        entry, borrower.id, amount=repayment.amount.major, currency=loan.currency, reference=repayment.reference, by=by
+    )
+    who = suspense.source_of(by) if by in GATEWAYS else by
+    notice = say("repayment.reversal_notice", number=repayment.id, amount=repayment.amount, day=repayment.on, by=who)
+    _tell_borrower(uow, borrower, loan, repayment, notice)
+    promises.weigh(uow, borrower)
+    return loan
+
+
+def tell_officer(uow: UnitOfWork, borrower: Person, loan: Loan) -> None:
+    """Of the loan's last repayment, which they did not book."""
+    officer = people.at_work_in(uow.conn, borrower.branch, borrower.officer)
+    if officer and officer.id != uow.actor:
+        uow.tell(officer, arrival(borrower, loan))
+
+
+def arrival(borrower: Person, loan: Loan) -> Phrase:
+    booked = loan.repayments[-1]
+    balance = loan.latest(borrower.day_of(booked.booked_at)).outstanding
+    return say("repayment.came_in", **_confirmed_values(booked), borrower=borrower, balance=balance)
+
+
+def standing(position: Position) -> list[Phrase]:
+    """Where a loan stands, in a line or three."""
+    if position.status != "open":
+        return [say(f"status.{position.status}", overpaid=position.money(position.split.overpaid))]
+    lines = [say("status.balance", balance=position.outstanding)]
+    if position.arrears:
+        lines.append(say("status.arrears", arrears=position.arrears, days=position.days_late))
+    if position.penalties:
+        lines.append(say("status.penalties", penalties=position.penalties))
+    if upcoming := position.next_instalment:
+        lines.append(say("status.next", amount=position.money(upcoming.total), day=upcoming.due_on))
+    return lines
+
+
+def _tell_borrower(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repayment, news: Phrase) -> None:
+    position = loan.latest(borrower.day_of(uow.now))
+    buttons = claims.receipt_buttons(uow, borrower, repayment)
+    uow.tell(borrower, news, *standing(position), buttons=buttons, purpose="receipt")
+
+
+def _receipt(booked: Repayment) -> Phrase:
+    if is_confirmed(booked):
+        return say("repayment.confirmed_receipt", **_confirmed_values(booked))
+    collector = booked.held_in.holder or booked.booked_by
+    return say("repayment.receipt", number=booked.id, amount=booked.amount, day=booked.on, collector=collector)
+
+
+def _confirmed_values(booked: Repayment) -> dict[str, object]:
+    source = suspense.source_of(booked.held_in.holder)
+    return {"number": booked.id, "amount": booked.amount, "day": booked.on, "code": booked.reference, "source": source}

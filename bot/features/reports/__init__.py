@@ -1,0 +1,1 @@
+"""Reports, officers' lists, the daily digest, and closing a period."""

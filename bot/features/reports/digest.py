@@ -1,0 +1,130 @@
+"""A branch's day in brief, with whatever a dishonest entry would leave behind."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+
+from bot.features.cash import holdings
+from config.countries import Country
+from config.replies import Phrase, has_phrase, say
+from ledger.loan import Loan
+from ledger.money import Money
+from ledger.store.accounting import cash, digests
+from ledger.store.database import Reader
+from ledger.store.identity import people
+from ledger.store.lending import loans, rounds
+from ledger.store.messaging import requests
+
+MOST_NAMED = 30  # under each heading
+
+
+@dataclass
+class Digest:
+    """The sums are those of `day`. What was done is listed from `since`, where the last digest left off."""
+
+    db: Reader
+    branch: str
+    country: Country
+    day: date
+    since: datetime
+    now: datetime
+
+    def lines(self) -> list[Phrase]:
+        return [
+            say("digest.title", branch=self.branch, day=self.day),
+            self._collected_against_due(),
+            *_under("cash", list(self._cash()), most=None),
+            *_under("undos", list(self._undos())),
+            *_under("backdated", list(self._backdated())),
+            *_under("unreached", list(self._unreached())),
+            *_under("waiting", list(self._waiting()), most=None),
+        ]
+
+    @cached_property
+    def _today(self) -> date:
+        return self.country.day_of(self.now)
+
+    def _collected_against_due(self) -> Phrase:
+        collected = due = 0
+        for loan in digests.loans_in_play(self.db, self.branch, self.day):
+            todays = [paid for paid in loan.repayments if paid.on >= self.day and digests.was_collected(paid)]
+            collected += sum(paid.amount.minor for paid in todays if paid.on == self.day)
+            before = tuple(paid for paid in loan.repayments if paid not in todays)
+            due += replace(loan, repayments=before).position(self.day).due_now.minor
+        currency = self.country.currency
+        return say("digest.collected", collected=Money(collected, currency), due=Money(due, currency))
+
+    def _cash(self) -> Iterator[Phrase]:
+        """Also of those who have left or been frozen."""
+        for officer in people.staff(self.db):
+            if officer.branch != self.branch:
+                continue
+            if (holding := cash.holding(self.db, officer)).amount:
+                yield from holdings.described(officer, holding, self._today)
+            if handed_in := cash.handed_in(self.db, officer, self.since):
+                key = "digest.handed_in" if handed_in.minor > 0 else "digest.hand_in_undone"
+                yield say(key, officer=officer, amount=max(handed_in, -handed_in))
+
+    def _undos(self) -> Iterator[Phrase]:
+        for borrower, paid in digests.reversals(self.db, self.branch, self.since):
+            values = {"number": paid.id, "amount": paid.amount, "by": paid.reversed_by, "booked_by": paid.booked_by}
+            yield say("digest.undo", borrower=people.get(self.db, borrower), **values)
+        for deposit in digests.reversed_deposits(self.db, self.branch, self.since):
+            values = {"number": deposit.number, "amount": deposit.amount, "by": deposit.reversed_by}
+            yield say(
+                "digest.undo", borrower=people.get(self.db, deposit.borrower), booked_by=deposit.booked_by, **values
+            )
+
+    def _backdated(self) -> Iterator[Phrase]:
+        late_entries: dict[int, list[rounds.Booking]] = {}
+        for booking in digests.bookings(self.db, self.branch, self.since):
+            if booking.repayment.on < self.country.day_of(booking.repayment.booked_at):
+                late_entries.setdefault(booking.repayment.loan, []).append(booking)
+        for number, entries in late_entries.items():
+            if spared := self._fees_spared(loans.get(self.db, number), {entry.repayment.id for entry in entries}):
+                borrower, paid = entries[0]
+                values = {"number": paid.id, "day": paid.on, "by": paid.booked_by, "fee": spared}
+                yield say("digest.backdated_entry", borrower=people.get(self.db, borrower), **values)
+
+    def _fees_spared(self, loan: Loan, receipts: set[int]) -> Money:
+        """Against the loan as it would stand had these been paid on the day that they were booked."""
+        as_booked = tuple(
+            replace(paid, on=self.country.day_of(paid.booked_at)) if paid.id in receipts else paid
+            for paid in loan.repayments
+        )
+        charged = [one.latest(self._today).penalties_charged for one in (replace(loan, repayments=as_booked), loan)]
+        return Money(max(0, charged[0] - charged[1]), loan.currency)
+
+    def _unreached(self) -> Iterator[Phrase]:
+        for borrower, count in digests.receipts_unreached(self.db, self.branch, self.since):
+            yield say("digest.unreached_receipts", borrower=people.get(self.db, borrower), count=count)
+
+    def _waiting(self) -> Iterator[Phrase]:
+        waiting = [one for one in requests.of_branch(self.db, self.branch) if not one.has_expired(self.now)]
+        # A claim that has waited long is with two people, and is still one claim.
+        matters = {(one.topic or one.kind, one.subject or one.token): one for one in reversed(waiting)}
+        kinds = {key: key[0] if has_phrase(f"digest.topic_{key[0]}") else "other" for key in matters}
+        for kind, count in sorted(Counter(kinds.values()).items()):
+            oldest = min(one.shown_at for key, one in matters.items() if kinds[key] == kind)
+            yield say(
+                "digest.waiting_kind", kind=say(f"digest.topic_{kind}"), count=count, day=self.country.day_of(oldest)
+            )
+
+
+def start_of(day: date, country: Country) -> datetime:
+    return datetime.combine(day, time.min, country.zone)
+
+
+def since_the_last(db: Reader, branch: str, country: Country, day: date) -> datetime:
+    """Where the digest of `day` takes up. With none before it, the day before is covered too."""
+    return digests.last_through(db, branch, before=day) or start_of(day - timedelta(days=1), country)
+
+
+def _under(heading: str, lines: Sequence[Phrase], most: int | None = MOST_NAMED) -> list[Phrase]:
+    if not lines:
+        return [say("digest.none", heading=say(f"digest.{heading}"))]
+    more = [say("digest.more", count=len(lines) - most)] if most and len(lines) > most else []
+    listed = [say("card.listed", line=line) for line in lines[:most]]
+    return [say("digest.heading", heading=say(f"digest.{heading}")), *listed, *more]

@@ -1,0 +1,142 @@
+"""Each report as headings and rows. Sums are decimals beside a currency column, so that a spreadsheet can add them."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import date
+from decimal import Decimal
+from typing import Any, NamedTuple
+
+from config.errors import UserError
+from ledger.money import Money
+from ledger.store.accounting import reports, standings
+from ledger.store.accounting.reports import Risk, Scope
+from ledger.store.database import Reader
+
+ALL = "(all)"
+
+
+class Request(NamedTuple):
+    scope: Scope
+    day: date
+    since: date | None = None
+
+
+class Report(NamedTuple):
+    title: str
+    headings: Sequence[str]
+    rows: Iterable[Sequence[Any]]
+    totalled: Sequence[str] = ()  # the columns that the screen adds up, by currency
+
+
+def collections(db: Reader, request: Request) -> Report:
+    figures = ("repayments", "booked", "reversed", "collected", "principal", "interest", "late_fees", "other")
+    rows = []
+    for row in reports.collections(db, request.scope, request.since or date.min, request.day):
+        other = row.net - row.principal - row.interest - row.late_fees
+        sums = _figures(row.booked, row.reversed, row.net, row.principal, row.interest, row.late_fees, other)
+        rows.append((row.day, row.branch, row.officer, row.net.currency, row.repayments, *sums))
+    return Report(f"Collections {_period(request)}", ("date", "branch", "officer", "currency", *figures), rows, figures)
+
+
+def arrears(db: Reader, request: Request) -> Report:
+    figures = ("loans", "overdue", "principal_outstanding")
+    bands = reports.arrears_by_age(db, request.scope, _one_day(request), with_overdue=True)
+    rows = [(row.band, row.overdue.currency, row.loans, *_figures(row.overdue, row.principal)) for row in bands]
+    return Report(f"Arrears by age as of {request.day}", ("days_late", "currency", *figures), rows, figures)
+
+
+def late_loans(db: Reader, request: Request) -> Report:
+    day, figures = _one_day(request), ("overdue", "principal_outstanding")
+    late = [loan for loan in standings.on(db, request.scope, day) if loan.days_late(day)]
+    late.sort(key=lambda loan: (loan.branch, loan.officer, loan.oldest_unpaid_due_on, loan.loan))
+    rows = (
+        (loan.branch, loan.officer, loan.borrower, loan.name, loan.loan, loan.days_late(day), loan.currency,
+         _major(loan.overdue), _major(loan.principal_outstanding))
+        for loan in late
+    )  # fmt: skip
+    headings = ("branch", "officer", "borrower", "name", "loan", "days_late", "currency", *figures)
+    return Report(f"Late loans as of {day}", headings, rows, figures)
+
+
+def par30(db: Reader, request: Request) -> Report:
+    rows = (
+        (risk.branch, risk.officer, risk.at_risk.currency, risk.loans, risk.outstanding.major,
+         risk.loans_at_risk, risk.at_risk.major, risk.percent)
+        for risk in _with_subtotals(reports.par30(db, request.scope, _one_day(request)), request.scope)
+    )  # fmt: skip
+    figures = ("loans", "principal_outstanding", "loans_at_risk", "principal_at_risk", "par30_percent")
+    return Report(f"PAR30 as of {request.day}", ("branch", "officer", "currency", *figures), rows)
+
+
+def journal(db: Reader, request: Request) -> Report:
+    lines = reports.journal_lines(db, request.scope, request.since or date.min, request.day)
+    rows = ((*line, _major(minor), None) if minor > 0 else (*line, None, _major(-minor)) for *line, minor in lines)
+    entry = ("date", "entry", "kind", "branch", "loan", "borrower", "name", "reference")
+    headings = (*entry, "account", "holder", "currency", "debit", "credit")
+    return Report(f"Journal {_period(request)}", headings, rows, ("debit", "credit"))
+
+
+def roll_forward(db: Reader, request: Request) -> Report:
+    if request.scope.officer:
+        raise UserError("The roll-forward is by branch, since loans move between officers. Leave out --officer.")
+    since = request.since or request.day.replace(day=1)
+    figures = ("opening", "disbursed", "repaid", "written_off", "closing")
+    rows = [
+        (row.branch, row.closing.currency, *_figures(*(getattr(row, figure) for figure in figures)))
+        for row in reports.roll_forward(db, request.scope, since, request.day)
+    ]
+    return Report(f"Principal from {since} to {request.day}", ("branch", "currency", *figures), rows, figures)
+
+
+REPORTS: dict[str, Callable[[Reader, Request], Report]] = {
+    "collections": collections,
+    "arrears": arrears,
+    "late-loans": late_loans,
+    "par30": par30,
+    "journal": journal,
+    "roll-forward": roll_forward,
+}
+
+
+def _with_subtotals(risks: Sequence[Risk], scope: Scope) -> Iterator[Risk]:
+    """Each branch follows its officers, and each currency its branches."""
+    by_currency: defaultdict[str, defaultdict[str, list[Risk]]] = defaultdict(lambda: defaultdict(list))
+    for risk in risks:
+        by_currency[risk.outstanding.currency][risk.branch].append(risk)
+    for _, branches in sorted(by_currency.items()):
+        for branch, officers in branches.items():
+            yield from officers
+            if not scope.officer:
+                yield _together(branch, officers)
+        if len(branches) > 1:
+            yield _together(ALL, [risk for officers in branches.values() for risk in officers])
+
+
+def _together(branch: str, risks: Sequence[Risk]) -> Risk:
+    currency = risks[0].outstanding.currency
+    return Risk(
+        branch,
+        ALL,
+        sum(risk.loans for risk in risks),
+        Money.total((risk.outstanding for risk in risks), currency),
+        sum(risk.loans_at_risk for risk in risks),
+        Money.total((risk.at_risk for risk in risks), currency),
+    )
+
+
+def _one_day(request: Request) -> date:
+    if request.since:
+        raise UserError("This report is of one day. Give --as-of, and leave out --from.")
+    return request.day
+
+
+def _period(request: Request) -> str:
+    return f"from {request.since} to {request.day}" if request.since else f"up to {request.day}"
+
+
+def _figures(*sums: Money) -> list[Decimal]:
+    return [money.major for money in sums]
+
+
+def _major(minor: int) -> Decimal:
+    return Decimal(minor).scaleb(-2)

@@ -1,0 +1,1 @@
+"""Savings and fees that borrowers hand over beside the loan."""

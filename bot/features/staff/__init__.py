@@ -1,0 +1,1 @@
+"""Access: staff, invites, API keys, sign-in, freezing and changes of phone number."""

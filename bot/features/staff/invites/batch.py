@@ -1,0 +1,96 @@
+"""Choosing whom to invite, and writing their invites out."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import select
+
+from bot.features.groups.names import members_among
+from bot.features.staff.invites.links import Chats
+from bot.spreadsheets import writing
+from config.errors import UserError
+from config.replies import say
+from ledger.people import Person
+from ledger.store.accounting.standings import Scope
+from ledger.store.database import Reader
+from ledger.store.identity import people
+from ledger.store.schema.people import accounts
+from ledger.store.schema.people import people as everybody
+
+MOST_SLIPS = 2000
+QR_MODULE_PX = 8
+
+
+class Invite(NamedTuple):
+    person: Person
+    code: str
+
+
+def choose(db: Reader, scope: Scope, group: str | None, *, staff: bool, again: bool) -> list[Person]:
+    """In the order in which an officer hands them out. Somebody who is frozen is invited only by name."""
+    one = everybody.c
+    conditions = [one.standing == "active", one.role != "borrower" if staff else one.role == "borrower"]
+    conditions += [
+        column == value for column, value in ((one.branch, scope.branch), (one.officer, scope.officer)) if value
+    ]
+    if not again:
+        conditions.append(one.id.not_in(select(accounts.c.person)))
+    chosen = people.where(db, *conditions)
+    if group is not None:
+        chosen = members_among(chosen, group)
+    if not chosen:
+        raise UserError("Nobody fits that choice." + ("" if again else " Add --again for people who have joined."))
+    return sorted(
+        chosen, key=lambda person: (person.branch, person.officer or "", person.group_name or "", person.name)
+    )
+
+
+def check_output(path: Path, chats: Chats, count: int) -> None:
+    if path.suffix.lower() not in (".csv", ".xlsx", ".html"):
+        raise UserError(f"{path.name} must end in .csv or .xlsx for links, or in .html for QR codes to print.")
+    if path.suffix.lower() != ".html":
+        return
+    if not chats:
+        raise UserError("A QR code needs a chat to lead to. Set invites.telegram_bot or invites.whatsapp_number.")
+    if count > MOST_SLIPS:
+        raise UserError(f"One file holds {MOST_SLIPS:,} slips, not {count:,}. Choose a --branch, --officer or --group.")
+
+
+def save(path: Path, invites: Sequence[Invite], chats: Chats, good_until: date, lender: str) -> None:
+    if path.suffix.lower() == ".html":
+        with writing.replacing(path) as draft:
+            draft.write_text(_as_slips(invites, chats, good_until, lender), encoding="utf-8")
+        return
+    headings = ("id", "name", "phone", "branch", "officer", "group", "good_until", "code")
+    rows = []
+    for one, code in invites:
+        whose = (one.id, one.name, one.phone, one.branch, one.officer, one.group_name)
+        rows.append((*whose, good_until, code, *chats.links(code).values()))
+    writing.save(path, (*headings, *(app.lower() for app in chats.links(""))), rows)
+
+
+def in_words(invites: Sequence[Invite], chats: Chats, good_until: date) -> str:
+    lines = ["  ".join([str(person), code, *chats.links(code).values()]) for person, code in invites]
+    return "\n".join([f"To send to the bot as /start CODE, until {good_until}:", *lines])
+
+
+def _as_slips(invites: Sequence[Invite], chats: Chats, good_until: date, lender: str) -> str:
+    """One page with everything in it, each slip in its owner's language."""
+    import jinja2
+    import segno
+
+    slips = [
+        {
+            "person": person,
+            "words": say("invites.slip", code=code, day=good_until).render(person.language),
+            "codes": {
+                app: segno.make_qr(link, error="m").png_data_uri(scale=QR_MODULE_PX)
+                for app, link in chats.links(code).items()
+            },
+        }
+        for person, code in invites
+    ]
+    page = jinja2.Template(Path(__file__).with_name("slips.html").read_text("utf-8"), autoescape=True)
+    return str(page.render(slips=slips, lender=lender))

@@ -1,0 +1,1 @@
+"""Help, language, and hand-overs to a person."""

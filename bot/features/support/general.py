@@ -1,0 +1,123 @@
+"""Help, the list of what is open, the choice of language, and a sum that came with no verb."""
+
+from collections.abc import Iterator, Sequence
+
+from bot.actions.base import Action
+from bot.core.unit_of_work import UnitOfWork
+from config.commands import heard, heard_all
+from config.languages import LANGUAGES
+from config.replies import Phrase, say, verbatim
+from graphs.checks import needs
+from graphs.context import TurnContext
+from graphs.findings import Choice, Finding, Missing
+from graphs.reading.note import Note
+from ledger.drafts import UNCLEAR, Draft
+from ledger.people import Role
+from ledger.proposals import MOST_OPEN, Proposal, Question
+from ledger.store import proposals
+from ledger.store.identity import people
+
+MOST_SHOWN_AGAIN = 5  # each is a message of its own, so the rest are only listed
+
+
+class Help(Action):
+    type = "help"
+    menu = "help"
+    safe_if_forged = True
+
+    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+        is_asked = heard("common.help", note.text) is not None or note.text.startswith("/start ")
+        return [Draft(type=self.type)] if is_asked else []
+
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
+        uow.tell(ctx.sender, *help_for(ctx.sender.role), renews_menu=True)
+
+
+def help_for(role: Role) -> list[Phrase]:
+    if role == "borrower":
+        return [say("help.borrower")]
+    return [say("help.officer")] if role == "officer" else [say("help.officer"), say("help.supervisor")]
+
+
+class Pending(Action):
+    type = "pending"
+    menu = "pending"
+    safe_if_forged = True
+
+    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+        return [Draft(type=self.type)] if heard("common.pending", note.text) is not None else []
+
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
+        sender = ctx.sender
+        # A typed answer goes to the newest item, so that is always shown, and last.
+        older, newest = ctx.open_items[:-1], ctx.open_items[-1:]
+        others = [*older, *proposals.waiting_for(ctx.db, sender, ctx.now, limit=MOST_OPEN)]
+        room = MOST_SHOWN_AGAIN - len(newest)
+        asked_for = [item for item in ctx.open_proposals if item.kind == "approval"]
+        if not (newest or others or asked_for):
+            uow.tell(sender, say("card.nothing_open"))
+        for item in asked_for[-MOST_SHOWN_AGAIN:]:
+            withdraw = say("card.cancel"), item.buttons()[-1][1]
+            uow.tell(sender, say("card.with_a_supervisor"), _listed(item), buttons=[withdraw], apart=True)
+        if rest := [*asked_for[:-MOST_SHOWN_AGAIN], *others[room:]]:
+            uow.tell(sender, say("card.more_pending", count=len(rest)), *map(_listed, rest), apart=True)
+        for item in (*others[:room], *newest):
+            uow.tell(sender, *item.text, buttons=item.buttons(), apart=True)
+
+
+def _listed(item: Proposal) -> Phrase:
+    return say("card.listed", line=item.matter[0])
+
+
+_LANGUAGE_CALLED = {
+    name: code for code in LANGUAGES for name in say("common.language_names").render(code).casefold().split(", ")
+}
+
+
+def language_is_chosen(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    if "language" not in draft.details:
+        names = {code: say("common.language_name").render(code) for code in LANGUAGES}
+        choices = tuple(Choice(verbatim(name), {"details": {"language": code}}) for code, name in names.items())
+        yield Missing("language", say("ask.language"), choices)
+
+
+class SetLanguage(Action):
+    type = "set_language"
+    menu = "language"
+    safe_if_forged = True
+    checks = (language_is_chosen,)
+
+    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+        if heard("common.language", note.text) is not None:
+            return [Draft(type=self.type)]
+        for slots in heard_all("common.speak", note.text):
+            if language := _LANGUAGE_CALLED.get(slots["language"].casefold()):
+                return [Draft(type=self.type, details={"language": language})]
+        return []
+
+    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
+        language = _LANGUAGE_CALLED.get(note.text.strip().casefold())
+        return (drafts[0].with_details(language=language),) if language else None
+
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
+        people.change(uow.conn, ctx.sender, language=draft.details["language"])
+        uow.tell(people.get(uow.conn, ctx.sender.id), say("common.language_set"), renews_menu=True)
+
+
+def intent_is_unknown(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    if not draft.doubt_about("intent"):
+        yield Missing("intent", say("ask.intent"))
+
+
+class Unclear(Action):
+    """Never performed: it is asked about until it becomes another action."""
+
+    type = UNCLEAR
+    safe_if_forged = True
+    checks = (intent_is_unknown, needs())
+
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
+        raise AssertionError("a draft with no intent passed the checks")
+
+
+ACTIONS = (Help, Pending, SetLanguage, Unclear)

@@ -1,1 +1,0 @@
-"""What the gateways' word does to the book: payouts settled, money booked, suspense, and statements."""

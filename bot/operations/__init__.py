@@ -1,1 +1,0 @@
-"""Keeping an installation alive: backups, erasure, and word of what keeps failing."""

@@ -1,1 +1,0 @@
-"""The reports that `hesabu report` gives, and closing the period that they cover."""

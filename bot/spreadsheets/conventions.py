@@ -1,0 +1,57 @@
+"""How a file was written: what its owner says, or else what its own cells show."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+DateOrder = Literal["dmy", "mdy", "ymd"]
+DecimalMark = Literal["point", "comma"]
+Habit = Literal["dates", "decimal"]  # each is also the name of the option that settles it
+
+
+@dataclass(frozen=True)
+class Conventions:
+    dates: DateOrder | None = None
+    decimal: DecimalMark | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    headings: Mapping[str, str] = field(default_factory=dict)  # a column's name, and what this file calls it
+
+
+class BadCell(Exception):
+    """Its message finishes a sentence that starts with the cell's text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Readings:
+    """A cell whose value depends on a habit: what it is under each way of writing that fits it."""
+
+    habit: Habit
+    values: Mapping[str, Any]
+    usual: str | None = None  # taken when nothing in the file speaks against it
+    far_fetched: str | None = None  # taken only on the owner's word
+
+    def settle(self, stated: str | None, shown: set[str] | None) -> Any:
+        """`shown` holds the ways that fit the cells around this one, and is empty if they disagree."""
+        if stated:
+            if stated not in self.values:
+                raise BadCell(f"does not fit --{self.habit} {stated}")
+            return self.values[stated]
+        ways = self.values.keys() & shown if shown is not None else set(self.values)
+        if self.usual in ways:
+            return self.values[self.usual]
+        left = {self.values[way] for way in ways}
+        if len(left) == 1 and ways != {self.far_fetched}:
+            return left.pop()
+        if len(set(self.values.values())) > 1:
+            choices = " or ".join(f"{value} (--{self.habit} {way})" for way, value in self.values.items())
+            raise BadCell(f"is ambiguous. Add the option that settles it: {choices}")
+        if len(self.values) > 1:
+            return next(iter(self.values.values()))
+        raise BadCell(f"is written one way, and other rows another. Say which is right with --{self.habit}")
+
+
+def ways_that_fit(cells: Iterable[Any], habit: Habit) -> set[str] | None:
+    """None if no cell depends on the habit."""
+    fitting = {frozenset(cell.values) for cell in cells if isinstance(cell, Readings) and cell.habit == habit}
+    return set(frozenset.intersection(*fitting)) if fitting else None

@@ -1,0 +1,74 @@
+"""A correction of what is booked already. Read as a note of its own, it would book the money a second time."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from config.commands.words import mentions
+from graphs import reading
+from graphs.context import TurnContext
+from graphs.reading.note import Note
+from ledger.drafts import Draft
+from ledger.journal import CASH
+from ledger.loan import FRESH_FOR, Repayment
+from ledger.money import Money
+from ledger.store.lending import loans
+
+AMENDED_WITHIN = timedelta(hours=12)
+MOST_LOOKED_AT = 200
+
+
+def amendment(note: Note, ctx: TurnContext, just_booked: bool) -> tuple[Draft, ...]:
+    sums = set(note.sums)
+    for borrower, paid in _entries_meant(note, ctx, just_booked):
+        is_of_another_sum = len(sums) > 1 and paid.amount.major not in sums
+        if not is_of_another_sum and (drafts := in_place_of(borrower, paid, note, ctx)):
+            return drafts
+    return ()
+
+
+def in_place_of(borrower: str, paid: Repayment, correction: Note, ctx: TurnContext) -> tuple[Draft, ...]:
+    """The entry's reversal and the right one in its place, which go on one card. The cash stays where it was."""
+    corrected = reading.correct(correction, (_as_it_was_read(borrower, paid),))
+    if not corrected:
+        return ()
+    reversal = Draft(type="reverse_repayment", borrower=borrower, details={"receipt": str(paid.id)})
+    collector = paid.held_in.holder if paid.held_in.name == CASH else ""
+    details = {} if collector == ctx.sender.id else {"collector": collector}
+    return reversal, *(draft.settled(quote=ctx.message.text, details=details) for draft in corrected)
+
+
+def _entries_meant(note: Note, ctx: TurnContext, just_booked: bool) -> Iterator[tuple[str, Repayment]]:
+    """By whom the note names, then by a sum that it gives, and else the one that was just made."""
+    recent = loans.booked_by(ctx.db, ctx.sender.id, MOST_LOOKED_AT, since=ctx.now - AMENDED_WITHIN)
+    named, sums = named_in(note), set(note.sums)
+    yield from ((borrower, paid) for borrower, paid in recent if borrower in named)
+    for borrower in sorted(named) if len(sums) > 1 and not reading.corrects_itself(note) else ():
+        yield from ((borrower, paid) for paid in fresh_entries(borrower, ctx) if paid.amount.major in sums)
+    if just_booked and not mentions("card.another_entry", note.text):
+        yield from [(borrower, paid) for borrower, paid in recent if paid.amount.major in sums][:1]
+        yield from recent[:1]
+
+
+def fresh_entries(borrower: str, ctx: TurnContext, within: timedelta = FRESH_FOR) -> list[Repayment]:
+    """Those that rest on some staff member's word, newest first."""
+    person = ctx.person(borrower)
+    theirs = loans.of_borrower(ctx.db, borrower) if person and ctx.sender.may_see(person) else []
+    standing = (paid for loan in theirs for paid in loan.repayments if paid.stands and paid.held_in.name == CASH)
+    return sorted((paid for paid in standing if ctx.now - paid.booked_at <= within), key=lambda paid: -paid.id)
+
+
+def named_in(note: Note) -> set[str]:
+    return {borrower for span in note.of("borrower") for borrower in span.value or ()}
+
+
+def _as_it_was_read(borrower: str, paid: Repayment) -> Draft:
+    return Draft(
+        type="record_repayment",
+        borrower=borrower,
+        loan=paid.loan,
+        amount=paid.amount.major,
+        advance=Money(paid.advance, paid.amount.currency).major or None,
+        currency=paid.amount.currency,
+        date=paid.on,
+        reference=paid.reference,
+    )

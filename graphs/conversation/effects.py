@@ -1,0 +1,49 @@
+"""How a turn ends. The graph only says what is to be done; one transaction then does all of it, or none."""
+
+from dataclasses import dataclass
+
+from config.replies import Phrase
+from graphs.context import TurnContext
+from graphs.conversation.validation import Consent
+from graphs.outcome import Outcome
+from ledger.drafts import Draft
+from ledger.proposals import Proposal, State
+
+
+@dataclass(frozen=True, slots=True)
+class Tell:
+    person: str
+    phrases: tuple[Phrase, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Propose:
+    proposal: Proposal
+
+
+@dataclass(frozen=True, slots=True)
+class Decide:
+    proposal: Proposal
+    state: State
+
+
+@dataclass(frozen=True, slots=True)
+class Perform:
+    drafts: tuple[Draft, ...]
+    ctx: TurnContext
+    consent: Consent | None
+
+
+Effect = Tell | Propose | Decide | Perform
+
+
+@dataclass(frozen=True, slots=True)
+class Conclusion:
+    outcome: Outcome
+    effects: tuple[Effect, ...]
+    drafts: tuple[Draft, ...] = ()
+    missing: tuple[str, ...] = ()
+
+
+def telling(ctx: TurnContext, outcome: Outcome, *phrases: Phrase, after: tuple[Effect, ...] = ()) -> Conclusion:
+    return Conclusion(outcome, (*after, Tell(ctx.sender.id, phrases)))

@@ -1,0 +1,48 @@
+"""What a turn leaves for the next one: the item that the thread pauses on, and what came in between."""
+
+from datetime import timedelta
+
+from config.commands import heard
+from graphs import reading
+from graphs.context import TurnContext
+from graphs.conversation.effects import Conclusion, Decide, Propose
+from graphs.conversation.open_items import typed_verdict
+from graphs.conversation.state import Aside, Memory, State, Turn, remark_in
+
+ASIDE_LASTS = timedelta(hours=1)
+
+
+def remembered(state: State, conclusion: Conclusion, turn: Turn) -> State:
+    closed = {effect.proposal.token for effect in conclusion.effects if isinstance(effect, Decide)}
+    opened = [effect.proposal for effect in conclusion.effects if isinstance(effect, Propose)]
+    items = [item for item in (*turn.ctx.open_items, *opened) if item.token not in closed and item.kind != "approval"]
+    money = [draft.type for draft in conclusion.drafts if turn.actions[draft.type].moves_money]
+    has_moved_on = bool(money or (closed and not conclusion.drafts))
+    has_promised = any(draft.type == "schedule_follow_up" for draft in conclusion.drafts)
+    booked_one = conclusion.outcome == "done" and money.count("record_repayment") == 1
+    return {
+        "newest": items[-1] if items else None,
+        "paused_on": items[-1].token if items else None,
+        "is_overtaken": not opened and (has_moved_on or state.get("is_overtaken", False)),
+        "just_booked": booked_one if has_moved_on or has_promised else state.get("just_booked", False),
+        "aside": None if opened or has_moved_on else _aside(state, conclusion, turn),
+        "last_heard_at": turn.ctx.message.sent_at,
+    }
+
+
+def aside_before(ctx: TurnContext, memory: Memory) -> Aside | None:
+    aside = memory.get("aside")
+    return aside if aside and ctx.message.sent_at - memory["last_heard_at"] <= ASIDE_LASTS else None
+
+
+def _aside(state: State, conclusion: Conclusion, turn: Turn) -> Aside | None:
+    """A lookup or a command leaves no doubt about what the next message means. A courtesy changes nothing."""
+    before = aside_before(turn.ctx, state)
+    if "note" not in state:  # a tap, or a yes or no that met nothing
+        return "regret" if typed_verdict(turn.ctx) == "no" else before
+    if not all(turn.actions[draft.type].is_an_aside for draft in conclusion.drafts):
+        return None
+    if reading.is_a_second_thought(state["note"]) or heard("card.oops", state["note"].text) is not None:
+        return "regret"
+    is_a_courtesy = remark_in(state) in ("greeting", "thanks")
+    return before if is_a_courtesy and not conclusion.drafts else "remark"

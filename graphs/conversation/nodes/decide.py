@@ -1,0 +1,89 @@
+"""The decide node: a tap, or a typed yes or no, meets the proposal that it is for."""
+
+from dataclasses import replace
+
+from config.replies import Phrase, say
+from graphs.context import TurnContext
+from graphs.conversation.effects import Conclusion, Decide, Effect, Tell, telling
+from graphs.conversation.memory import aside_before
+from graphs.conversation.open_items import matter_in_hand, typed_verdict
+from graphs.conversation.state import Case, Memory, State
+from graphs.conversation.validation import Consent
+from ledger.proposals import MOST_OPEN, Option, Proposal, token_of
+from ledger.store import proposals
+from ledger.store.identity import people
+
+
+def decide(state: State) -> State:
+    ctx = state["turn"].ctx
+    button = ctx.message.button
+    result = _typed(ctx, state) if button is None else _tapped(button, ctx)
+    return {"case": result} if isinstance(result, Case) else {"conclusion": result}
+
+
+def _tapped(button: str, ctx: TurnContext) -> Case | Conclusion:
+    proposal = proposals.find(ctx.db, token_of(button))
+    option = proposal.option_of(button) if proposal else None
+    if proposal is None or option is None or not proposal.may_be_chosen_by(ctx.sender, option):
+        return telling(ctx, "refused", say("channel.wrong_code" if ctx.message.forgeable else "card.not_yours"))
+    if proposal.state != "open":
+        is_spent = proposal.kind == "offer" and proposal.state == "replaced"  # by a card, which may be cancelled by now
+        return telling(ctx, "refused", say("card.button_used" if is_spent else f"card.already_{proposal.state}"))
+    if proposal.has_expired(ctx.now):
+        return telling(ctx, "refused", say("card.already_expired"))
+    if ctx.message.forgeable and proposal.kind in ("approval", "request"):
+        return telling(ctx, "refused", say("refuse.forgeable"))
+    return _chosen(proposal, option, ctx)
+
+
+def _typed(ctx: TurnContext, memory: Memory) -> Case | Conclusion:
+    is_no = typed_verdict(ctx) == "no"
+    newest = matter_in_hand(ctx)
+    # Somebody's claim or request that came later is what they are looking at, and that takes a tap.
+    if proposals.waiting_for(ctx.db, ctx.sender, ctx.now, limit=MOST_OPEN, after=newest):
+        return telling(ctx, "none", _which_one(ctx))
+    if newest is None or (newest.kind == "approval" and (ctx.message.forgeable or not is_no)):
+        return telling(ctx, "none", _which_one(ctx) if ctx.open_items else say("card.nothing_open"))
+    if is_no and memory.get("is_overtaken"):
+        dropped = (say("card.cancelled_only"), *newest.matter, say("card.the_rest_stands"))
+        return telling(ctx, "none", *dropped, after=(Decide(newest, "declined"),))
+    if is_no:
+        return _declined(newest, ctx)
+    agreeing = [option for option in newest.options if option.drafts]
+    cards = sum(item.kind == "card" for item in ctx.open_items)
+    is_plain = len(agreeing) == 1 and cards == (1 if newest.kind == "card" else 0) and not aside_before(ctx, memory)
+    if is_plain and ctx.message.origin == "typed" and not ctx.message.forgeable:
+        return _chosen(newest, agreeing[0], ctx)
+    if newest.question and not cards:
+        return _case(newest, Option(label=say("common.yes"), drafts=newest.drafts), ctx)  # asked again
+    return telling(ctx, "none", _which_one(ctx))
+
+
+def _which_one(ctx: TurnContext) -> Phrase:
+    return say("channel.code_instead" if ctx.message.forgeable else "card.tap_instead")
+
+
+def _chosen(proposal: Proposal, option: Option, ctx: TurnContext) -> Case | Conclusion:
+    ctx.trail.record("choice", kind=proposal.kind, proposal=proposal.token[:6], option=option.label.key)
+    return _case(proposal, option, ctx) if option.drafts else _declined(proposal, ctx)
+
+
+def _case(proposal: Proposal, option: Option, ctx: TurnContext) -> Case:
+    match proposal.kind:
+        case "request":
+            return Case(option.drafts, ctx, Consent(proposal.warned), request=proposal)
+        case "approval":
+            owner = people.get(ctx.db, proposal.owner)
+            ctx = replace(ctx, sender=owner, approver=ctx.sender, thread=proposal.thread, answering=proposal)
+        case _:
+            ctx = replace(ctx, answering=proposal)
+    consent = Consent(proposal.warned) if proposal.kind in ("card", "approval") else None
+    request = proposals.find(ctx.db, proposal.request) if proposal.request else None
+    return Case(option.drafts, ctx, consent, request)
+
+
+def _declined(proposal: Proposal, ctx: TurnContext) -> Conclusion:
+    closed: tuple[Effect, ...] = (Decide(proposal, "declined"),)
+    if proposal.kind == "approval" and proposal.owner != ctx.sender.id:
+        closed += (Tell(proposal.owner, (say("card.declined_by", who=ctx.sender), *proposal.matter)),)
+    return telling(ctx, "none", say("card.cancelled"), after=closed)

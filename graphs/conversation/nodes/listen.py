@@ -1,0 +1,55 @@
+"""The nodes through which a message enters: `begin` on an idle thread, `ask` and `confirm` on a paused one.
+
+Resuming runs a node again from its first line, so a pause holds its interrupt and has no side effect.
+"""
+
+from typing import Literal, TypedDict
+
+from langgraph.runtime import Runtime
+from langgraph.types import Command, interrupt
+
+from config.replies import render
+from graphs.conversation.open_items import typed_verdict
+from graphs.conversation.state import Said, State, Turn
+
+Entered = Command[Literal["decide", "preparse"]]
+
+
+class Shown(TypedDict):
+    """An interrupt's value: the card or question, as its reader sees it."""
+
+    kind: str
+    token: str
+    text: str
+    buttons: dict[str, str]  # each label, by what its tap sends
+
+
+def begin(state: State, runtime: Runtime[Turn]) -> Entered:
+    return _enter(runtime.context, state["said"])
+
+
+def ask(state: State, runtime: Runtime[Turn]) -> Entered:
+    answer: Said = interrupt(_shown(state))
+    return _enter(runtime.context, answer)
+
+
+def confirm(state: State, runtime: Runtime[Turn]) -> Entered:
+    decision: Said = interrupt(_shown(state))
+    return _enter(runtime.context, decision)
+
+
+def _shown(state: State) -> Shown | None:
+    """`None` on resuming, when the value has been handed out already."""
+    item = state.get("newest")
+    if item is None:
+        return None
+    language = state["turn"].ctx.sender.language
+    buttons = {data: label.render(language) for label, data in item.buttons()}
+    return Shown(kind=item.kind, token=item.token, text=render(item.text, language), buttons=buttons)
+
+
+def _enter(context: Turn, said: Said) -> Entered:
+    """Whatever the thread waits for, the sender may tap an older card or start something new."""
+    turn = context.with_words(said)
+    is_verdict = typed_verdict(turn.ctx) and not any(action.takes_a_no(turn.ctx) for action in turn.actions.values())
+    return Command(update={"turn": turn}, goto="decide" if said["button"] is not None or is_verdict else "preparse")

@@ -1,0 +1,91 @@
+"""Which open item a typed message is about, if any, and what it makes of that item's drafts."""
+
+from typing import Literal, NamedTuple
+
+from config.commands import heard
+from graphs import reading
+from graphs.context import TurnContext
+from graphs.conversation.amendments import amendment, named_in
+from graphs.conversation.state import Memory, Turn
+from graphs.reading.note import Note
+from ledger.drafts import Draft
+from ledger.proposals import Proposal
+
+LOOKING_UP = "loan_status"
+
+
+class Answered(NamedTuple):
+    item: Proposal | None  # none for a correction of what is booked already
+    drafts: tuple[Draft, ...]
+
+
+def seen_items(ctx: TurnContext) -> list[Proposal]:
+    """The sender's cards, questions and approvals that were on their screen when they wrote, newest first."""
+    own = (item for item in reversed(ctx.open_proposals) if item.thread == ctx.thread)
+    return [item for item in own if ctx.message.could_answer(item)]
+
+
+def newest_seen(ctx: TurnContext) -> Proposal | None:
+    """The card or question that an answer goes to."""
+    return next((item for item in seen_items(ctx) if item.kind != "approval"), None)
+
+
+def matter_in_hand(ctx: TurnContext) -> Proposal | None:
+    """What a change of mind is about. "Whose balance?" is only an aside."""
+    items = seen_items(ctx)
+    return next((item for item in items if item.drafts[0].type != LOOKING_UP), None) or next(iter(items), None)
+
+
+def typed_verdict(ctx: TurnContext) -> Literal["yes", "no"] | None:
+    """With nothing open, "cancel the payment" is left to the reader, since it may ask for a reversal."""
+    if heard("card.cancel", ctx.message.text) is not None and seen_items(ctx):
+        return "no"
+    return reading.verdict(ctx.message.text.lstrip("/"))
+
+
+def as_answer(note: Note, turn: Turn, memory: Memory) -> Answered | None:
+    if note.text.startswith("/"):
+        return None
+    if reading.is_a_second_thought(note):
+        return _on_second_thought(note, turn, memory)
+    newest = newest_seen(turn.ctx)
+    return _answered(note, newest, turn) if newest else None
+
+
+def in_context(draft: Draft, ctx: TurnContext) -> Draft:
+    """With a card or question open about one borrower, "balance?" means theirs."""
+    if draft.type != LOOKING_UP or draft.borrower or draft.doubts or not (item := matter_in_hand(ctx)):
+        return draft
+    borrowers = {other.borrower for other in item.drafts}
+    return draft.settled(borrower=borrowers.pop()) if len(borrowers) == 1 else draft
+
+
+def _on_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | None:
+    """It is about the matter in hand, or else about the item or the entry of whomever it names."""
+    ctx = turn.ctx
+    in_hand = None if memory.get("is_overtaken") else matter_in_hand(ctx)
+    if in_hand and (found := _answered(note, in_hand, turn) or _corrected(note, in_hand, turn)):
+        return found
+    named = named_in(note)
+    for item in seen_items(ctx):
+        if named & {draft.borrower for draft in item.drafts} and (found := _corrected(note, item, turn)):
+            return found
+    drafts = amendment(note, ctx, memory.get("just_booked", False)) if ctx.sender.is_staff else ()
+    return Answered(None, drafts) if drafts else None
+
+
+def _answered(note: Note, item: Proposal, turn: Turn) -> Answered | None:
+    if item.question is None:
+        return None
+    typed = note.text.strip().casefold()
+    for option in item.options:
+        if option.label.render(turn.ctx.sender.language).casefold() == typed:
+            return Answered(item, option.drafts)
+    drafts = turn.actions[item.drafts[item.question.index].type].answer(note, item.drafts, item.question)
+    return None if drafts is None else Answered(item, drafts)
+
+
+def _corrected(note: Note, item: Proposal, turn: Turn) -> Answered | None:
+    action = turn.actions[item.drafts[item.question.index if item.question else 0].type]
+    drafts = action.correct(note, item.drafts)
+    return Answered(item, tuple(draft.flagged("corrected") for draft in drafts)) if drafts else None

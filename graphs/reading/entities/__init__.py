@@ -1,0 +1,1 @@
+"""Finding sums, dates, names, phones, receipts and QR codes in a message."""

@@ -1,0 +1,228 @@
+"""Which numbers are ids, which are sums, and which only count something."""
+
+from graphs.reading.entities.borrowers import SMALLEST_PLAIN_SUM, VERBS, Who
+from graphs.reading.entities.names import Roster
+from graphs.reading.lexicon import VERB_TAGS
+from graphs.reading.tokens import Row, Token
+
+LONGEST_STATUS_QUESTION = 7  # tokens
+
+
+def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
+    """Tags each number as a borrower's id, a sum or a count."""
+    named = False  # this stretch of the message has its borrower already
+    anyone = False  # so has the message
+    summed = False
+    for at, token in enumerate(row):
+        if token.has("stop", "comma", "and", "but") and not token.has("bracket"):
+            named = False
+        if token.has("quantity"):
+            if _is_id(row, at, roster, sender, named, anyone):
+                token.tags = {"borrower": "", "by_id": ""} | ({"doubtful": ""} if token.has("doubtful") else {})
+                token.value = Who((token.key,) if token.key in roster else ())
+            else:
+                token.tag("count" if (summed and _is_a_denomination(row, at)) or _is_count(row, at) else "sum")
+        summed = summed or token.has("sum")
+        named = (named and not token.has("sum")) or token.has("borrower")
+        anyone = anyone or named
+
+
+def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool, anyone: bool) -> bool:
+    token, following = row[at], row[at + 1]
+    if not token.has("bare") or not token.key.isdigit():
+        return False
+    known = token.key in roster
+    cue = row[row.skip(at - 1, "number", "dash", step=-1, most=2)]
+    announced = (
+        cue.has("id")
+        or (cue.has("loan") and row[at - 1].has("number"))
+        or (row[at - 1].has("number") and known and not cue.has("label"))
+    )
+    if announced and (known or (len(token.key) > 2 and not row[at - 2].has("my", "to", "their"))):
+        return True
+    if not known and not roster.has_ids_like(token.key) and not (len(token.key) > 2 and _is_subject(row, at)):
+        return False
+    if following.has("unit") or (row[at - 1].has("label") and len(token.key) < 3):
+        return False
+    if sender is not None:
+        extracted_from = (
+            following.has("doer", "owner")
+            or row[at - 1].has("for", "of")
+            or _is_status_of(row, at)
+            or _is_subject(row, at)
+        )
+        return (token.key == sender and not _follows_verb(row, at)) or (
+            known and extracted_from and not _is_round(token)
+        )
+    name = _name_beside(row, at, "comma", "only")
+    if name and token.key in name.value.ids and (_sum_is_near(row, at) or not _follows_verb(row, at)):
+        return True
+    if _name_beside(row, at) and (named or not known):
+        return (known or not _is_round(token)) and _sum_follows(row, at, roster)
+    return _id_score(row, at, roster, named, anyone) > 0
+
+
+def _id_score(row: Row, at: int, roster: Roster, named: bool, anyone: bool) -> int:
+    """Weighs the signs. In a large book most sums are also somebody's id, so there the place alone must decide."""
+    token, before, following = row[at], row[at - 1], row[at + 1]
+    known = token.key in roster
+    crowded = roster.is_crowded_at(token.key)
+    score = (-1 - anyone if crowded else 3) if known else -2
+    score -= _is_round(token) * (1 if known else 2)
+    score += 6 * following.has("doer") + 4 * (following.has("source") or following.key == "'s")
+    score += (1 + crowded) * following.has("owner", "recipient") + 4 * (
+        before.has("from", "behalf") and not before.has("to")
+    )
+    score += (
+        3
+        * before.has("for", "to", "of", "remind", "show", "status", "owe")
+        * (known and not (anyone and before.has("status")))
+    )
+    score += 2 * following.has("status", "not", "owe", "penalty")
+    score += 5 * _is_subject(row, at) + 2 * _opens(row, at)
+    score += 2 * (_opens(row, at) and row[row.skip(at + 1, "dash", "comma")].has("quantity"))
+    score -= 5 * _follows_verb(row, at) + 2 * named
+    score -= (
+        3
+        * before.has("hedge", "hedge_near", "part", "extra", "total", "doer", "source", "only")
+        * (not _is_subject(row, at))
+    )
+    score -= 2 * following.has("part", "money", "advance", "from", "each") + 5 * (following.has("rest") and anyone)
+    paired = row[row.skip(at + 1, "dash", "comma")]
+    if paired.has("bare") and not roster.is_crowded_at(paired.key) and paired.key in roster and not known:
+        score -= 0 if not _is_round(token) and _is_round(paired) else 9  # "2900 3236"
+    if crowded and paired.has("bare") and _is_round(token) and not _is_round(paired):
+        token.tag("doubtful")
+    return score
+
+
+def _is_status_of(row: Row, at: int) -> bool:
+    """As in "balance 8832", with nothing else said."""
+    beside = row[at - 1].has("status", "owe") or row[at + 1].has("status", "owe") or row[at - 1].has("auxiliary")
+    return beside and len(row) <= LONGEST_STATUS_QUESTION and not any(token.has("my", "i", *VERBS) for token in row)
+
+
+def _is_a_denomination(row: Row, at: int) -> bool:
+    """As in "all in 100 bob notes" or "(500 x 3)"."""
+    counted = row[row.skip(at + 1, "owner", most=1)].has("banknote", "times") or row[at - 1].has("times")
+    counted = counted or (row[at - 1].has("of") and row[at - 2].has("banknote"))
+    return counted and row[at].value.value in (10, 20, 50, 100, 200, 500, 1000, 2000)
+
+
+def _is_round(token: Token) -> bool:
+    return token.key.endswith(("00", "50"))
+
+
+def _opens(row: Row, at: int) -> bool:
+    before = row[row.skip(at - 1, "filler", "date", "count", "dash", "greeting", "please", step=-1)]
+    return before.has("stop", "comma", "and", "but", "sum", "auxiliary", "ask", "if", "correction")
+
+
+def _is_subject(row: Row, at: int) -> bool:
+    """As in "8832 paid 500" or "8832 will bring", but not in "500 paid by Lucy" or "500 diye"."""
+    helpers = ("auxiliary", "filler", "only", "already", "not", "future", "date", "dash", "said", "they")
+    place = next((i for i in range(at + 1, at + 5) if row[i].has(*VERB_TAGS) or not row[i].has(*helpers)), at + 1)
+    verb = row[place]
+    if not verb.has(*VERBS, "promise", "owe", "come", "wish") or verb.has("last_in_clause") or _follows_verb(row, at):
+        return False
+    after = row[
+        row.skip(place + 1, "filler", "me", "date", "only", "hedge", "hedge_near", "their", "dash", "money", "comma")
+    ]
+    return (
+        after.has("quantity")
+        or row[place + 1].has("me")
+        or (verb.has("they") and row[at - 1].has("stop") and not _is_round(row[at]))
+    )
+
+
+def _follows_verb(row: Row, at: int) -> bool:
+    place = row.skip(at - 1, "me", "only", "hedge", "hedge_near", "filler", "extra", step=-1, most=3)
+    return row[place].has(*VERBS) and not row[place].has("last_in_clause")
+
+
+def _name_beside(row: Row, at: int, *across: str) -> Token | None:
+    for step in (-1, 1):
+        beside = row[row.skip(at + step, "bracket", "dash", "title", *across, step=step, most=2)]
+        if beside.has("borrower") and not beside.has("by_id"):
+            return beside
+    return None
+
+
+def _sum_is_near(row: Row, at: int) -> bool:
+    return any(row[place].has("quantity") for place in range(at - 6, at + 7) if place != at)
+
+
+def _sum_follows(row: Row, at: int, roster: Roster) -> bool:
+    """As in "Grace 8968 brought 3,500", where the first number cannot be the sum."""
+    place = row.skip(at + 1, "bracket", "dash", "borrower", "doer", "source", "auxiliary", "date", *VERBS, "me", most=6)
+    verb_between = any(row[between].has(*VERBS, "doer", "source") for between in range(at + 1, place))
+    following = row[place]
+    if not following.has("quantity") or (following.value.value or SMALLEST_PLAIN_SUM) < SMALLEST_PLAIN_SUM:
+        return row[at - 1].key == "(" and row[at + 1].key == ")" and _sum_is_near(row, at)
+    if any(row[between].has("borrower") for between in range(at + 2, place)):
+        return False
+    if row[at + 1].has("borrower") and row[at - 1].has("borrower", *VERBS):
+        return False  # "Lucy 2130 Peter 500"
+    return verb_between or (row[at].key in roster and not roster.is_crowded_at(row[at].key))
+
+
+def _is_count(row: Row, at: int) -> bool:
+    token, before, following = row[at], row[at - 1], row[at + 1]
+    value = token.value.value
+    if token.has("priced") or (value is None and token.key != "0" and _follows_verb(row, at)):
+        return False
+    if before.has("their", "my") and following.has("unknown") and following.key.endswith("s"):
+        return True  # "her 300 layers"
+    if following.key == "am" and (value or 0) > 24 and not row.touches(at + 1):
+        return False  # "2500 am not sure"
+    if following.has("unit", "clock") and not (following.has("instalment", "payment", "money") and (value or 0) >= 100):
+        return value is None or value < 1000 or not following.has("days", "weeks", "months", "label")
+    if _is_principal(row, at) or _is_part_of_a_code(row, at):
+        return True
+    labelled = row[row.skip(at - 1, "number", step=-1, most=1)]
+    if token.has("bare") and before.has("number") and not before.has("weak"):
+        return True
+    if token.has("bare") and before.has("number") and labelled.has("label", "code"):
+        return True
+    if (
+        token.has("bare")
+        and before.has("place")
+        and not row[at - 2].has("their", "my", "article")
+        and row[at - 2].key != "the"
+    ):
+        return True
+    if value is None or value >= SMALLEST_PLAIN_SUM:
+        return before.has("month") and token.key.startswith("202")
+    if before.has("label") or following.has("unknown", "instalment", "relative", "of", "label", "quantity"):
+        return True
+    alone = before.has("edge", "correction") and following.has("edge")
+    beside_verb = _follows_verb(row, at) or (following.has("last_in_clause") and value >= 10)
+    listed = before.has("borrower", "dash", "target") and following.has("stop", "comma") and value >= 10
+    return not (alone or beside_verb or listed)
+
+
+def _is_part_of_a_code(row: Row, at: int) -> bool:
+    """As in a number plate, "KMFX 218T"."""
+    before, following = row[at - 1], row[at + 1]
+    if following.has("unknown") and row.touches(at + 1):
+        return row[at].value.value is not None
+    return (
+        row[at].has("bare")
+        and before.has("unknown")
+        and before.text.isupper()
+        and not row.text.isupper()
+        and not _is_round(row[at])
+    )
+
+
+def _is_principal(row: Row, at: int) -> bool:
+    """As in "her loan of 50,000" or "the 50,000 loan"."""
+    if row[at - 1].has("principal"):
+        return not row[row.skip(at - 2, "their", "my", step=-1)].has("pay") or row[at - 1].key != "mkopo wa"
+    described = row[at - 1].has("their", "my", "article") or row[at - 1].key == "the" or row[at + 1].has("owner")
+    loan = row.skip(at + 1, "owner", most=1)
+    return (
+        described
+        and row[loan].has("loan")
+        and not row[loan + 1].has("instalment", "payment", "owner", "last_in_clause")
+    )

@@ -1,0 +1,1 @@
+"""The grammar of money notes: from clauses to drafts."""

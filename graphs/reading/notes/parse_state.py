@@ -1,0 +1,175 @@
+"""What a message has told so far, as its clauses are taken in order."""
+
+from dataclasses import dataclass, field, replace
+from decimal import Decimal
+
+from graphs.reading.entities.names import shared
+from graphs.reading.note import ParseContext
+from graphs.reading.notes.clauses import Clause
+from graphs.reading.notes.inquiries import Heard
+from graphs.reading.notes.partial_drafts import PartialDraft
+from graphs.reading.notes.speech_acts import NOTHING_MOVES, Act
+from graphs.reading.notes.sum_parts import is_for_later
+from graphs.reading.tokens import Token
+from ledger.drafts import Doubt
+
+LONGEST_LIST = 100  # lines that one closing remark, such as "all paid yesterday", reaches back over
+
+
+@dataclass(slots=True)
+class ParseState:
+    scene: ParseContext
+    entries: list[PartialDraft] = field(default_factory=list)
+    heard: list[Heard] = field(default_factory=list)  # the clauses that no entry took
+    loose: PartialDraft = field(default_factory=lambda: PartialDraft(Act.FRAGMENT))  # facts that wait for a verb
+    topic: Token | None = None  # the borrower last spoken of
+    spoken_of: set[tuple[str, ...]] = field(default_factory=set)
+    company: list[Token] = field(default_factory=list)  # borrowers named just now, who share the next verb
+    heading: PartialDraft | None = None  # of the list that is being read
+    day: Token | None = None  # said at the head of a list or a sentence
+    day_is_certain: bool = True
+    last_day: Token | None = None  # spoken of, whatever for
+    before: PartialDraft | None = None  # the last clause that had a verb
+    booked: PartialDraft | None = None  # an earlier booking that was described, which "reverse it" would mean
+    breakdown: list[Decimal] = field(default_factory=list)  # parts of the last repayment
+    total: Token | None = None  # of a list
+    supposing: int | None = None  # the sentence that began with "if"
+    correcting: bool = False  # "sorry" was said, and what it corrects is still to come
+
+    @property
+    def last(self) -> PartialDraft | None:
+        return self.entries[-1] if self.entries else None
+
+    def add(self, new: PartialDraft) -> None:
+        """Starts an entry. What the clause leaves unsaid is taken from what came before."""
+        company, self.company = self.company, []
+        if new.who and new.clause.joined_by("stop", "correction"):
+            company = []
+        if company and not new.who:
+            new.who = company.pop()
+        company = [
+            who
+            for who in company
+            if not (new.who and shared(who.value.ids, new.who.value.ids) and who.has("by_id") != new.who.has("by_id"))
+        ]
+        self._take_loose_facts(new)
+        self._take_the_subject(new)
+        if not new.who and not (new.has("sms") and self.entries):
+            self._presume_borrower(new)
+        if new.act is Act.PAID:
+            self._carry_day(new)
+            _note_advance(new)
+            if new.day and new.has("all"):  # "Lucy 500 Peter 300 both yesterday"
+                for entry in self.entries[-LONGEST_LIST:]:
+                    entry.day = entry.day or (new.day if entry.act is Act.PAID else None)
+        elif new.act is Act.PROMISE and not new.clause.has("date"):
+            self._look_back_for_a_day(new)
+        if self._is_governed(new.clause):
+            new.unsure()
+        self.breakdown = []
+        self.entries += shared_out(new, company)
+
+    def pass_over(self, new: PartialDraft) -> None:
+        """Keeps a clause that moves no money, for the questions that it may hold."""
+        clause = new.clause
+        self.hear_company(clause.sentence)
+        self.heard.append((clause, new.act, new.who or self.topic))
+
+    def hear_company(self, sentence: int) -> None:
+        self.heard += [(Clause([who], set(), sentence), Act.FRAGMENT, who) for who in self.company]
+        self.company = []
+
+    def drop_loose_facts(self) -> None:
+        self.loose = PartialDraft(Act.FRAGMENT)
+
+    def _take_loose_facts(self, new: PartialDraft) -> None:
+        loose = replace(self.loose, who=None)
+        self.drop_loose_facts()
+        if loose.sum and new.sum:
+            loose = replace(loose, clauses=[], tags=set())
+        elif (
+            loose.sum
+            and new.act is Act.PAID
+            and loose.clauses[-1].sentence != new.clause.sentence
+            and not new.has("that")
+        ):
+            new.unsure()
+        new.fill(loose)
+
+    def _take_the_subject(self, new: PartialDraft) -> None:
+        """As in "the 500 that was due has been paid"."""
+        before, clause = self.before, new.clause
+        is_passive = new.act is Act.PAID and not new.sum and not clause.joint and clause.tokens[0].has("auxiliary")
+        if is_passive and before and before.clause.does("owe") and before.clause.sentence == clause.sentence:
+            new.sum = before.sum
+
+    def _presume_borrower(self, new: PartialDraft) -> None:
+        """As in "met Lucy, she paid 500", but not in "met Lucy, another client paid 500"."""
+        clause = new.clause
+        if self.scene.borrower and clause.has("i"):
+            return
+        if new.act is Act.PAID and clause.has("somebody") and not clause.has("they", "their", "that"):
+            return
+        new.who, new.presumed = self.topic, True
+        was_away = self.before is not None and self.before.act is Act.DENIAL and not self.before.sum
+        is_loose = (was_away and clause.does("get") and not clause.has("i")) or (
+            clause.joined_by("stop") and len(self.spoken_of) > 1
+        )
+        if self.topic and is_loose and not clause.has("they", "their", "that"):
+            new.unsure()
+
+    def _carry_day(self, new: PartialDraft) -> None:
+        """A day that opens a sentence holds for all of it: "yesterday Lucy paid 500 and Peter 300"."""
+        if new.day and new.sum and new.day.start < min(new.sum.start, (new.who or new.sum).start):
+            self.day, self.day_is_certain = new.day, True
+        elif new.has("same_day") and not new.day:
+            new.day = self.last_day
+        elif self.day and not new.day:
+            new.day = self.day
+            if not self.day_is_certain:
+                new.unsure()
+
+    def _look_back_for_a_day(self, new: PartialDraft) -> None:
+        """As in "the dairy pays on Monday, he will give 6000 then"."""
+        before = self.before
+        if (
+            before
+            and before.day
+            and before.clause.sentence == new.clause.sentence
+            and (before.clause.looks_ahead or before.day.has("ahead"))
+        ):
+            of_another = before.who and before.who.has("borrower") and "who" in before.clashes(new)
+            if not (of_another or before.day.has("today") or new.has("next", "later")):
+                new.day = before.day
+
+    def _is_governed(self, clause: Clause) -> bool:
+        """As in "check Lucy paid 500": with no pause between them, the words before may cast doubt on these."""
+        if self.heading and self.heading.act in NOTHING_MOVES:
+            return True
+        if not self.heard or clause.joint:
+            return False
+        before, act, _ = self.heard[-1]
+        doubting = before.has("show", "wish", "not") and not before.has("sum", "date", "book")
+        return before.sentence == clause.sentence and (doubting or act in (Act.QUESTION, Act.RETRACT))
+
+
+def _note_advance(entry: PartialDraft) -> None:
+    """As in "paid 2000 in advance", where all of it is."""
+    if entry.sum and is_for_later(entry.clause):
+        entry.advance = entry.amount
+        if not entry.clause.has("advance") or entry.clause.has("part", "extra"):
+            entry.unsure()
+
+
+def shared_out(entry: PartialDraft, company: list[Token]) -> list[PartialDraft]:
+    """One verb for several borrowers. Unless the sum is said to be each one's, it is not known who paid what."""
+    if not company or entry.act is Act.SEND:
+        return [entry]
+    each = entry.has("each", "also") or (entry.has("all") and not entry.has("shared", "total"))
+    doubts = []
+    if entry.sum and entry.act is not Act.PROMISE and not each:
+        doubts.append(Doubt(field="amount", kind="ambiguous", said=entry.sum.text))
+    return [
+        replace(entry, who=who, in_company=True, clauses=[entry.clause], flags=dict(entry.flags), doubts=list(doubts))
+        for who in (*company, entry.who)
+    ]

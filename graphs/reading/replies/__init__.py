@@ -1,0 +1,1 @@
+"""Reading an answer, a correction, or a yes or no."""

@@ -1,0 +1,1 @@
+"""The journal, cash, closed periods and the figures of reports."""

@@ -1,0 +1,48 @@
+"""Posting to the journal."""
+
+import secrets
+from collections.abc import Iterable
+from datetime import date, datetime, timedelta
+
+from sqlalchemy import Connection, func, insert, select
+
+from ledger.journal import Entry
+from ledger.loan import Account
+from ledger.money import Money
+from ledger.store.accounting import milestones
+from ledger.store.database import Reader
+from ledger.store.schema.book import journal
+
+_POST = insert(journal)
+
+
+def post(conn: Connection, entries: Iterable[Entry], now: datetime) -> None:
+    """An entry dated in a closed period is posted on the first open day."""
+    closed_through = milestones.day_of(conn, "closed_through")
+    first_open_day = closed_through + timedelta(days=1) if closed_through else date.min
+    rows = []
+    for entry in entries:
+        heading = {
+            "entry": secrets.token_hex(8),
+            "kind": entry.kind,
+            "source": entry.source,
+            "day": max(entry.on, first_open_day),
+            "posted_at": now,
+            "branch": entry.branch,
+            "loan": entry.loan,
+            "currency": entry.currency,
+        }
+        rows += [
+            heading | {"account": account.name, "holder": account.holder, "amount": amount}
+            for account, amount in entry.lines.items()
+            if amount
+        ]
+    if rows:
+        conn.execute(_POST, rows)
+
+
+def balance(db: Reader, account: Account, currency: str) -> Money:
+    total = select(func.sum(journal.c.amount)).where(
+        journal.c.account == account.name, journal.c.holder == account.holder, journal.c.currency == currency
+    )
+    return Money(int(db.execute(total).scalar() or 0), currency)

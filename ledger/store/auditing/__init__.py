@@ -1,0 +1,1 @@
+"""The audit log: writing, querying, erasing and verifying it."""

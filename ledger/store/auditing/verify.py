@@ -1,0 +1,53 @@
+"""Checking that the audit log is whole, the journal balances, and the loans agree with it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from sqlalchemy import Connection, func, select
+
+from ledger.journal import LOAN_ACCOUNTS, balances
+from ledger.loan import Loan
+from ledger.store.auditing import audit
+from ledger.store.database import Database
+from ledger.store.lending import loan_events, loans
+from ledger.store.schema import book
+
+MOST_FAULTS_NAMED = 20
+
+
+def faults(db: Database) -> list[str]:
+    with db.snapshot() as snapshot:
+        return list(islice(_faults(snapshot), MOST_FAULTS_NAMED))
+
+
+def _faults(snapshot: Connection) -> Iterator[str]:
+    if broken := audit.first_break(snapshot):
+        yield broken
+    line = book.journal.c
+    unbalanced = select(func.min(line.id)).group_by(line.entry, line.currency).having(func.sum(line.amount) != 0)
+    for first_line in snapshot.scalars(unbalanced):
+        yield f"the journal entry that starts at line {first_line} does not balance"
+    every_loan = loans.where(snapshot)
+    while page := list(islice(every_loan, loans.PAGE)):
+        yield from _disagreements(snapshot, page)
+
+
+def _disagreements(snapshot: Connection, page: list[Loan]) -> Iterator[str]:
+    line, first, last = book.journal.c, page[0].id, page[-1].id
+    sums = select(line.loan, line.account, func.sum(line.amount)).where(line.loan.between(first, last))
+    posted = {
+        (loan, account): total for loan, account, total in snapshot.execute(sums.group_by(line.loan, line.account))
+    }
+    rows = {
+        row["id"]: row
+        for row in snapshot.execute(select(book.loans).where(book.loans.c.id.between(first, last))).mappings()
+    }
+    for loan in page:
+        position = loan.latest()
+        expected = balances(position)
+        if wrong := [
+            account.name for account in LOAN_ACCOUNTS if posted.get((loan.id, account.name), 0) != expected[account]
+        ]:
+            yield f"loan {loan.id} of borrower {loan.borrower} disagrees with the journal on {', '.join(wrong)}"
+        elif any(rows[loan.id][name] != value for name, value in loan_events.summary(position).items()):
+            yield f"the stored summary of loan {loan.id} of borrower {loan.borrower} disagrees with its repayments"

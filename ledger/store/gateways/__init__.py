@@ -1,0 +1,1 @@
+"""Payments, payment prompts and confirmations."""

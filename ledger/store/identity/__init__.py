@@ -1,0 +1,1 @@
+"""People, their chat accounts and their credentials."""

@@ -1,0 +1,84 @@
+"""API keys, sign-in links and console sessions. Only a digest of each is kept."""
+
+import hashlib
+import re
+import secrets
+from datetime import datetime, timedelta
+from typing import Literal, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, delete, insert, or_, select
+
+from ledger.people import Person
+from ledger.store.database import Reader
+from ledger.store.identity import people
+from ledger.store.schema.credentials import passes
+
+Kind = Literal["key", "link", "session"]
+
+LINK_LIFETIME = timedelta(minutes=10)
+SESSION_LIFETIME = timedelta(hours=12)
+_LIFETIMES = {"link": LINK_LIFETIME, "session": SESSION_LIFETIME}
+_SECRET = re.compile(r"hesabu_(?:key|link|session)_[0-9a-f]{48}")
+
+
+class Issued(NamedTuple):
+    number: int
+    secret: str
+
+
+class Key(NamedTuple):
+    number: int
+    person: str
+    label: str
+    made_at: datetime
+
+
+def issue(conn: Connection, kind: Kind, person: str, now: datetime, label: str = "") -> Issued:
+    conn.execute(delete(passes).where(passes.c.expires_at <= now))
+    secret = f"hesabu_{kind}_{secrets.token_hex(24)}"
+    expires_at = now + _LIFETIMES[kind] if kind in _LIFETIMES else None
+    row = insert(passes).values(
+        kind=kind, digest=_digest(secret), person=person, label=label, made_at=now, expires_at=expires_at
+    )
+    return Issued(conn.execute(row.returning(passes.c.id)).scalar_one(), secret)
+
+
+def holder(db: Reader, kind: Kind, secret: str, now: datetime) -> Person | None:
+    """As they stand today, so a change of role or branch counts from the next request."""
+    is_theirs = passes.c.person == people.EVERYBODY.selected_columns.id
+    is_live = or_(passes.c.expires_at.is_(None), passes.c.expires_at > now)
+    found = people.where(db, is_theirs, is_live, *_this_one(kind, secret))
+    return found[0] if found and found[0].is_active else None
+
+
+def spend(conn: Connection, kind: Kind, secret: str) -> bool:
+    """Of two who try at once, one succeeds."""
+    return bool(conn.execute(delete(passes).where(*_this_one(kind, secret))).rowcount)
+
+
+def keys(db: Reader) -> list[Key]:
+    columns = select(passes.c.id, passes.c.person, passes.c.label, passes.c.made_at)
+    return [Key(*row) for row in db.execute(columns.where(passes.c.kind == "key").order_by(passes.c.id))]
+
+
+def revoke(conn: Connection, number: int) -> None:
+    conn.execute(delete(passes).where(passes.c.id == number))
+
+
+def revoke_all(conn: Connection, person: str) -> None:
+    """Keys, links and sessions. Making the person active again brings none of them back."""
+    conn.execute(delete(passes).where(passes.c.person == person))
+
+
+def without_secrets(text: str) -> str:
+    """For words that will be stored: people paste keys and forward links."""
+    return _SECRET.sub("[secret]", text)
+
+
+def _this_one(kind: Kind, secret: str) -> tuple[ColumnElement[bool], ...]:
+    return passes.c.kind == kind, passes.c.digest == _digest(secret)
+
+
+def _digest(secret: str) -> str:
+    """A secret is 192 random bits, so it needs neither salt nor a slow hash."""
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

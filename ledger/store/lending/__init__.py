@@ -1,0 +1,1 @@
+"""Loans and what borrowers hand over, claim and promise."""

@@ -1,0 +1,112 @@
+"""Loading many loans and their past at once, and taking the book live."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection, and_, bindparam, func, insert, select, update
+
+from ledger.journal import Entry, balances
+from ledger.loan import Loan, Repayment
+from ledger.position import Position
+from ledger.products import Lateness
+from ledger.schedule import Terms
+from ledger.store.accounting import journal
+from ledger.store.database import Reader
+from ledger.store.lending import loan_events
+from ledger.store.lending.loans import terms_of
+from ledger.store.schema.book import loans, repayments
+from ledger.store.schema.imports import imported_loans
+from ledger.store.schema.people import branches, people
+
+IMPORTER = "import"  # who booked a past repayment
+BROUGHT_FORWARD = "B/F-"  # starts the reference of the one repayment that stands for all that was paid so far
+
+_NOT_LIVE = loans.c.penalties_from.is_(None)
+
+
+class KnownLoan(NamedTuple):
+    id: int
+    borrower: str
+    terms: Terms
+    number: str | None  # the lender's own
+
+
+def hold_the_book(conn: Connection) -> None:
+    """Wait for every posting under way, and keep new ones out until the commit. SQLite has one writer anyway."""
+    if conn.dialect.name != "sqlite":
+        for key in (people.c.id, branches.c.name):
+            conn.execute(select(key).order_by(key).with_for_update(key_share=True))
+
+
+def known_loans(db: Reader) -> Iterator[KnownLoan]:
+    rows = db.execute(select(loans, imported_loans.c.number).outerjoin(imported_loans).order_by(loans.c.id))
+    return (KnownLoan(row.id, row.borrower, terms_of(row), row.number) for row in rows)
+
+
+def standing_references(db: Reader) -> set[str]:
+    standing = repayments.c.reversed_at.is_(None), repayments.c.reference.is_not(None)
+    return set(db.execute(select(repayments.c.reference).where(*standing)).scalars())
+
+
+def mark_imported(conn: Connection, marks: Sequence[tuple[int, str | None, bool]]) -> None:
+    """Each is a loan, the lender's number for it, and whether the sheet gave its grace."""
+    if marks:
+        conn.execute(insert(imported_loans), [dict(zip(imported_loans.c.keys(), mark, strict=True)) for mark in marks])
+
+
+def repay_many(conn: Connection, pasts: Sequence[tuple[Loan, Sequence[Repayment]]], now: datetime) -> None:
+    """What `books.repay` does for each, oldest first, but folding a loan once where its new past only adds on."""
+    adding_on = []
+    for loan, past in pasts:
+        in_order = sorted(past, key=lambda paid: paid.on)
+        if in_order and not loan.adjustments and all(paid.on <= in_order[0].on for paid in loan.repayments):
+            adding_on.append((loan, in_order))
+            continue
+        for paid in in_order:
+            loan = loan_events.repay(conn, loan, paid).loan
+    if not adding_on:
+        return
+    rows = [loan_events.repayment_row(paid) for _, past in adding_on for paid in past]
+    numbers = iter(
+        conn.scalars(insert(repayments).returning(repayments.c.id, sort_by_parameter_order=True), rows).all()
+    )
+    entries, summaries = [], []
+    for loan, past in adding_on:
+        position = loan.latest()
+        entries += [_play(loan, position, replace(paid, id=next(numbers))) for paid in past]
+        summaries.append({"loan": loan.id, **loan_events.summary(position)})
+    journal.post(conn, entries, now)
+    conn.execute(update(loans).where(loans.c.id == bindparam("loan")), summaries)
+
+
+def products_not_live(db: Reader) -> dict[str | None, int]:
+    """How many loans of each product are waiting to go live."""
+    counts = select(loans.c.product, func.count()).where(_NOT_LIVE).group_by(loans.c.product)
+    return {product: count for product, count in db.execute(counts)}  # noqa: C416 (a result is not a mapping)
+
+
+def take_product(conn: Connection, product: str | None, lateness: Lateness) -> None:
+    """No fee has fallen on a loan that is not live, so this changes nothing that was posted."""
+    waiting = update(loans).where(_NOT_LIVE, loans.c.product == product)
+    fee = lateness.late_fee
+    if fee:
+        conn.execute(waiting.values(late_fee_fixed=fee.fixed, late_fee_percent=fee.percent, late_fee_cap=fee.cap))
+    else:
+        conn.execute(waiting.values(late_fee_fixed=None, late_fee_percent=None, late_fee_cap=None))
+    without_grace = select(imported_loans.c.loan).where(~imported_loans.c.has_own_grace)
+    conn.execute(waiting.where(loans.c.id.in_(without_grace)).values(grace_days=lateness.grace_days))
+
+
+def start_penalties(conn: Connection, branch: str, day: date) -> None:
+    conn.execute(update(loans).where(and_(_NOT_LIVE, loans.c.branch == branch)).values(penalties_from=day))
+
+
+def _play(loan: Loan, position: Position, paid: Repayment) -> Entry:
+    before = balances(position)
+    position.advance_to(paid.on)
+    position.allocate(paid.amount.minor)
+    lines = {account: balance - before[account] for account, balance in balances(position).items()}
+    lines[paid.held_in] = paid.amount.minor
+    return Entry("repayment", str(paid.id), paid.on, loan.branch, loan.currency, lines, loan.id)

@@ -1,0 +1,150 @@
+"""Changing a loan. Each change stores its event, folds the loan again, and posts the difference.
+
+The caller holds the borrower's lock (`people.lock`), and read the loan after taking it.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from datetime import date, datetime
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, insert, update
+
+from ledger.journal import BRANCH, PORTFOLIO, Entry, difference
+from ledger.loan import Account, Adjustment, Loan, Repayment
+from ledger.people import Person
+from ledger.position import Position
+from ledger.schedule import Terms
+from ledger.store.accounting import journal, milestones
+from ledger.store.database import Conflict, insert_once
+from ledger.store.schema.book import adjustments, loans, repayments
+
+_SUMMARISE = update(loans).where(loans.c.id == bindparam("loan"))
+
+
+class NewLoan(NamedTuple):
+    borrower: Person
+    terms: Terms
+    product: str | None = None
+    paid_from: Account = BRANCH
+
+
+class Posting(NamedTuple):
+    loan: Loan  # as it is afterwards
+    entry: Entry
+
+
+def disburse(conn: Connection, new_loans: Sequence[NewLoan], now: datetime) -> list[Loan]:
+    if not new_loans:
+        return []
+    is_live = milestones.day_of(conn, "went_live") is not None
+    # Never from before today: a loan that is loaded late may still be waiting for its past repayments.
+    opened = [
+        Loan(0, new.borrower.id, new.borrower.branch, new.terms, new.borrower.day_of(now) if is_live else None)
+        for new in new_loans
+    ]
+    rows = [_loan_row(loan) | {"product": new.product} for loan, new in zip(opened, new_loans, strict=True)]
+    ids = conn.scalars(insert(loans).returning(loans.c.id, sort_by_parameter_order=True), rows)
+    opened = [replace(loan, id=id) for loan, id in zip(opened, ids, strict=True)]
+    journal.post(conn, (_disbursement(loan, new.paid_from) for loan, new in zip(opened, new_loans, strict=True)), now)
+    return opened
+
+
+def repay(conn: Connection, loan: Loan, repayment: Repayment) -> Posting:
+    """The booked repayment, with its receipt number, is the last of the loan's."""
+    number = insert_once(conn, repayments, repayment_row(repayment))
+    if number is None:
+        raise Conflict(f"receipt {repayment.reference} is already booked")
+    after = replace(loan, repayments=(*loan.repayments, replace(repayment, id=number)))
+    funds = {repayment.held_in: repayment.amount.minor}
+    return _refold(conn, loan, after, funds, "repayment", number, repayment.on, repayment.booked_at)
+
+
+def reverse(conn: Connection, loan: Loan, repayment: Repayment, by: str, day: date, now: datetime) -> Posting:
+    standing = update(repayments).where(repayments.c.id == repayment.id, repayments.c.reversed_at.is_(None))
+    if not conn.execute(standing.values(reversed_by=by, reversed_at=now)).rowcount:
+        raise Conflict(f"repayment {repayment.id} is already reversed")
+    taken_back = replace(repayment, reversed_by=by, reversed_at=now)
+    kept = tuple(taken_back if paid.id == repayment.id else paid for paid in loan.repayments)
+    funds = {repayment.held_in: -repayment.amount.minor}
+    return _refold(conn, loan, replace(loan, repayments=kept), funds, "reversal", repayment.id, day, now)
+
+
+def adjust(conn: Connection, loan: Loan, change: Adjustment, reason: str, by: Person, now: datetime) -> Posting:
+    row = {"loan": loan.id, "kind": change.kind, "day": change.on, "amount": change.amount, "moved_to": change.moved_to}
+    stored = insert(adjustments).values(**row, reason=reason, made_by=by.id, made_at=now)
+    number = conn.execute(stored.returning(adjustments.c.id)).scalar_one()
+    after = replace(loan, adjustments=(*loan.adjustments, change))
+    return _refold(conn, loan, after, {}, change.kind, number, by.day_of(now), now)
+
+
+def summary(position: Position) -> dict[str, Any]:
+    """The columns of `loans` that repeat the fold."""
+    oldest = position.oldest_unpaid
+    return {
+        "status": position.status,
+        "paid": position.paid.minor,
+        "principal_outstanding": position.principal_outstanding.minor,
+        "oldest_unpaid_due_on": oldest.due_on if oldest else None,
+    }
+
+
+def repayment_row(repayment: Repayment) -> dict[str, Any]:
+    return {
+        "loan": repayment.loan,
+        "amount": repayment.amount.minor,
+        "advance": repayment.advance,
+        "paid_on": repayment.on,
+        "reference": repayment.reference,
+        "part": repayment.part,
+        "account": repayment.held_in.name,
+        "holder": repayment.held_in.holder,
+        "booked_by": repayment.booked_by,
+        "booked_at": repayment.booked_at,
+    }
+
+
+def _refold(
+    conn: Connection,
+    before: Loan,
+    after: Loan,
+    funds: Mapping[Account, int],
+    kind: str,
+    source: int,
+    day: date,
+    now: datetime,
+) -> Posting:
+    position = after.latest()
+    lines = {**funds, **difference(before.latest(), position)}
+    entry = Entry(kind, str(source), day, after.branch, after.currency, lines, after.id)
+    journal.post(conn, [entry], now)
+    conn.execute(_SUMMARISE, {"loan": after.id, **summary(position)})
+    return Posting(after, entry)
+
+
+def _disbursement(loan: Loan, paid_from: Account) -> Entry:
+    lent = loan.terms.principal.minor
+    lines = {PORTFOLIO: lent, paid_from: -lent}
+    return Entry("disbursement", str(loan.id), loan.terms.disbursed_on, loan.branch, loan.currency, lines, loan.id)
+
+
+def _loan_row(loan: Loan) -> dict[str, Any]:
+    terms, fee = loan.terms, loan.terms.late_fee
+    return summary(loan.latest()) | {
+        "borrower": loan.borrower,
+        "branch": loan.branch,
+        "currency": loan.currency,
+        "principal": terms.principal.minor,
+        "annual_rate_percent": terms.annual_rate_percent,
+        "interest_method": terms.interest_method,
+        "instalments": terms.instalments,
+        "frequency": terms.frequency,
+        "disbursed_on": terms.disbursed_on,
+        "first_due_on": terms.first_due_on,
+        "round_to": terms.round_to,
+        "grace_days": terms.grace_days,
+        "late_fee_fixed": fee and fee.fixed,
+        "late_fee_percent": fee and fee.percent,
+        "late_fee_cap": fee and fee.cap,
+        "penalties_from": loan.penalties_from,
+    }

@@ -1,0 +1,41 @@
+"""What a committed turn still has to do outside: letters to send, gateways to call."""
+
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import Any
+
+from sqlalchemy import Connection, bindparam, insert, select, update
+
+from ledger.store.database import AnyRow, Reader
+from ledger.store.messaging.queues import OUTBOX, Job
+from ledger.store.schema.conversation import outbox
+
+PARKED_FOR = timedelta(days=7)
+
+_ADD = insert(outbox)
+_OF_TURN = select(outbox.c.id, outbox.c.payload).where(
+    outbox.c.turn == bindparam("turn"), outbox.c.kind == bindparam("kind"), outbox.c.state == "pending"
+)
+_UNPARK = update(outbox).where(
+    outbox.c.state == "parked", outbox.c.lane == bindparam("reader"), outbox.c.queued_at > bindparam("since")
+)
+
+
+def add(conn: Connection, kind: str, lane: str, payload: dict[str, Any], turn: int | None, now: datetime) -> None:
+    conn.execute(_ADD, OUTBOX.row(lane, payload, now) | {"kind": kind, "turn": turn})
+
+
+def unpark(conn: Connection, reader: str, now: datetime) -> None:
+    """Somebody can be reached again, so the last week's letters to them go out."""
+    conn.execute(
+        _UNPARK, {"reader": reader, "since": now - PARKED_FOR, "state": "pending", "due_at": now, "attempts": 0}
+    )
+
+
+def pending_of_turn(db: Reader, turn: int, kind: str) -> Sequence[AnyRow]:
+    return db.execute(_OF_TURN, {"turn": turn, "kind": kind}).all()
+
+
+def is_holding_up_others(db: Reader, job: Job) -> bool:
+    behind = select(outbox.c.id).where(outbox.c.state == "pending", outbox.c.lane == job.lane, outbox.c.id > job.id)
+    return db.execute(behind.limit(1)).first() is not None

@@ -1,0 +1,3 @@
+from tests.admin import either_house, house
+
+__all__ = ["either_house", "house"]
