@@ -87,7 +87,7 @@ class OutgoingMessage(Frozen):
     via: ChatAccount | None = None  # a reply goes back the way that the message came
     retired: tuple[str, ...] = ()  # tokens whose buttons are now dead, for a channel that can take them away
     asks_for_contact: bool = False
-    signs_in: bool = False  # the courier adds a sign-in link as it leaves, and it goes by `via` or not at all
+    signs_in: bool = False  # delivery adds a sign-in link as it leaves, and it goes by `via` or not at all
     menu_for: Role | None = None  # show this role's commands from now on
 
     def public(self) -> dict[str, Any]:

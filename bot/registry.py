@@ -63,7 +63,7 @@ ACTIONS: Sequence[type[Action]] = (
 OUTBOX_TASKS: Mapping[str, Callable[[FeatureContext, Job], object]] = {
     payouts.PAYOUT: payouts.pay_out,
     payouts.INQUIRY: payouts.inquire,
-    payment_requests.PROMPT: payment_requests.see_through,
+    payment_requests.PROMPT: payment_requests.send_prompt,
     webhooks.POSTING: webhooks.send_posting,
     webhooks.CARD: webhooks.send_card,
 }

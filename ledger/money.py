@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import ROUND_HALF_EVEN, Decimal
 from functools import total_ordering
 
+from babel.numbers import parse_pattern
+
 LARGEST_SUM = Decimal(1_000_000_000)
-_IN_TWOS = re.compile(r"\B(?=(\d\d)+$)")
+_LAKHS = parse_pattern("#,##,##0")
 
 
 @total_ordering
@@ -61,10 +62,7 @@ class Money:
 
 
 def _grouped(whole: int, currency: str) -> str:
-    """Rupees are counted in lakhs and crores: three digits, and then twos."""
-    if currency != "INR" or whole < 100_000:
-        return f"{whole:,}"
-    return f"{_IN_TWOS.sub(',', str(whole // 1000))},{whole % 1000:03}"
+    return _LAKHS.apply(whole, "en") if currency == "INR" else f"{whole:,}"
 
 
 def in_whole_cents(major: Decimal) -> bool:

@@ -90,24 +90,24 @@ class Admin:
 
 
 @contextmanager
-def counting_house(folder, monkeypatch, database):
+def open_admin(folder, monkeypatch, database):
     with closing(create_book(Settings(home=folder, database=database))) as db:
-        house = Admin(folder, db, database)
-        monkeypatch.setattr(context, "open_office", house.open_context)
-        yield house
+        admin = Admin(folder, db, database)
+        monkeypatch.setattr(context, "open_context", admin.open_context)
+        yield admin
         assert faults(db) == []
 
 
 @pytest.fixture
-def house(tmp_path, monkeypatch):
-    with counting_house(tmp_path, monkeypatch, {}) as house:
-        yield house
+def admin(tmp_path, monkeypatch):
+    with open_admin(tmp_path, monkeypatch, {}) as admin:
+        yield admin
 
 
 @pytest.fixture(params=["sqlite", "postgres"])
-def either_house(request, tmp_path, monkeypatch):
+def either_admin(request, tmp_path, monkeypatch):
     if request.param == "sqlite":
-        yield request.getfixturevalue("house")
+        yield request.getfixturevalue("admin")
         return
-    with new_database() as url, counting_house(tmp_path, monkeypatch, {"url": url}) as house:
-        yield house
+    with new_database() as url, open_admin(tmp_path, monkeypatch, {"url": url}) as admin:
+        yield admin

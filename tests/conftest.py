@@ -11,6 +11,7 @@ from bot.core.logs import set_up_logs
 from config.settings import Settings
 from ledger.store.checkpoints import set_up_checkpoints
 from ledger.store.maintenance.opening import create_book
+from tests.admin import admin, either_admin  # noqa: F401
 from tests.lender import NOW, Lender
 from tests.postgres import new_database
 

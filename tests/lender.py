@@ -56,7 +56,7 @@ class Lender:
         self.clock.now += timedelta(**time)
 
     def run_scheduled_jobs(self):
-        """Run every chore once, and give the messages that they wrote."""
+        """Run every scheduled job once, and give the messages that they wrote."""
         messages = []
         self.app.before_commit.append(lambda uow: messages.extend(outgoing.public() for outgoing in uow.messages))
         for scheduled in registry.JOBS:

@@ -7,7 +7,7 @@ bot to 8832: Receipt                the same, to somebody else
 bot never: Booked                   no reply to the last speaker holds this; also `bot to 8832 never:`
 amina taps Confirm                  the newest such button; `taps first Confirm` is the oldest
 -- restart --
--- 2 hours later --                 minutes, hours or days pass, and the chores run
+-- 2 hours later --                 minutes, hours or days pass, and the scheduled jobs run
 -- set cards.payment_from = 500 --  a restart with this setting
 = confirm                           the last turn's outcome
 = booked 8832 12000                 on top of the demo's history
@@ -21,7 +21,10 @@ from pathlib import Path
 
 import pytest
 
+from config.replies import say
+
 FOLDER = Path(__file__).parent / "transcripts"
+CRASHED = say("refuse.error").render("en")
 
 
 def scenes(pattern="*.chat"):
@@ -62,6 +65,7 @@ class Stage:
 
     def heard(self, speaker, answer):
         self.speaker, self.outcome, self.replies = speaker, answer.outcome, answer.replies
+        assert not any(CRASHED in reply["text"] for reply in self.replies), "the turn raised"
 
     def expect_reply(self, reader, pieces, wanted):
         pattern = ".*".join(re.escape(" ".join(piece.split())) for piece in pieces.split("..."))

@@ -7,6 +7,8 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
+import regex
+
 from bot.actions.base import Action
 from config.commands.words import after, mentions, words
 from config.compatibility import formerly
@@ -17,7 +19,7 @@ from graphs.reading.note import Note, Span
 from ledger.drafts import Doubt, Draft
 from ledger.people import Person
 
-_WORD = re.compile(r"(?:\w|[\u0900-\u0963])+")
+_WORD = regex.compile(r"\w+")
 _FIGURE = re.compile(r"(?<![\w.,/])\d{1,7}(?![\w%/]|[.,]\d)")
 
 

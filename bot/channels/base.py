@@ -37,7 +37,7 @@ class Undelivered(Exception):
 
 
 class TryLater(Undelivered):
-    """The service is down or busy. The letter keeps its place."""
+    """The service is down or busy. The message keeps its place."""
 
     def __init__(self, reason: str, after_s: float | None = None, *, code: int | None = None) -> None:
         super().__init__(reason, code=code)
@@ -49,7 +49,7 @@ class TooFast(TryLater):
 
 
 class TryElsewhere(Undelivered):
-    """This letter cannot go this way, though others may."""
+    """This message cannot go this way, though others may."""
 
 
 class Unreachable(TryElsewhere):
@@ -88,7 +88,7 @@ class Channel(ABC):
 
     @abstractmethod
     async def parts(self, address: str, outgoing: OutgoingMessage) -> Sequence[OutgoingMessage]:
-        """The letter, cut to the service's limits. May raise `TryElsewhere`."""
+        """The message, cut to the service's limits. May raise `TryElsewhere`."""
 
     @abstractmethod
     async def send(self, address: str, part: OutgoingMessage) -> str:

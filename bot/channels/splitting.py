@@ -1,4 +1,4 @@
-"""Cutting a letter to a service's limits. Length is counted in UTF-16 units, the strictest that any service uses."""
+"""Cutting a message to a service's limits. Length is counted in UTF-16 units, the strictest that any service uses."""
 
 from collections.abc import Callable, Iterator
 

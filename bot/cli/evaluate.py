@@ -36,8 +36,8 @@ def evaluate(
     with open_dry_run() as app:
         if compare and app.model is None:
             raise UserError("--compare needs a model. Set HESABU_MODEL__NAME.")
-        trial = EvaluationRun(app, day.date() if day else CASES_DAY)
-        readers = trial.readers() if compare else {"all": trial.as_set_up}
+        run = EvaluationRun(app, day.date() if day else CASES_DAY)
+        readers = run.readers() if compare else {"all": run.as_set_up}
         progress = Console(stderr=True)
         runs = {name: list(map(read, track(cases, name, console=progress))) for name, read in readers.items()}
 

@@ -43,7 +43,7 @@ class AppContext:
 
     @contextmanager
     def unit_of_work(self, actor: str, **options: Any) -> Iterator[UnitOfWork]:
-        """One transaction. Its postings, letters and audit rows are committed together or not at all."""
+        """One transaction. Its postings, messages and audit rows are committed together or not at all."""
         with self.db.transaction() as conn:
             uow = UnitOfWork(conn, self.settings, self.clock(), actor, **options)
             yield uow

@@ -1,4 +1,4 @@
-"""The writing side of one transaction: it posts, proposes, writes letters and keeps the audit trail."""
+"""The writing side of one transaction: it posts, proposes, writes messages and keeps the audit trail."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -80,7 +80,7 @@ class UnitOfWork:
 
     @formerly(letter="outgoing")
     def post(self, outgoing: OutgoingMessage) -> None:
-        """Joined to this turn's last letter to the same person where it can be, since each message costs money."""
+        """Joined to this turn's last message to the same person where it can be, since each message costs money."""
         last = max((place for place, earlier in enumerate(self.messages) if earlier.to == outgoing.to), default=None)
         if last is not None and (joined := _joined(self.messages[last], outgoing)):
             self.messages[last] = joined
@@ -176,7 +176,7 @@ class UnitOfWork:
         )
 
     def send_later(self, kind: str, lane: str, payload: dict[str, Any]) -> None:
-        """An errand for the outbox, since no transaction spans a network call."""
+        """A task for the outbox, since no transaction spans a network call."""
         outbox.add(self.conn, kind, lane, payload, self.turn, self.now)
 
     def finish(self) -> None:

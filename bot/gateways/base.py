@@ -17,20 +17,20 @@ from ledger.payments import Payment, PaymentState
 from ledger.people import Person
 
 
-class Unreached(Exception):
+class Unreachable(Exception):
     """The call certainly had no effect, and can be made later."""
 
 
-class Trouble(Exception):
+class GatewayError(Exception):
     """The call gave no usable answer. It may have had its effect."""
 
 
-class NeverHeardOfIt(Exception):
+class UnknownPayment(Exception):
     """The gateway has no payment under this key."""
 
 
 @dataclass(frozen=True, slots=True)
-class Word:
+class Status:
     """What a gateway says of a payment or a prompt."""
 
     state: PaymentState
@@ -44,7 +44,7 @@ class Word:
 @dataclass(frozen=True, slots=True)
 class PayoutNews:
     key: str
-    word: Word
+    word: Status
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,7 +63,7 @@ News = PayoutNews | MoneyIn | PromptUnpaid
 
 
 @dataclass(frozen=True, slots=True)
-class Reach:
+class Coverage:
     """Whom a gateway can pay, and how much. Sums are in major units."""
 
     currency: str
@@ -77,7 +77,7 @@ class Reach:
 class Gateway(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
-    reach: ClassVar[Reach | None] = None  # with none, it takes any checked payment
+    reach: ClassVar[Coverage | None] = None  # with none, it takes any checked payment
     needs_to_pay: ClassVar[Sequence[str]] = ()  # settings
     repeats_safely: ClassVar[bool] = False  # a key that is sent twice is paid once
     fails_after_paying: ClassVar[bool] = False  # "failed" can be its last word on a payment that came back
@@ -88,11 +88,11 @@ class Gateway(ABC):
         self.app = self.office = app  # `office` is its released name
 
     @abstractmethod
-    def pay(self, payment: Payment) -> Word:
-        """If it raises anything but `Unreached`, nobody knows whether the money left."""
+    def pay(self, payment: Payment) -> Status:
+        """If it raises anything but `Unreachable`, nobody knows whether the money left."""
 
     @abstractmethod
-    def ask(self, payment: Payment, trace: str | None) -> Word:
+    def ask(self, payment: Payment, trace: str | None) -> Status:
         """Find out by the payment's key. It never pays."""
 
     @abstractmethod
@@ -120,13 +120,17 @@ class Collector(Gateway):
         return cls.reach is None or (amount.currency == cls.reach.currency and 1 <= amount.major <= cls.reach.most)
 
     @abstractmethod
-    def collect(self, prompt: Prompt, borrower: Person) -> Word:
+    def collect(self, prompt: Prompt, borrower: Person) -> Status:
         """Called at most once for a prompt."""
 
-    def ask_prompt(self, prompt: Prompt) -> Word:
+    def ask_prompt(self, prompt: Prompt) -> Status:
         """Only its state. Money is booked from a callback or a statement, which carry a receipt."""
-        return Word("unknown")
+        return Status("unknown")
 
 
 def unset(settings: Settings, names: Sequence[str]) -> list[str]:
     return [name for name in names if not reduce(getattr, name.split("."), settings)]
+
+
+# Their released names.
+Word, Reach, Unreached, Trouble, NeverHeardOfIt = Status, Coverage, Unreachable, GatewayError, UnknownPayment

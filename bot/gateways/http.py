@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import httpx
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
 
-from bot.gateways.base import Trouble, Unreached
+from bot.gateways.base import GatewayError, Unreachable
 from config.countries import COUNTRIES
 from config.errors import UserError
 from ledger.money import LARGEST_SUM
@@ -49,11 +49,11 @@ def call(client: httpx.Client, method: str, url: str, **options: Any) -> tuple[i
     try:
         response = client.request(method, url, **options)
     except (httpx.ConnectError, httpx.ConnectTimeout, httpx.PoolTimeout) as error:
-        raise Unreached(f"no connection ({type(error).__name__})") from None
+        raise Unreachable(f"no connection ({type(error).__name__})") from None
     except httpx.HTTPError as error:
-        raise Trouble(f"no answer ({type(error).__name__})") from None
+        raise GatewayError(f"no answer ({type(error).__name__})") from None
     if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-        raise Unreached("too many calls")
+        raise Unreachable("too many calls")
     return response.status_code, json_object(response.content) or {}
 
 
@@ -61,7 +61,7 @@ def call(client: httpx.Client, method: str, url: str, **options: Any) -> tuple[i
 def as_user_error(title: str) -> Iterator[None]:
     try:
         yield
-    except (Unreached, Trouble) as error:
+    except (Unreachable, GatewayError) as error:
         raise UserError(f"{title} cannot be used: {error}.") from None
 
 

@@ -15,7 +15,7 @@ from pydantic import AliasPath, Field
 
 from bot.core.callback_auth import is_the_secret, revealed
 from bot.core.context import AppContext
-from bot.gateways.base import Collector, MoneyIn, NeverHeardOfIt, News, PayoutNews, Reach, Trouble, Word
+from bot.gateways.base import Collector, Coverage, GatewayError, MoneyIn, News, PayoutNews, Status, UnknownPayment
 from bot.gateways.http import Body, Code, Given, Text, as_user_error, call, day_in, plain
 from config.errors import UserError
 from config.settings.razorpay import RazorpaySettings
@@ -50,9 +50,9 @@ class Payout(Body):
     utr: Text = ""
     reason: Text = Field("", validation_alias=AliasPath("status_details", "description"))
 
-    def word(self) -> Word:
+    def word(self) -> Status:
         state = ENDINGS.get(self.status, "sending")
-        return Word(state, self.utr or None, self.reason, Money(self.amount, CURRENCY), self.id)
+        return Status(state, self.utr or None, self.reason, Money(self.amount, CURRENCY), self.id)
 
 
 class Received(Body):
@@ -74,7 +74,7 @@ class Event(Body):
 class Razorpay(Collector):
     name = "razorpay"
     title = "Razorpay"
-    reach = Reach(CURRENCY, ("mobile", "qr_code"), DIALLING_CODE, least=1, most=100_000)
+    reach = Coverage(CURRENCY, ("mobile", "qr_code"), DIALLING_CODE, least=1, most=100_000)
     needs_to_pay = (*_TO_CALL, "razorpay.account_number")
     needs_to_collect = _TO_CALL
     repeats_safely = True
@@ -91,7 +91,7 @@ class Razorpay(Collector):
         keys = self._settings.key_id, revealed(self._settings.key_secret)
         return httpx.Client(base_url=self._settings.api_url, auth=keys, timeout=self._settings.timeout_s)
 
-    def pay(self, payment: Payment) -> Word:
+    def pay(self, payment: Payment) -> Status:
         """The body depends on the payment alone, since a repeat with another body is refused."""
         order = {
             "account_number": self._settings.account_number,
@@ -107,14 +107,14 @@ class Razorpay(Collector):
         status, reply = self._call("POST", "/v1/payouts", json=order, headers={"X-Payout-Idempotency": payment.key})
         return _refusal(status, reply) or Payout.model_validate(reply).word()
 
-    def ask(self, payment: Payment, trace: str | None) -> Word:
+    def ask(self, payment: Payment, trace: str | None) -> Status:
         listed = [Payout.model_validate(one) for one in self._payouts(reference_id=payment.key)]
         for payout in listed:
             if payout.reference_id == payment.key:
                 return payout.word()
-        raise Trouble("it listed other payouts than the one asked for") if listed else NeverHeardOfIt
+        raise GatewayError("it listed other payouts than the one asked for") if listed else UnknownPayment
 
-    def collect(self, prompt: Prompt, borrower: Person) -> Word:
+    def collect(self, prompt: Prompt, borrower: Person) -> Status:
         link = {
             "amount": prompt.amount.minor,
             "currency": CURRENCY,
@@ -124,7 +124,7 @@ class Razorpay(Collector):
             "expire_by": int((self.app.clock() + LINK_LIFETIME).timestamp()),
         }
         status, reply = self._call("POST", "/v1/payment_links", json=link)
-        return _refusal(status, reply) or Word("sending", trace=plain(reply["id"]), link=plain(reply["short_url"]))
+        return _refusal(status, reply) or Status("sending", trace=plain(reply["id"]), link=plain(reply["short_url"]))
 
     def check(self) -> str:
         self.require(self.needs_to_collect)
@@ -154,7 +154,7 @@ class Razorpay(Collector):
             "GET", "/v1/payouts", params=which | {"account_number": self._settings.account_number}
         )
         if refusal := _refusal(status, reply):
-            raise Trouble(refusal.reason)
+            raise GatewayError(refusal.reason)
         return list(reply["items"])
 
     def _call(self, method: str, path: str, **options: Any) -> tuple[int, dict[str, Any]]:
@@ -169,11 +169,11 @@ def is_signed(settings: RazorpaySettings, body: bytes, signature: str) -> bool:
     return any(is_the_secret(signature, hmac.new(key, body, hashlib.sha256).hexdigest()) for key in keys)
 
 
-def _refusal(status: int, reply: dict[str, Any]) -> Word | None:
+def _refusal(status: int, reply: dict[str, Any]) -> Status | None:
     if status in REFUSALS and isinstance(reply.get("error"), dict):
-        return Word("failed", reason=plain(reply["error"].get("description")))
+        return Status("failed", reason=plain(reply["error"].get("description")))
     if not httpx.codes.is_success(status):
-        raise Trouble(f"HTTP {status}")
+        raise GatewayError(f"HTTP {status}")
     return None
 
 

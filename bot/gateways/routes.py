@@ -97,7 +97,7 @@ def _lender(app: AppContext, run_turn: RunTurn) -> APIRouter:
 
     @router.post("/webhook")
     def callback(request: Request, body: Raw) -> dict[str, Any]:
-        if not signing.is_signed(app.settings.webhook.key, request.headers, body, app.clock()):
+        if not signing.is_signed(app.settings.webhook.key, request.headers, body):
             raise HTTPException(401, "The signature does not match, or its time is too far from ours.")
         told = _parsed(body)
         try:

@@ -8,7 +8,7 @@ import httpx
 from pydantic import Field, TypeAdapter
 
 from bot.gateways import signing
-from bot.gateways.base import Gateway, MoneyIn, NeverHeardOfIt, News, PayoutNews, Trouble, Word
+from bot.gateways.base import Gateway, GatewayError, MoneyIn, News, PayoutNews, Status, UnknownPayment
 from bot.gateways.http import Body, Code, Given, Sum, Text, as_user_error, day_in, plain
 from ledger.confirmations import Confirmation
 from ledger.money import Money
@@ -24,8 +24,8 @@ class Outcome(Body):
     receipt: Text = ""
     reason: Text = ""
 
-    def word(self) -> Word:
-        return Word(self.state, self.receipt or None, self.reason)
+    def word(self) -> Status:
+        return Status(self.state, self.receipt or None, self.reason)
 
 
 class PaymentResult(Outcome):
@@ -61,7 +61,7 @@ class Webhook(Gateway):
     repeats_safely = True
     reverses_within = dt.timedelta(days=7)
 
-    def pay(self, payment: Payment) -> Word:
+    def pay(self, payment: Payment) -> Status:
         order = {
             "type": "payment.ordered",
             "key": payment.key,
@@ -78,15 +78,15 @@ class Webhook(Gateway):
         }
         status, reply = signing.send(self.app, self._url, payment.key, order)
         if status in REFUSALS:
-            return Word("failed", reason=plain(reply.get("reason")) or f"HTTP {status}")
+            return Status("failed", reason=plain(reply.get("reason")) or f"HTTP {status}")
         return _word(status, reply)
 
-    def ask(self, payment: Payment, trace: str | None) -> Word:
+    def ask(self, payment: Payment, trace: str | None) -> Status:
         status, reply = signing.send(self.app, f"{self._url}/{payment.key}", payment.key, None)
         if status in NOT_THERE:
-            raise NeverHeardOfIt
+            raise UnknownPayment
         if "state" not in reply:
-            raise Trouble(f"HTTP {status}, with no state")
+            raise GatewayError(f"HTTP {status}, with no state")
         return _word(status, reply)
 
     def check(self) -> str:
@@ -94,7 +94,7 @@ class Webhook(Gateway):
         with as_user_error(self.title):
             status, _ = signing.send(self.app, f"{self._url}/{NO_PAYMENT}", NO_PAYMENT, None)
             if status not in NOT_THERE:
-                raise Trouble(f"asked about a payment that does not exist, it answered HTTP {status} and not 404")
+                raise GatewayError(f"asked about a payment that does not exist, it answered HTTP {status} and not 404")
         return "it answers a signed question"
 
     @classmethod
@@ -113,7 +113,7 @@ class Webhook(Gateway):
         return str(self.app.settings.webhook.payments_url)
 
 
-def _word(status: int, reply: dict[str, Any]) -> Word:
+def _word(status: int, reply: dict[str, Any]) -> Status:
     if not httpx.codes.is_success(status):
-        raise Trouble(f"HTTP {status}")
+        raise GatewayError(f"HTTP {status}")
     return Outcome.model_validate(reply).word()

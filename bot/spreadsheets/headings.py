@@ -6,6 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import regex
+
 from bot.spreadsheets.grid import Cell
 from config.errors import UserError
 
@@ -45,7 +47,7 @@ def folded(heading: object) -> str:
     text = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKC", str(heading)))
     text = _PLAIN_UNITS.sub(" ", text.casefold().replace("_", " "))
     text = text.replace("%", " percent ").replace("#", " no ") if text.strip() != "#" else ""
-    return "".join(_SAME_WORDS.get(word, word) for word in re.findall(r"[\w\u0900-\u097f]+", text))
+    return "".join(_SAME_WORDS.get(word, word) for word in regex.findall(r"\w+", text))
 
 
 class Headings:

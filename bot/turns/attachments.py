@@ -15,7 +15,7 @@ from bot.messages import Media
 from config.replies import say, verbatim
 from graphs import reading
 from graphs.context import TurnContext
-from graphs.conversation.effects import Conclusion, Propose, Tell, telling
+from graphs.conversation.effects import Conclusion, Propose, Tell, reply_only
 from ledger.proposals import MOST_OPEN, Option, Proposal, Question
 from ledger.store.auditing import audit
 from ledger.store.identity import people
@@ -83,7 +83,7 @@ def _fetched(media: Media, fetch: Callable[[Media, int], bytes]) -> bytes:
 
 def _refused(refusal: Unreadable, ctx: TurnContext) -> Conclusion:
     ctx.trail.record("media", refused=refusal.reason)
-    conclusion = telling(ctx, "refused", say(f"media.{refusal.reason}", **_LIMITS))
+    conclusion = reply_only(ctx, "refused", say(f"media.{refusal.reason}", **_LIMITS))
     if refusal.advice is None or _advised_lately(refusal, ctx):
         return conclusion
     log.warning("media cannot be read", advice=refusal.advice)
@@ -101,14 +101,14 @@ def _advised_lately(refusal: Unreadable, ctx: TurnContext) -> bool:
 
 def _which_code(app: App, ctx: TurnContext, codes: tuple[Decoded, ...]) -> Conclusion:
     if len(ctx.open_items) >= MOST_OPEN:
-        return telling(ctx, "refused", say("refuse.too_many_open", most=MOST_OPEN))
+        return reply_only(ctx, "refused", say("refuse.too_many_open", most=MOST_OPEN))
     scene = app.scene(ctx.sender, ctx.today)
     options = []
     for code in codes:
         drafts = app.rules(reading.preparse(code.text, scene)).drafts
         options.append(Option(label=verbatim(code.shown), drafts=tuple(draft.flagged("photo") for draft in drafts)))
     if len(codes) > MOST_CODES or not all(len(option.drafts) == 1 for option in options):
-        return telling(ctx, "refused", say("media.one_code_please"))
+        return reply_only(ctx, "refused", say("media.one_code_please"))
 
     undecided = options[0].drafts[0].settled(target=None, link=None, amount=None, quote="")
     question = Proposal(

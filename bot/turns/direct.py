@@ -61,6 +61,6 @@ def _pay_in_sandbox(app: App, turn: int, by_force: bool = False) -> None:
             is_free = by_force or OUTBOX.is_free(conn, outbox_task.id)  # the worker may have got there first
             jobs = OUTBOX.take(conn, [outbox_task.id] if is_free else [], app.clock())
         for job in jobs:
-            letters = payouts.pay_out(app, job)
+            messages = payouts.pay_out(app, job)
             with app.db.transaction() as conn:
-                inbox.add_replies(conn, turn, [outgoing.public() for outgoing in letters])
+                inbox.add_replies(conn, turn, [outgoing.public() for outgoing in messages])

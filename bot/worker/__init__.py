@@ -1,1 +1,1 @@
-"""What `hesabu serve` keeps running: turns, the outbox, and chores."""
+"""What `hesabu serve` keeps running: turns, the outbox, and scheduled jobs."""

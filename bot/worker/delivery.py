@@ -1,6 +1,6 @@
-"""Delivering a letter: back the way the message came, or else by whichever account reaches its reader.
+"""Delivering a message: back the way the message came, or else by whichever account reaches its reader.
 
-An outbox row's `result` holds how far its letter has got: `parts_sent`, the channels that reported a failure
+An outbox row's `result` holds how far its message has got: `parts_sent`, the channels that reported a failure
 afterwards (`bounced_on`, `failed_on`), and in the end the `channel` that took it or `why` none did.
 """
 
@@ -24,7 +24,7 @@ from ledger.store.messaging import deliveries
 from ledger.store.messaging.outbox import PARKED_FOR
 from ledger.store.messaging.queues import OUTBOX, Job
 
-PATIENCE = timedelta(minutes=10)  # with a channel that is down, since the reader's later letters wait behind this one
+PATIENCE = timedelta(minutes=10)  # with a channel that is down, since the reader's later messages wait behind this one
 TOO_FAST_WAITS_S = (1, 4, 16, 64)
 
 log = structlog.get_logger()
@@ -61,7 +61,7 @@ class Delivery:
         try:
             await self._send(way, outgoing, job)
         except Undelivered as failure:
-            log.warning("a letter did not go", outgoing=job.id, channel=way.channel, why=str(failure))
+            log.warning("a message did not go", outgoing=job.id, channel=way.channel, why=str(failure))
             if isinstance(failure, TryLater):
                 self._app.failures.note(way.channel, str(failure))
             elif isinstance(failure, Unreachable):
@@ -96,7 +96,7 @@ class Delivery:
         parts = await channel.parts(way.address, outgoing)
         if not parts:
             raise TryElsewhere(f"{way.channel} can carry none of it")
-        cutting = f"{way.channel} in {len(parts)}"  # a letter that is now cut otherwise starts again
+        cutting = f"{way.channel} in {len(parts)}"  # a message that is now cut otherwise starts again
         setbacks = {name: earlier[name] for name in ("bounced_on", "failed_on") if name in earlier}
         for number in range(earlier.get("parts_sent", {}).get(cutting, 0), len(parts)):
             message_id = await channel.send(way.address, parts[number])

@@ -1,4 +1,4 @@
-"""Work that must run once, however many machines share the book: polling, and the chores."""
+"""Work that must run once, however many machines share the book: polling, and the scheduled jobs."""
 
 import asyncio
 from collections.abc import Awaitable, Callable

@@ -1,4 +1,4 @@
-"""Running turns, the outbox, chores and channels side by side, until told to stop."""
+"""Running turns, the outbox, scheduled jobs and channels side by side, until told to stop."""
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
@@ -88,7 +88,7 @@ class Worker:
             try:
                 await asyncio.get_running_loop().run_in_executor(self._threads, scheduled.run, self._app)
             except Exception as error:
-                log.exception("chore failed", scheduled=scheduled.name)
+                log.exception("scheduled job failed", scheduled=scheduled.name)
                 self._app.failures.note(scheduled.name, type(error).__name__)
             else:
                 self._app.failures.note(scheduled.name, None)

@@ -1,11 +1,12 @@
 """Command words that stand anywhere in a message, such as "savings", rather than for the whole of it."""
 
-import re
 from functools import cache
+
+import regex
 
 from config.commands import _patterns
 
-_LETTER = r"[^\W\d_]|[\u0900-\u0963]"  # Devanagari's vowel signs are no letters to `re`
+_LETTER = r"[\p{L}\p{M}]"
 
 
 def wordings(command: str) -> str:
@@ -15,8 +16,8 @@ def wordings(command: str) -> str:
 
 
 @cache
-def words(command: str) -> re.Pattern[str]:
-    return re.compile(wordings(command), re.IGNORECASE)
+def words(command: str) -> regex.Pattern[str]:
+    return regex.compile(wordings(command), regex.IGNORECASE)
 
 
 def mentions(command: str, text: str) -> bool:

@@ -8,6 +8,7 @@ from typing import Any
 from pydantic import ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict, SettingsError
 
+from config.decoding import decode
 from config.errors import UserError
 from config.settings.core import (
     CardSettings,
@@ -92,11 +93,10 @@ def load_settings() -> Settings:
 def _read(path: Path) -> dict[str, Any]:
     if not path.exists():
         return {}
-    raw = path.read_bytes()
     try:
-        return tomllib.loads(raw.decode("utf-16" if raw[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig"))
-    except (tomllib.TOMLDecodeError, UnicodeDecodeError) as error:
-        raise UserError(f"{path} is not valid TOML in UTF-8: {error}") from None
+        return tomllib.loads(decode(path.read_bytes()).text)
+    except (tomllib.TOMLDecodeError, UnicodeError) as error:
+        raise UserError(f"{path} is not valid TOML: {error}") from None
 
 
 def _refuse_unknown_sections() -> None:

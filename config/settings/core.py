@@ -61,7 +61,7 @@ class OperationSettings(Section):
     backup_every_hours: NonNegativeInt = 24
     backups_kept: PositiveInt = 14
     backup_folder: Path | None = None
-    erase_after_days: Annotated[int, Field(ge=7, le=36_500)] | None = None  # cards and parked letters need a week
+    erase_after_days: Annotated[int, Field(ge=7, le=36_500)] | None = None  # cards and parked messages need a week
 
 
 class WorkerSettings(Section):

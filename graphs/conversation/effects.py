@@ -45,5 +45,5 @@ class Conclusion:
     missing: tuple[str, ...] = ()
 
 
-def telling(ctx: TurnContext, outcome: Outcome, *phrases: Phrase, after: tuple[Effect, ...] = ()) -> Conclusion:
+def reply_only(ctx: TurnContext, outcome: Outcome, *phrases: Phrase, after: tuple[Effect, ...] = ()) -> Conclusion:
     return Conclusion(outcome, (*after, Tell(ctx.sender.id, phrases)))

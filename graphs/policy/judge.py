@@ -62,9 +62,9 @@ def claims_no_deed(answer: str, sources: Sources) -> Iterator[str]:
 def keeps_to_the_sources(answer: str, sources: Sources) -> Iterator[str]:
     words, in_sources = _content(answer), _senses(sources.text)
     known = in_sources | _senses(sources.question)
-    telling = [word for word in words if not word.everyday] or words
-    from_sources = sum(bool(_sense(word) & known) for word in telling)
-    if from_sources < LEAST_SHARE_FROM_SOURCES * len(telling) or not any(_sense(word) & in_sources for word in words):
+    rare = [word for word in words if not word.everyday] or words
+    from_sources = sum(bool(_sense(word) & known) for word in rare)
+    if from_sources < LEAST_SHARE_FROM_SOURCES * len(rare) or not any(_sense(word) & in_sources for word in words):
         yield "It says things that the policy does not. Use the policy's own words."
     elif answer.rstrip().endswith("?"):
         yield "It asks a question. Give the answer."

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cache, lru_cache
 from typing import Any
 
+import regex
 from py_rust_stemmers import SnowballStemmer
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
@@ -19,7 +20,7 @@ LONGEST_PHRASE_WORDS = 5
 SHORTEST_BORROWED_WORD = 4
 SHORTEST_MENDED_WORD = 6  # shorter words are one letter away from too many others
 
-_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963])+|\d+")
+_WORD = regex.compile(r"[\p{L}\p{M}]+|\d+")
 _ACCENTS = re.compile(r"[\u0300-\u036f\u093c\u200c\u200d]")
 _STEMMER = SnowballStemmer("english")
 

@@ -247,9 +247,9 @@ def lexicon_for(words: Iterable[str], country: str) -> Lexicon:
 
     def known(lexicon: Lexicon) -> tuple[int, bool]:
         at_home = country in lexicon.local.countries
-        telling = (word for word in foreign if at_home or len(word) > 2 or is_devanagari(word))
+        distinctive = (word for word in foreign if at_home or len(word) > 2 or is_devanagari(word))
         meanings = [
-            (word, lexicon.meaning(word) or (is_devanagari(word) and lexicon.sounded(word))) for word in telling
+            (word, lexicon.meaning(word) or (is_devanagari(word) and lexicon.sounded(word))) for word in distinctive
         ]
         count = sum(1 for _, meaning in meanings if meaning)
         # One word may be a chance likeness, as a place name can be, unless it is in another script or a numeral.

@@ -1,17 +1,18 @@
 """A message cut into words, figures and marks, each with its tags."""
 
-import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
+import regex
+
 from graphs.reading.entities.names import Roster
 from graphs.reading.lexicon import LONGEST_PHRASE, LONGEST_WORD, Lexicon
 from graphs.reading.phonetics import is_devanagari, plain
 
-_LETTER = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u200c\u200d])"
-_TOKEN = re.compile(
+_LETTER = r"[\p{L}\p{M}\u200c\u200d]"
+_TOKEN = regex.compile(
     rf"""(?P<address>(?<![\w.-])[a-z0-9][\w.-]{{0,99}}@(?:[a-z][\w.@-]{{0,63}}(?<![.-]))?(?!\d))
     |(?P<calendar>\d{{4}}[-/]\d\d?[-/]\d\d?(?!\d)
         |\d\d?(?P<gap>[-./])\d\d?(?P=gap)(?:\d{{4}}|\d\d)(?!\d)
@@ -21,13 +22,13 @@ _TOKEN = re.compile(
     |(?P<figure>\d{{1,3}}(?:,\d{{2,3}}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)*)
     |(?P<word>['’]s\b|{_LETTER}+(?:['’`](?!s\b){_LETTER}+)*)
     |(?P<mark>/[=-]|=/|\n|[^\s\ufe0f\u200b-\u200f\ufeff])""",
-    re.IGNORECASE | re.VERBOSE,
+    regex.IGNORECASE | regex.VERBOSE,
 )
-_LEADING_RUN = re.compile(
-    r"(?P<word>[a-z]+)|(?P<figure>\d{1,3}(?:,\d{2,3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)*)", re.IGNORECASE
+_LEADING_RUN = regex.compile(
+    r"(?P<word>[a-z]+)|(?P<figure>\d{1,3}(?:,\d{2,3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)*)", regex.IGNORECASE
 )
-_RUNS = re.compile(r"[a-z]+|\d+")
-_STRETCHED = re.compile(r"([a-z])\1{2,}")
+_RUNS = regex.compile(r"[a-z]+|\d+")
+_STRETCHED = regex.compile(r"([a-z])\1{2,}")
 _ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
 _MARKS = {
     "\n": "stop line", ".": "stop", "!": "stop", ";": "stop", "।": "stop", "|": "stop", "?": "stop query",
@@ -110,7 +111,7 @@ Found = tuple[Token, int]  # a token, and the place after the tokens that it sta
 
 
 def words_of(text: str) -> list[str]:
-    return [plain(word) for word in re.findall(rf"{_LETTER}+", text)]
+    return [plain(word) for word in regex.findall(rf"{_LETTER}+", text)]
 
 
 def cut(text: str, start: int, end: int, lexicon: Lexicon, roster: Roster) -> Iterator[Token]:
@@ -127,10 +128,10 @@ def cut(text: str, start: int, end: int, lexicon: Lexicon, roster: Roster) -> It
             yield Token(match.start(), start, typed, key, {kind: ""})
 
 
-def _mixed(match: re.Match[str], end: int, lexicon: Lexicon, roster: Roster) -> tuple[str, re.Match[str]]:
+def _mixed(match: regex.Match[str], end: int, lexicon: Lexicon, roster: Roster) -> tuple[str, regex.Match[str]]:
     """Letters and digits run together are an id, a word ("2day"), a receipt code, or several tokens ("ksh500")."""
     text = match.string
-    unbroken = re.compile(r"[^-/]+").match(text, match.start(), match.end()) or match
+    unbroken = regex.compile(r"[^-/]+").match(text, match.start(), match.end()) or match
     for whole in (match, unbroken):
         if roster.id_written(whole[0]) and not whole[0].isdigit():
             return "lettered_id", whole

@@ -35,7 +35,7 @@ class HeldSaver(BaseCheckpointSaver[str]):
         super().__init__()
         self._thread = thread
         self._config = RunnableConfig(configurable={"thread_id": thread, "checkpoint_ns": ""})
-        with db.glance() as conn, _outages_named(conn):
+        with db.reading() as conn, _outages_named(conn):
             self._real = saver_on(conn)
             self._found = self._real.get_tuple(self._config)
         self._newest: tuple[Checkpoint, CheckpointMetadata] | None = None

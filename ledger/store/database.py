@@ -3,7 +3,7 @@
 import os
 import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
@@ -29,13 +29,11 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from config.errors import UserError
 from config.settings import Settings
-from ledger.store.pool import ConnectionPool
 
 DATABASE_FILE = "hesabu.db"
 BUSY_TIMEOUT_S = 10
 HUNG_AFTER_S = 60
 POOL_SIZE = 8
-KEPT_FOR_READING = 4
 
 OUTAGES = (OperationalError, PoolTimeout)  # the database is locked, full or away, and the work is to be tried again
 
@@ -59,18 +57,11 @@ class Database:
         self._reads = _engine(url, writes=False)
         self._writes = _engine(url, writes=True)
         self.engines = self._reads, self._writes
-        self._readers = ConnectionPool(self._reads, KEPT_FOR_READING)
-        # SQLite has one writer. Waiting for it here is prompt; its own busy handler sleeps.
-        self._writer = ConnectionPool(self._writes, 1)
 
     def execute(self, statement: Executable, parameters: Mapping[str, Any] | None = None, /) -> Rows:
         """One read. No connection is held afterwards, so none waits on a slow model."""
-        with self.glance() as conn:
+        with self.reading() as conn:
             return conn.execute(statement, parameters).freeze()()
-
-    def glance(self) -> AbstractContextManager[Connection]:
-        """For a quick read that leaves the connection as it was."""
-        return self._readers.borrow() if self.is_sqlite else self.reading()
 
     def reading(self) -> Connection:
         return self._reads.connect()
@@ -87,7 +78,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[Connection]:
-        with self._writer.borrow() if self.is_sqlite else self._writes.connect() as conn, conn.begin():
+        with self._writes.begin() as conn:
             if self.is_sqlite:
                 conn.exec_driver_sql("BEGIN IMMEDIATE")
             yield conn
@@ -110,8 +101,6 @@ class Database:
                 conn.execute(select(func.pg_advisory_unlock(lock)))
 
     def close(self) -> None:
-        self._readers.close()
-        self._writer.close()
         for engine in self.engines:
             engine.dispose()
 
@@ -165,6 +154,8 @@ def _engine(url: URL, *, writes: bool) -> Engine:
         except ImportError:
             raise UserError('PostgreSQL needs the postgres extra: pip install ".[postgres]"') from None
 
+    if writes:  # SQLite has one writer. Waiting for it in the pool is prompt; its own busy handler sleeps.
+        options |= {"pool_size": 1, "max_overflow": 0, "pool_timeout": HUNG_AFTER_S}
     engine = create_engine(url, connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": None}, **options)
 
     @event.listens_for(engine, "connect")

@@ -13,7 +13,7 @@ from bot.channels.base import Channel, TryLater
 from bot.cli.terminal.dry_run import SetClock
 from bot.core.reception import receive
 from bot.features.payments.outgoing import payouts
-from bot.gateways.base import NeverHeardOfIt, Trouble, Unreached, Word
+from bot.gateways.base import GatewayError, Status, UnknownPayment, Unreachable
 from bot.gateways.sandbox import Sandbox
 from bot.messages import Incoming
 from bot.worker.consumer import CLAIMED_TOGETHER
@@ -207,7 +207,7 @@ class FlakyGateway(Sandbox):
 
     def pay(self, payment):
         if self._world.fails():
-            raise Unreached("refused")
+            raise Unreachable("refused")
         self._world.maybe_crash(chance=0.01)
         self.payouts.append(_party_and_sum(payment))
         self.paid[payment.key] = _party_and_sum(payment)
@@ -216,10 +216,10 @@ class FlakyGateway(Sandbox):
     def ask(self, payment, trace):
         self._world.maybe_crash(chance=0.01)
         if self._world.fails():
-            raise Trouble("timed out")
+            raise GatewayError("timed out")
         if payment.key not in self.paid:
-            raise NeverHeardOfIt
-        return Word("paid", receipt=f"SIM{payment.id}")
+            raise UnknownPayment
+        return Status("paid", receipt=f"SIM{payment.id}")
 
 
 def _party_and_sum(payment):

@@ -2,6 +2,7 @@
 
 import base64
 import hmac
+import time
 from decimal import Decimal
 
 from tests.servers.gateway import Callback, Gateway, Transfer
@@ -25,6 +26,7 @@ class OwnSystem(Gateway):
     def __init__(self, clock):
         super().__init__(clock)
         self.by_key, self.postings, self.cards = {}, [], []
+        self.late_s = 0
 
     def settings(self, origin):
         return {"secret": f"whsec_{base64.b64encode(KEY).decode()}", "payments_url": f"{origin}/payments"}
@@ -69,7 +71,7 @@ class OwnSystem(Gateway):
         id = f"msg_{next(self.numbers)}"
 
         def sign(raw):
-            timestamp = str(int(self.clock().timestamp()))
+            timestamp = str(int(time.time()) - self.late_s)
             return {
                 "webhook-id": id,
                 "webhook-timestamp": timestamp,

@@ -26,7 +26,7 @@ FALLS_BACK = ("receipt", "reminder", "overdue")
 ACCEPTED = (100, 101, 102)
 PASSING = (402, 405, 500, 501, 502)  # a wrong short code, no balance, and the gateway's own faults
 WRONG_SENDER = "InvalidSenderId"
-MOST_MESSAGES = 2  # for one letter, unless it is a card, which must be seen whole
+MOST_MESSAGES = 2  # for one message, unless it is a card, which must be seen whole
 MOST_TO_A_STRANGER = 3  # in a day. Each costs money, and anybody can pose as any number.
 TIMEOUT_S = 20
 

@@ -21,7 +21,7 @@ CODE_DIGITS = range(reply_codes.FEWEST_DIGITS, 9)
 def instructions(
     conn: Connection, address: str, outgoing: OutgoingMessage, now: datetime, actions: Mapping[str, ActionRules]
 ) -> list[Phrase]:
-    """What to say in place of a letter's buttons. One that SMS may not press gets no code."""
+    """What to say in place of a message's buttons. One that SMS may not press gets no code."""
     proposal = proposals.find(conn, token_of(outgoing.buttons[0].data))
     if proposal is None or proposal.state != "open":
         return []

@@ -65,7 +65,7 @@ class Telegram(Channel):
             "base_file_url": f"{settings.api_url}/file/bot",
             "get_updates_request": self._requests[0],
         }
-        # Letters have their own connections and the whole of the rate limit, so no optional call delays one.
+        # Messages have their own connections and the whole of the rate limit, so no optional call delays one.
         self._bot = Bot(self._token, request=self._requests[0], **wiring)
         limiter = AIORateLimiter(overall_max_rate=settings.messages_a_second)
         self._sender = ExtBot(self._token, request=self._requests[1], rate_limiter=limiter, **wiring)

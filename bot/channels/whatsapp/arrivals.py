@@ -72,7 +72,7 @@ def _heard_from(uow: UnitOfWork, known: Identity, sender: Sender, at: datetime) 
     if has_another_key or earlier_holders:
         known = _doubt(uow, known, at)
     for holder in earlier_holders:
-        # Letters go to a number, and this one is no longer theirs.
+        # Messages go to a number, and this one is no longer theirs.
         _doubt(uow, replace(holder, phone=None), at)
     known = replace(known, last_wrote_at=max(at, known.last_wrote_at or at), **sender.model_dump(exclude_none=True))
     identities.save(uow.conn, known)

@@ -146,7 +146,7 @@ class WhatsApp(Channel):
             self._alert(uow, code, "")
 
     def _alert(self, uow: UnitOfWork, code: int | None, metas_words: str) -> None:
-        """Other letters go on being accepted, so the count of failures in a row never shows these."""
+        """Other messages go on being accepted, so the count of failures in a row never shows these."""
         if code is None or code not in errors.NEED_AN_ADMIN:
             return
         if code not in self._alerted_at or uow.now - self._alerted_at[code] >= ALERT_EVERY:

@@ -1,4 +1,4 @@
-"""A letter as the Cloud API takes it: freely within 24 hours of its reader's last message, and else as a template."""
+"""A message as the Cloud API takes it: freely within 24 hours of its reader's last message, and else as a template."""
 
 import re
 
@@ -28,7 +28,7 @@ def free_parts(outgoing: OutgoingMessage, language: str) -> list[OutgoingMessage
 
 
 def template_parts(outgoing: OutgoingMessage) -> list[OutgoingMessage]:
-    """A receipt or a reminder is whole without its file. Any other letter with one waits for its reader."""
+    """A receipt or a reminder is whole without its file. Any other message with one waits for its reader."""
     if outgoing.file and outgoing.purpose not in _TEMPLATES:
         raise TryElsewhere("a file goes on WhatsApp only within 24 hours of its reader's last message")
     pieces = list(split_text(_punctuated(outgoing.text), LONGEST_VALUE))

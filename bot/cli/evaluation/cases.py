@@ -6,9 +6,9 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Literal
 
-from charset_normalizer import from_bytes
 from pydantic import AwareDatetime, BaseModel, ConfigDict, Field, ValidationError
 
+from config.decoding import decode
 from config.errors import UserError
 
 LARGEST_FILE = 50 * 2**20  # bytes
@@ -49,7 +49,7 @@ def read_cases(path: Path) -> list[Case]:
     if path.stat().st_size > LARGEST_FILE:
         raise UserError(f"{path} is over {LARGEST_FILE // 2**20} MB.")
     cases = []
-    for number, line in enumerate(re.split(r"\r\n?|\n", _decoded(path.read_bytes())), start=1):
+    for number, line in enumerate(re.split(r"\r\n?|\n", decode(path.read_bytes()).text), start=1):
         try:
             if line.strip():
                 cases.append(Case.model_validate_json(line))
@@ -59,10 +59,3 @@ def read_cases(path: Path) -> list[Case]:
     if not cases:
         raise UserError(f"{path} holds no cases.")
     return cases
-
-
-def _decoded(raw: bytes) -> str:
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return str(from_bytes(raw, cp_isolation=["utf_16", "cp1252"]).best() or "")

@@ -23,7 +23,7 @@ class EvaluationRun:
     def __init__(self, app: App, day: date = CASES_DAY) -> None:
         self._app, self._day = app, day
         self._model, self._extractor = app.model, _remembering(app.extractor) if app.extractor else None
-        # It is the reading that is on trial, so nobody lacks the right to pay, and no policy answer is written.
+        # Only the reading is scored, so nobody lacks the right to pay, and no policy answer is written.
         anyone_may_pay = PaymentSettings(gateway="sandbox", payers="officers", approve_new_payees=False)
         self._settings = app.settings.model_copy(update={"payments": anyone_may_pay})
         app.model = None

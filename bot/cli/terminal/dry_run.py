@@ -26,7 +26,7 @@ class SetClock:
 @contextmanager
 def open_dry_run() -> Iterator[App]:
     with tempfile.TemporaryDirectory() as folder:
-        copy = Path(folder) / "rehearsal.db"
+        copy = Path(folder) / "dry_run.db"
         with open_context() as app:
             set_up_logs(app.settings)
             copy_to_file(app.db, copy)

@@ -1,9 +1,10 @@
 """Reading a meeting: what holds for everybody, and then an exception for each person who is named."""
 
-import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 from itertools import pairwise
+
+import regex
 
 from bot.actions.command import blanked, borrower_fields, other_words
 from bot.features.groups.names import among
@@ -14,13 +15,13 @@ from graphs.reading.note import Note
 from ledger.drafts import Doubt, Draft
 
 LEAVE_OUT = "leave_out"
-_PAUSE = re.compile(rf"[;\n]|[,.](?!\d)|{wordings('group.and')}", re.IGNORECASE)
+_PAUSE = regex.compile(rf"[;\n]|[,.](?!\d)|{wordings('group.and')}", regex.IGNORECASE)
 KNOWN = ("group.all_paid", "group.except", "group.and", "group.around", "group.absent", "group.total", "group.each")
 _SAID = ("group.in_full", "group.some_day")
 _NOT_THE_DUES = ("group.in_part", "group.short", "savings.savings", "savings.fee")
 
 
-def is_denied(note: Note, verb: re.Match[str]) -> bool:
+def is_denied(note: Note, verb: regex.Match[str]) -> bool:
     return mentions("group.not_so", _PAUSE.split(note.text[: verb.start()])[-1])
 
 

@@ -1,7 +1,8 @@
 """A meeting in one message: "Tumaini all paid except Mary 300, Peter absent"."""
 
-import re
 from collections.abc import Iterator, Sequence
+
+import regex
 
 from bot.actions.command import CommandAction, blanked, other_words
 from bot.core.unit_of_work import UnitOfWork
@@ -155,7 +156,7 @@ class Meeting(CommandAction):
         raise AssertionError("a meeting was not turned into its repayments")
 
 
-def _paid_as_one(note: Note) -> re.Match[str] | None:
+def _paid_as_one(note: Note) -> regex.Match[str] | None:
     """The verb of "Tumaini paid 7,150" or "Tumaini paid in full", where no member is named but as an exception."""
     verb = words("group.paid_as_one").search(note.text)
     excepting = words("group.except").search(note.text)
@@ -165,7 +166,7 @@ def _paid_as_one(note: Note) -> re.Match[str] | None:
     return verb if note.sums or mentions("group.in_full", heading) else None
 
 
-def _is_the_payer(named: Named, note: Note, verb: re.Match[str]) -> bool:
+def _is_the_payer(named: Named, note: Note, verb: regex.Match[str]) -> bool:
     """It is not in "Zawadi of Tumaini paid 500", and "Tumaini paid 500 for the hall" is no meeting."""
     heading = words("group.except").split(blanked(note.text, [(named.start, named.end)]))[0]
     return named.end <= verb.start() and not other_words(heading, note.spans, *KNOWN, "group.in_full")

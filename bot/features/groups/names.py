@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+import regex
 from rapidfuzz.distance import OSA
 
 from config.commands.words import words
@@ -18,7 +19,7 @@ from ledger.store.identity import people
 from ledger.store.lending import rounds
 
 SHORTEST_MISSPELT_GROUP = 5  # letters
-_WORD = re.compile(r"(?:[^\W\d_]|[\u0900-\u0963]){3,}")
+_WORD = regex.compile(r"[\p{L}\p{M}]{3,}")
 
 
 class Named(NamedTuple):

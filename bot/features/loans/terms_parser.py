@@ -1,8 +1,9 @@
 """Reading a proposed loan: "Jane Akinyi 0700 000 099, 20,000 at 20% flat, 12 weeks, cash"."""
 
-import re
 from decimal import Decimal
 from typing import Any
+
+import regex
 
 from bot.actions.command import blanked, borrower_fields, days_ahead, other_words
 from config.commands.words import mentions, wordings, words
@@ -22,22 +23,24 @@ _COUNTED = "|".join(wordings(f"lending.{word}") for word in (*CHOICES["frequency
 _PER = "|".join(f"(?P<{period}>{wordings(f'lending.per_{period}')})" for period in (*_PERIODS, "yearly"))
 _FIGURE = r"\d{1,3}(?:[.,]\d{1,2}|\.\d{3,4})?"
 _OF_THE_RATE = "|".join(wordings(f"lending.{word}") for word in (*CHOICES["interest"], "interest"))
-_RATE = re.compile(
+_RATE = regex.compile(
     rf"(?:(?<![\d.])(?<!\d,)(?P<figure>{_FIGURE})\s*(?:%|{wordings('lending.percent')})"
     rf"|{wordings('lending.percent_first')}\s*(?P<figure_after>{_FIGURE})(?!\d))"
     rf"(?P<between>(?:\s*(?:{_OF_THE_RATE}))*)\s*(?:{_PER}|(?=(?P<either>{wordings('lending.rate_or_frequency')})))?",
-    re.I,
+    regex.I,
 )
-_COUNT = re.compile(
-    rf"(?<![\d.,])(\d{{1,3}})\s*(?={_COUNTED})|{wordings('lending.counted_first')}\s*(\d{{1,3}})\b(?!,\d)", re.I
+_COUNT = regex.compile(
+    rf"(?<![\d.,])(\d{{1,3}})\s*(?={_COUNTED})|{wordings('lending.counted_first')}\s*(\d{{1,3}})\b(?!,\d)", regex.I
 )
 _LABELLED = {
-    label: re.compile(rf"{wordings(f'lending.{label}')}[\s:]+([^,;\n]{{1,{LONGEST_NAME}}})", re.IGNORECASE)
+    label: regex.compile(rf"{wordings(f'lending.{label}')}[\s:]+([^,;\n]{{1,{LONGEST_NAME}}})", regex.IGNORECASE)
     for label in ("group", "product")
 }
 _KNOWN = [f"lending.{word}" for word in (*sum(CHOICES.values(), ()), "instalments", "around", "new_loan", "first_due")]
-_NO_NAME = re.compile(rf"(?<!['’])(?:{'|'.join(map(wordings, (*_KNOWN, 'command.filler')))})(?!['’])", re.IGNORECASE)
-_BETWEEN_RUNS = re.compile(r"[,;:()\n@/]|\s{3}")
+_NO_NAME = regex.compile(
+    rf"(?<!['’])(?:{'|'.join(map(wordings, (*_KNOWN, 'command.filler')))})(?!['’])", regex.IGNORECASE
+)
+_BETWEEN_RUNS = regex.compile(r"[,;:()\n@/]|\s{3}")
 
 
 def with_words(draft: Draft, note: Note) -> Draft:

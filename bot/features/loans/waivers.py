@@ -1,9 +1,10 @@
 """A supervisor forgives late fees, or interest that is not yet due, or writes a loan off. Each needs a reason."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from typing import ClassVar
+
+import regex
 
 from bot.actions.command import (
     CommandAction,
@@ -32,8 +33,8 @@ from ledger.proposals import Question
 from ledger.store.lending import loan_events
 
 LONGEST_REASON = 300  # characters
-_BEFORE_THE_REASON = re.compile(
-    rf"(?:[,;:.\n]|\s-)\s+(?:{wordings('waiver.because')})?|{wordings('waiver.because')}", re.I
+_BEFORE_THE_REASON = regex.compile(
+    rf"(?:[,;:.\n]|\s-)\s+(?:{wordings('waiver.because')})?|{wordings('waiver.because')}", regex.I
 )
 
 

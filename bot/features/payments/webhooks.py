@@ -10,7 +10,7 @@ import structlog
 from bot.actions.context import FeatureContext
 from bot.core.unit_of_work import UnitOfWork
 from bot.gateways import signing
-from bot.gateways.base import Trouble, Unreached
+from bot.gateways.base import GatewayError, Unreachable
 from config.replies import DEFAULT_LANGUAGE, render
 from ledger.proposals import Proposal
 from ledger.store import locks, proposals
@@ -78,8 +78,8 @@ def _is_taken(app: FeatureContext, url: str, notice: dict[str, Any]) -> bool:
     try:
         status, _ = signing.send(app, url, notice["id"], notice)
         if not httpx.codes.is_success(status):
-            raise Trouble(f"HTTP {status}")
-    except (Unreached, Trouble) as error:
+            raise GatewayError(f"HTTP {status}")
+    except (Unreachable, GatewayError) as error:
         log.warning("the notice will be sent again", type=notice["type"], why=str(error))
         app.failures.note(f"webhook ({notice['type']})", str(error))
         return False

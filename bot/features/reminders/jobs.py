@@ -64,7 +64,7 @@ def _unreminded(app: FeatureContext, borrowers: dict[str, str]) -> list[str]:
 
 
 def _write(uow: UnitOfWork, borrower: Person, today: date, horizon: date) -> None:
-    """One letter for all that is due, from the book as it stands under the lock."""
+    """One message for all that is due, from the book as it stands under the lock."""
     theirs, currency = loans.current(uow.conn, borrower.id), borrower.country.currency
     lines = dict(line for loan in theirs for line in _falling_due(loan, today, horizon))
     promised = {}

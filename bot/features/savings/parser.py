@@ -1,7 +1,8 @@
 """Reading savings and fees out of a note, so that the reader sees only what is for the loan."""
 
-import re
 from typing import NamedTuple
+
+import regex
 
 from bot.actions.command import blanked, borrower_fields, every_sum, other_words
 from config.commands.words import mentions, wordings, words
@@ -11,9 +12,9 @@ from ledger.deposits import DepositKind
 from ledger.drafts import Draft
 
 REPAYMENT, DEPOSIT = "record_repayment", "record_deposit"
-_PAUSE = re.compile(r"[;\n]|[,.](?!\d)")
-_DANGLING_PLUS = re.compile(r"\+(?=\s{2}|\s*$)")  # left by "1000 + 200 savings", and no "1000+"
-_ANOTHER_FEE = re.compile(rf"{wordings('savings.another_fee')}\W*$", re.IGNORECASE)
+_PAUSE = regex.compile(r"[;\n]|[,.](?!\d)")
+_DANGLING_PLUS = regex.compile(r"\+(?=\s{2}|\s*$)")  # left by "1000 + 200 savings", and no "1000+"
+_ANOTHER_FEE = regex.compile(rf"{wordings('savings.another_fee')}\W*$", regex.IGNORECASE)
 
 
 class Extra(NamedTuple):

@@ -39,7 +39,7 @@ def sign_in_link(uow: UnitOfWork, person: Person, origin: str) -> str:
 
 
 def with_sign_in_link(app: AppContext, outgoing: OutgoingMessage) -> OutgoingMessage:
-    """The link is made as its letter leaves, so that no queue, answer or audit row ever holds it."""
+    """The link is made as its message leaves, so that no queue, answer or audit row ever holds it."""
     assert outgoing.to is not None
     with app.unit_of_work(outgoing.to) as uow:
         link = sign_in_link(uow, people.get(uow.conn, outgoing.to), app.settings.web.public_url or "")

@@ -83,7 +83,7 @@ class ChangePhone(CommandAction):
 
 
 def _warn_the_old_phone(uow: UnitOfWork, borrower: Person, warning: Phrase) -> None:
-    """Addressed to nobody, since the courier would not take a letter for the borrower to an unlinked account."""
+    """Addressed to nobody, since delivery would not take a message for the borrower to an unlinked account."""
     ways = accounts.reachable(uow.conn, borrower.id) + ([ChatAccount(SMS, borrower.phone)] if borrower.phone else [])
     for way in dict.fromkeys(ways):
         uow.messages.append(OutgoingMessage(to=None, text=warning.render(borrower.language), via=way, purpose="notice"))

@@ -10,7 +10,7 @@ import httpx
 
 from bot.core.callback_auth import revealed
 from bot.core.context import AppContext
-from bot.gateways.base import Collector, News, Reach, Trouble, Unreached, Word, unset
+from bot.gateways.base import Collector, Coverage, GatewayError, News, Status, Unreachable, unset
 from bot.gateways.daraja import callbacks
 from bot.gateways.daraja.session import Session
 from bot.gateways.http import as_user_error, plain, without
@@ -43,7 +43,7 @@ class Daraja(Collector):
     name = callbacks.GATEWAY
     title = "M-Pesa"
     asks_for_a_pin = True
-    reach = Reach(
+    reach = Coverage(
         callbacks.CURRENCY, ("mobile", "till", "paybill"), DIALLING_CODE, least=10, most=250_000, whole_units=True
     )
     needs_to_pay = (*_TO_CALL, "daraja.initiator", "daraja.security_credential")
@@ -53,7 +53,7 @@ class Daraja(Collector):
         super().__init__(app)
         self._settings, self._session = app.settings.daraja, Session(app)
 
-    def pay(self, payment: Payment) -> Word:
+    def pay(self, payment: Payment) -> Status:
         settings = self._settings
         order = self._as_initiator("result", payment) | {
             "Amount": int(payment.amount.major),
@@ -75,7 +75,7 @@ class Daraja(Collector):
             }
         return self._word(*self._session.post(path, order), "OriginatorConversationID")
 
-    def ask(self, payment: Payment, trace: str | None) -> Word:
+    def ask(self, payment: Payment, trace: str | None) -> Status:
         """The answer comes as a callback."""
         query = self._as_initiator("status", payment) | {
             "Initiator": self._settings.initiator,
@@ -86,14 +86,14 @@ class Daraja(Collector):
         }
         word = self._word(*self._session.post("/mpesa/transactionstatus/v1/query", query))
         if word.state == "failed":
-            raise Trouble(f"it refuses to be asked about a payment: {word.reason}")
-        return Word("unknown")
+            raise GatewayError(f"it refuses to be asked about a payment: {word.reason}")
+        return Status("unknown")
 
     @classmethod
     def can_collect(cls, borrower: Person, amount: Money) -> bool:
         return (borrower.phone or "").startswith(DIALLING_CODE) and super().can_collect(borrower, amount)
 
-    def collect(self, prompt: Prompt, borrower: Person) -> Word:
+    def collect(self, prompt: Prompt, borrower: Person) -> Status:
         settings, phone = self._settings, int(str(borrower.phone))
         push = self._password() | {
             "TransactionType": "CustomerBuyGoodsOnline" if settings.till else "CustomerPayBillOnline",
@@ -107,16 +107,18 @@ class Daraja(Collector):
         }
         status, reply = self._session.post("/mpesa/stkpush/v1/processrequest", push)
         if reply.get("errorCode") == NO_PROMPT_SENT:
-            raise Unreached(f"it sent no prompt: {self._reason(reply.get('errorMessage'))}")
+            raise Unreachable(f"it sent no prompt: {self._reason(reply.get('errorMessage'))}")
         return self._word(status, reply, "CheckoutRequestID")
 
-    def ask_prompt(self, prompt: Prompt) -> Word:
+    def ask_prompt(self, prompt: Prompt) -> Status:
         query = self._password() | {"CheckoutRequestID": prompt.trace}
         _, reply = self._session.post("/mpesa/stkpushquery/v1/query", query)
         code = str(reply.get("ResultCode", STILL_OPEN))
         if code == STILL_OPEN:
-            return Word("sending")
-        return Word("paid") if code == callbacks.DONE else Word("failed", reason=self._reason(reply.get("ResultDesc")))
+            return Status("sending")
+        return (
+            Status("paid") if code == callbacks.DONE else Status("failed", reason=self._reason(reply.get("ResultDesc")))
+        )
 
     def register_paybill(self) -> None:
         """Tell M-Pesa where confirmations go. If we cannot be reached, it takes the borrower's money all the same."""
@@ -156,16 +158,16 @@ class Daraja(Collector):
                 "Change web.public_url or daraja.callback_secret."
             )
 
-    def _word(self, status: int, reply: dict[str, Any], their_id: str = "") -> Word:
+    def _word(self, status: int, reply: dict[str, Any], their_id: str = "") -> Status:
         """Accepted is not paid. Only a refusal in Daraja's own words is a failure; a 5xx may have gone through."""
         if status == httpx.codes.OK and "ResponseCode" in reply:
             if set(str(reply["ResponseCode"])) == {callbacks.DONE}:
-                return Word("sending", trace=plain(reply.get(their_id)) or None)
-            return Word("failed", reason=self._reason(reply.get("ResponseDescription")))
+                return Status("sending", trace=plain(reply.get(their_id)) or None)
+            return Status("failed", reason=self._reason(reply.get("ResponseDescription")))
         # Its own code decides: a repeated id gets 500.002.1001, which says nothing of the first try.
         if httpx.codes.is_client_error(status) and str(reply.get("errorCode")).startswith("4"):
-            return Word("failed", reason=self._reason(reply.get("errorMessage")))
-        raise Trouble(f"HTTP {status} {self._reason(reply.get('errorMessage'))}".strip())
+            return Status("failed", reason=self._reason(reply.get("errorMessage")))
+        raise GatewayError(f"HTTP {status} {self._reason(reply.get('errorMessage'))}".strip())
 
     def _as_initiator(self, callback: str, payment: Payment) -> dict[str, Any]:
         return {

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field
 
-from bot.gateways.base import MoneyIn, News, PayoutNews, PromptUnpaid, Word
+from bot.gateways.base import MoneyIn, News, PayoutNews, PromptUnpaid, Status
 from bot.gateways.http import Body, Code, Given, Sum, Text, day_in
 from ledger.confirmations import Confirmation
 from ledger.money import Money
@@ -48,9 +48,9 @@ class Payout(Body):
     receipt: Text = Field("", validation_alias=AliasChoices("TransactionReceipt", "ReceiptNo"))
     amount: Sum | None = Field(None, validation_alias=AliasChoices("TransactionAmount", "Amount"))
 
-    def paid(self, transaction: str = "") -> Word:
+    def paid(self, transaction: str = "") -> Status:
         amount = Money.of(self.amount, CURRENCY) if self.amount else None
-        return Word("paid", self.receipt or transaction or None, amount=amount)
+        return Status("paid", self.receipt or transaction or None, amount=amount)
 
 
 class Received(Body):
@@ -77,7 +77,7 @@ def read(event: Mapping[str, Any], now: datetime) -> News | None:
     if kind == "confirmation":
         return MoneyIn(Received.model_validate(event["body"]).confirmation(now))
     if kind == "timeout":
-        return PayoutNews(key, Word("unknown"))
+        return PayoutNews(key, Status("unknown"))
     outcome = Result.model_validate(event["body"]).outcome
     if kind == "prompt":
         if outcome.code != DONE:
@@ -87,15 +87,15 @@ def read(event: Mapping[str, Any], now: datetime) -> News | None:
     return PayoutNews(key, word) if word else None
 
 
-def _result(outcome: Outcome) -> Word:
+def _result(outcome: Outcome) -> Status:
     if outcome.code != DONE:
-        return Word("failed", reason=outcome.reason)
+        return Status("failed", reason=outcome.reason)
     return Payout.model_validate(outcome.items).paid(outcome.transaction)
 
 
-def _status(outcome: Outcome) -> Word | None:
+def _status(outcome: Outcome) -> Status | None:
     """The outer code and ids describe the query, so one that failed says nothing of the payment."""
     payout = Payout.model_validate(outcome.items if outcome.code == DONE else {})
     if payout.status.lower() == "completed":
         return payout.paid()
-    return Word("failed", reason=payout.status) if payout.status.lower() in ENDED_UNPAID else None
+    return Status("failed", reason=payout.status) if payout.status.lower() in ENDED_UNPAID else None

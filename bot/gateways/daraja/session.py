@@ -11,7 +11,7 @@ import httpx
 
 from bot.core.callback_auth import revealed
 from bot.core.context import AppContext
-from bot.gateways.base import Trouble, Unreached
+from bot.gateways.base import GatewayError, Unreachable
 from bot.gateways.http import call
 from ledger.store.gateways import access_tokens
 
@@ -39,7 +39,7 @@ class Session:
             status, reply = call(self._client, "POST", path, json=body, headers={"Authorization": f"Bearer {token}"})
             if status != httpx.codes.UNAUTHORIZED and reply.get("errorCode") not in BAD_TOKEN:
                 return status, reply
-        raise Unreached("a fresh token was refused; the app may lack this product")
+        raise Unreachable("a fresh token was refused; the app may lack this product")
 
     def token(self, refused: str | None = None) -> str:
         deadline = time.monotonic() + self._settings.timeout_s
@@ -51,7 +51,7 @@ class Session:
                 if self._may_renew(refused):
                     return self._renew()
                 time.sleep(POLL_S)
-        raise Unreached("no token came in time")
+        raise Unreachable("no token came in time")
 
     def _may_renew(self, refused: str | None) -> bool:
         now = self._app.clock()
@@ -65,12 +65,12 @@ class Session:
             grant = {"grant_type": "client_credentials"}
             status, reply = call(self._client, "GET", "/oauth/v1/generate", params=grant, auth=self._credentials)
             if not reply.get("access_token") or not str(reply.get("expires_in")).isdecimal():
-                raise Unreached(f"no token was given (HTTP {status}); check daraja.consumer_key and consumer_secret")
+                raise Unreachable(f"no token was given (HTTP {status}); check daraja.consumer_key and consumer_secret")
             token = str(reply["access_token"])
             expires_at = self._app.clock() + timedelta(seconds=int(reply["expires_in"])) - RENEW_EARLY
             return token
-        except Trouble as error:
-            raise Unreached(f"no token was given: {error}") from None
+        except GatewayError as error:
+            raise Unreachable(f"no token was given: {error}") from None
         finally:
             with self._app.db.transaction() as conn:
                 access_tokens.end_renewal(conn, self._name, token, expires_at)

@@ -7,7 +7,7 @@ from config.replies import Phrase, say
 from graphs.checks import MOST_CHOICES
 from graphs.context import TurnContext
 from graphs.conversation.amendments import AMENDED_WITHIN, fresh_entries, named_in
-from graphs.conversation.effects import Conclusion, Decide, Effect, Perform, Tell, telling
+from graphs.conversation.effects import Conclusion, Decide, Effect, Perform, Tell, reply_only
 from graphs.conversation.nodes.propose import question_due
 from graphs.conversation.open_items import matter_in_hand
 from graphs.conversation.state import State, remark_in
@@ -23,7 +23,7 @@ def act(state: State) -> State:
     ctx = case.ctx
     if not case.drafts:
         return {
-            "conclusion": telling(
+            "conclusion": reply_only(
                 ctx, "none", _remark(state, ctx), *_still_waiting(state, ctx), *_still_booked(state, ctx)
             )
         }

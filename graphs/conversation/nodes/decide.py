@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from config.replies import Phrase, say
 from graphs.context import TurnContext
-from graphs.conversation.effects import Conclusion, Decide, Effect, Tell, telling
+from graphs.conversation.effects import Conclusion, Decide, Effect, Tell, reply_only
 from graphs.conversation.memory import aside_before
 from graphs.conversation.open_items import matter_in_hand, typed_verdict
 from graphs.conversation.state import Case, Memory, State
@@ -25,14 +25,14 @@ def _tapped(button: str, ctx: TurnContext) -> Case | Conclusion:
     proposal = proposals.find(ctx.db, token_of(button))
     option = proposal.option_of(button) if proposal else None
     if proposal is None or option is None or not proposal.may_be_chosen_by(ctx.sender, option):
-        return telling(ctx, "refused", say("channel.wrong_code" if ctx.message.forgeable else "card.not_yours"))
+        return reply_only(ctx, "refused", say("channel.wrong_code" if ctx.message.forgeable else "card.not_yours"))
     if proposal.state != "open":
         is_spent = proposal.kind == "offer" and proposal.state == "replaced"  # by a card, which may be cancelled by now
-        return telling(ctx, "refused", say("card.button_used" if is_spent else f"card.already_{proposal.state}"))
+        return reply_only(ctx, "refused", say("card.button_used" if is_spent else f"card.already_{proposal.state}"))
     if proposal.has_expired(ctx.now):
-        return telling(ctx, "refused", say("card.already_expired"))
+        return reply_only(ctx, "refused", say("card.already_expired"))
     if ctx.message.forgeable and proposal.kind in ("approval", "request"):
-        return telling(ctx, "refused", say("refuse.forgeable"))
+        return reply_only(ctx, "refused", say("refuse.forgeable"))
     return _chosen(proposal, option, ctx)
 
 
@@ -41,12 +41,12 @@ def _typed(ctx: TurnContext, memory: Memory) -> Case | Conclusion:
     newest = matter_in_hand(ctx)
     # Somebody's claim or request that came later is what they are looking at, and that takes a tap.
     if proposals.waiting_for(ctx.db, ctx.sender, ctx.now, limit=MOST_OPEN, after=newest):
-        return telling(ctx, "none", _which_one(ctx))
+        return reply_only(ctx, "none", _which_one(ctx))
     if newest is None or (newest.kind == "approval" and (ctx.message.forgeable or not is_no)):
-        return telling(ctx, "none", _which_one(ctx) if ctx.open_items else say("card.nothing_open"))
+        return reply_only(ctx, "none", _which_one(ctx) if ctx.open_items else say("card.nothing_open"))
     if is_no and memory.get("is_overtaken"):
         dropped = (say("card.cancelled_only"), *newest.matter, say("card.the_rest_stands"))
-        return telling(ctx, "none", *dropped, after=(Decide(newest, "declined"),))
+        return reply_only(ctx, "none", *dropped, after=(Decide(newest, "declined"),))
     if is_no:
         return _declined(newest, ctx)
     agreeing = [option for option in newest.options if option.drafts]
@@ -56,7 +56,7 @@ def _typed(ctx: TurnContext, memory: Memory) -> Case | Conclusion:
         return _chosen(newest, agreeing[0], ctx)
     if newest.question and not cards:
         return _case(newest, Option(label=say("common.yes"), drafts=newest.drafts), ctx)  # asked again
-    return telling(ctx, "none", _which_one(ctx))
+    return reply_only(ctx, "none", _which_one(ctx))
 
 
 def _which_one(ctx: TurnContext) -> Phrase:
@@ -86,4 +86,4 @@ def _declined(proposal: Proposal, ctx: TurnContext) -> Conclusion:
     closed: tuple[Effect, ...] = (Decide(proposal, "declined"),)
     if proposal.kind == "approval" and proposal.owner != ctx.sender.id:
         closed += (Tell(proposal.owner, (say("card.declined_by", who=ctx.sender), *proposal.matter)),)
-    return telling(ctx, "none", say("card.cancelled"), after=closed)
+    return reply_only(ctx, "none", say("card.cancelled"), after=closed)

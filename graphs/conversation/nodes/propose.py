@@ -6,7 +6,7 @@ from dataclasses import replace
 from config.replies import Phrase, say, verbatim
 from graphs.checks import LONGEST_ECHO
 from graphs.context import TurnContext
-from graphs.conversation.effects import Conclusion, Decide, Effect, Propose, Tell, telling
+from graphs.conversation.effects import Conclusion, Decide, Effect, Propose, Tell, reply_only
 from graphs.conversation.state import Case, State, Turn
 from graphs.conversation.validation import Validation
 from graphs.findings import Missing, NeedsApproval
@@ -24,9 +24,9 @@ def propose(state: State) -> State:
     turn, case, validation = state["turn"], state["case"], state["validation"]
     step = validation.next_step(case.consent, case.ctx.approver)
     if step != "approve" and len(case.ctx.open_items) >= MOST_OPEN:
-        conclusion = telling(case.ctx, "refused", say("refuse.too_many_open", most=MOST_OPEN))
+        conclusion = reply_only(case.ctx, "refused", say("refuse.too_many_open", most=MOST_OPEN))
     elif step != "ask" and len(case.branches) > 1 and validation.all(NeedsApproval):
-        conclusion = telling(case.ctx, "refused", say("refuse.several_branches"), after=_voiding(case.ctx))
+        conclusion = reply_only(case.ctx, "refused", say("refuse.several_branches"), after=_voiding(case.ctx))
     elif step == "ask":
         conclusion = _question(case, validation, turn)
     elif step == "confirm":
@@ -89,7 +89,7 @@ def _approval(case: Case, validation: Validation, turn: Turn) -> Conclusion:
     has_approver = bool(people.supervisors(ctx.db, case.branches[0], but=[ctx.sender.id]))
     # Money that has come in can wait days for a supervisor to be appointed. An order to pay cannot.
     if not has_approver and proposal.expires_at != ctx.now + LIFETIME:
-        return telling(ctx, "refused", *reasons, say("refuse.no_supervisor"), after=_voiding(ctx))
+        return reply_only(ctx, "refused", *reasons, say("refuse.no_supervisor"), after=_voiding(ctx))
     if ctx.approver:
         return Conclusion("approval", (*closed, Tell(ctx.approver.id, (say("card.look_again"),)), Propose(proposal)))
     waiting = Tell(ctx.sender.id, (*reasons, say("card.sent_for_approval" if has_approver else "card.no_approver")))

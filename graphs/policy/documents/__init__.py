@@ -59,6 +59,8 @@ def _lines(path: Path) -> list[Line]:
         return reader(path.read_bytes())
     except UserError:
         raise
+    except UnicodeError:
+        raise UserError("it is not text") from None
     except OSError as error:
         raise UserError((error.strerror or "it cannot be opened").lower()) from error
     except Exception as error:  # a damaged file can make a parser raise nearly anything

@@ -1,14 +1,13 @@
 """Plain text and Markdown."""
 
-import codecs
 import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from charset_normalizer import from_bytes
 from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
+from config.decoding import decode
 from config.errors import UserError
 from graphs.policy.documents.outline import Line, table_rows
 
@@ -26,23 +25,10 @@ def markdown_lines(content: bytes) -> list[Line]:
 
 
 def _decoded(content: bytes) -> str:
-    for encoding in _encodings(content):
-        try:
-            text = content.decode(encoding)
-        except UnicodeError:
-            continue
-        if not re.search(r"[\x00-\x08]", text.rstrip("\0")):
-            return "\n".join(text.replace("\ufeff", "").splitlines()).rstrip("\0\x1a") + "\n"
-    raise UserError("it is not text")
-
-
-def _encodings(content: bytes) -> Iterator[str]:
-    """Windows' own code page goes before a guess, which often errs on English with a few curly quotes."""
-    if content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        yield "utf-16"
-    yield from ("utf-8", "cp1252")
-    if guess := from_bytes(content).best():
-        yield guess.encoding
+    text = decode(content).text.rstrip("\0\x1a")
+    if re.search(r"[\x00-\x08]", text):
+        raise UserError("it is not text")
+    return "\n".join(text.replace("\ufeff", "").splitlines()) + "\n"
 
 
 def _plain(text: str) -> list[Line]:

@@ -67,12 +67,12 @@ def reversed_deposits(db: Reader, branch: str, since: datetime) -> list[Deposit]
 
 def receipts_unreached(db: Reader, branch: str, since: datetime) -> list[tuple[str, int]]:
     """Borrowers, with how many of their receipts no channel has taken or is likely to."""
-    letter = outbox.c
-    has_a_way = exists().where(accounts.c.person == letter.lane, accounts.c.reachable)
+    message = outbox.c
+    has_a_way = exists().where(accounts.c.person == message.lane, accounts.c.reachable)
     is_stuck = or_(
-        letter.state.in_(("parked", "failed")), and_(letter.state == "pending", or_(~has_a_way, letter.attempts > 1))
+        message.state.in_(("parked", "failed")), and_(message.state == "pending", or_(~has_a_way, message.attempts > 1))
     )
-    receipts = (letter.queued_at >= since, letter.payload["purpose"].as_string() == "receipt", is_stuck)
-    query = select(letter.lane, func.count()).join(people, people.c.id == letter.lane)
-    rows = db.execute(query.where(people.c.branch == branch, *receipts).group_by(letter.lane).order_by(letter.lane))
+    receipts = (message.queued_at >= since, message.payload["purpose"].as_string() == "receipt", is_stuck)
+    query = select(message.lane, func.count()).join(people, people.c.id == message.lane)
+    rows = db.execute(query.where(people.c.branch == branch, *receipts).group_by(message.lane).order_by(message.lane))
     return [(borrower, count) for borrower, count in rows]

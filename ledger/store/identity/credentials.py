@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, delete, insert, or_, select
 from ledger.people import Person
 from ledger.store.database import Reader
 from ledger.store.identity import people
-from ledger.store.schema.credentials import passes
+from ledger.store.schema.credentials import credentials
 
 Kind = Literal["key", "link", "session"]
 
@@ -34,40 +34,40 @@ class Key(NamedTuple):
 
 
 def issue(conn: Connection, kind: Kind, person: str, now: datetime, label: str = "") -> Issued:
-    conn.execute(delete(passes).where(passes.c.expires_at <= now))
+    conn.execute(delete(credentials).where(credentials.c.expires_at <= now))
     secret = f"hesabu_{kind}_{secrets.token_hex(24)}"
     expires_at = now + _LIFETIMES[kind] if kind in _LIFETIMES else None
-    row = insert(passes).values(
+    row = insert(credentials).values(
         kind=kind, digest=_digest(secret), person=person, label=label, made_at=now, expires_at=expires_at
     )
-    return Issued(conn.execute(row.returning(passes.c.id)).scalar_one(), secret)
+    return Issued(conn.execute(row.returning(credentials.c.id)).scalar_one(), secret)
 
 
 def holder(db: Reader, kind: Kind, secret: str, now: datetime) -> Person | None:
     """As they stand today, so a change of role or branch counts from the next request."""
-    is_theirs = passes.c.person == people.EVERYBODY.selected_columns.id
-    is_live = or_(passes.c.expires_at.is_(None), passes.c.expires_at > now)
+    is_theirs = credentials.c.person == people.EVERYBODY.selected_columns.id
+    is_live = or_(credentials.c.expires_at.is_(None), credentials.c.expires_at > now)
     found = people.where(db, is_theirs, is_live, *_this_one(kind, secret))
     return found[0] if found and found[0].is_active else None
 
 
 def spend(conn: Connection, kind: Kind, secret: str) -> bool:
     """Of two who try at once, one succeeds."""
-    return bool(conn.execute(delete(passes).where(*_this_one(kind, secret))).rowcount)
+    return bool(conn.execute(delete(credentials).where(*_this_one(kind, secret))).rowcount)
 
 
 def keys(db: Reader) -> list[Key]:
-    columns = select(passes.c.id, passes.c.person, passes.c.label, passes.c.made_at)
-    return [Key(*row) for row in db.execute(columns.where(passes.c.kind == "key").order_by(passes.c.id))]
+    columns = select(credentials.c.id, credentials.c.person, credentials.c.label, credentials.c.made_at)
+    return [Key(*row) for row in db.execute(columns.where(credentials.c.kind == "key").order_by(credentials.c.id))]
 
 
 def revoke(conn: Connection, number: int) -> None:
-    conn.execute(delete(passes).where(passes.c.id == number))
+    conn.execute(delete(credentials).where(credentials.c.id == number))
 
 
 def revoke_all(conn: Connection, person: str) -> None:
     """Keys, links and sessions. Making the person active again brings none of them back."""
-    conn.execute(delete(passes).where(passes.c.person == person))
+    conn.execute(delete(credentials).where(credentials.c.person == person))
 
 
 def without_secrets(text: str) -> str:
@@ -76,7 +76,7 @@ def without_secrets(text: str) -> str:
 
 
 def _this_one(kind: Kind, secret: str) -> tuple[ColumnElement[bool], ...]:
-    return passes.c.kind == kind, passes.c.digest == _digest(secret)
+    return credentials.c.kind == kind, credentials.c.digest == _digest(secret)
 
 
 def _digest(secret: str) -> str:

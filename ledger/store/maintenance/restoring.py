@@ -6,7 +6,7 @@ from sqlalchemy import Connection, update
 
 from ledger.store.schema.book import payments
 from ledger.store.schema.conversation import inbox, proposals
-from ledger.store.schema.credentials import passes
+from ledger.store.schema.credentials import credentials
 from ledger.store.schema.people import invites
 
 
@@ -37,5 +37,5 @@ def hold_payouts(conn: Connection) -> int:
 
 def revoke_ways_in(conn: Connection) -> None:
     """A key may have been revoked since, and an invite used."""
-    for table in (passes, invites):
+    for table in (credentials, invites):
         conn.execute(table.delete())

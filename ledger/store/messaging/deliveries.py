@@ -29,7 +29,7 @@ def record(conn: Connection, way: ChatAccount, message_id: str, letter: int, tok
 
 
 def report(conn: Connection, channel: str, message_id: str, outcome: MessageOutcome, why: str, now: datetime) -> bool:
-    """Whether this is news. The first fate stands, however often and in whatever order reports come."""
+    """Whether this is news. The first outcome stands, however often and in whatever order reports come."""
     news = {"state": outcome, "why": why}
     added = upsert(conn, deliveries).on_conflict_do_update(
         index_elements=_KEY, set_=news, where=_row.state == "accepted"
@@ -62,7 +62,7 @@ def forget(conn: Connection, before: datetime) -> None:
 
 
 def _send_again(conn: Connection, letter: int, channel: str, outcome: MessageOutcome, why: str, now: datetime) -> None:
-    # The whole letter goes again, so the failures of its other parts are no longer news.
+    # The whole message goes again, so the failures of its other parts are no longer news.
     others = (_row.letter == letter, _row.channel == channel, _row.state == "accepted")
     conn.execute(update(deliveries).where(*others).values(state="superseded"))
 

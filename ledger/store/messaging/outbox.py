@@ -1,4 +1,4 @@
-"""What a committed turn still has to do outside: letters to send, gateways to call."""
+"""What a committed turn still has to do outside: messages to send, gateways to call."""
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
@@ -26,7 +26,7 @@ def add(conn: Connection, kind: str, lane: str, payload: dict[str, Any], turn: i
 
 
 def unpark(conn: Connection, reader: str, now: datetime) -> None:
-    """Somebody can be reached again, so the last week's letters to them go out."""
+    """Somebody can be reached again, so the last week's messages to them go out."""
     conn.execute(
         _UNPARK, {"reader": reader, "since": now - PARKED_FOR, "state": "pending", "due_at": now, "attempts": 0}
     )

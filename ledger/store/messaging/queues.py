@@ -19,7 +19,7 @@ from ledger.store.schema import conversation as tables
 LEASE = timedelta(seconds=30)
 LONGEST_BACKOFF_S = 60
 
-Ending = Literal["done", "failed", "parked"]  # a parked letter waits for its reader to have a channel
+Ending = Literal["done", "failed", "parked"]  # a parked message waits for its reader to have a channel
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,4 +1,4 @@
-"""Letters that no channel could deliver."""
+"""Messages that no channel could deliver."""
 
 from datetime import datetime
 from typing import NamedTuple
@@ -45,7 +45,7 @@ def _change(conn: Connection, supervisor: Person, number: int, **values: object)
 
 
 def _in_reach(supervisor: Person) -> list[ColumnElement[bool]]:
-    """A letter to an admin may be of another branch, and one to a fellow supervisor may be about this one."""
+    """A message to an admin may be of another branch, and one to a fellow supervisor may be about this one."""
     parked = outbox.c.state == "parked"
     if supervisor.role == "admin":
         return [parked]

@@ -4,7 +4,7 @@ from sqlalchemy import Column, Table, Text
 
 from ledger.store.schema.columns import Moment, metadata, person, serial_id
 
-passes = Table(
+credentials = Table(
     "passes",
     metadata,
     serial_id(),

@@ -46,9 +46,14 @@ def workbook(*rows):
     return book
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252", "mac_roman", "cp850"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_every_encoding_gives_the_same_names(read, encoding):
     assert read(CLEAN.encode(encoding)) == EXPECTED
+
+
+@pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
+def test_an_encoding_that_few_accents_cannot_show_can_be_named(read, encoding):
+    assert read(CLEAN.encode(encoding), encoding=encoding) == EXPECTED
 
 
 @pytest.mark.parametrize(

@@ -2,12 +2,15 @@
 
 import json
 import random
+from itertools import product
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from graphs.reading import answer, correct, preparse, read, verdict
+from graphs.reading.tokens import words_of
 from tests.graphs.reading.branch import INDIA, KAMAU, KENYA, RAMESH
 
 NOTES = Path(__file__).parents[2] / "notes" / "dev" / "notes.jsonl"
@@ -19,6 +22,12 @@ SCENES = st.sampled_from([KENYA, INDIA, KAMAU, RAMESH])
 FIELDS = st.sampled_from(["amount", "borrower", "target", "currency", "date", "intent", "total"])
 
 
+def sums_within_reach(note):
+    """Each stated sum, and what adding or taking away some of the others gives."""
+    every_way = product((0, 1, -1), repeat=len(note.sums))
+    return {sum(sign * said for sign, said in zip(signs, note.sums, strict=True)) for signs in every_way}
+
+
 @settings(max_examples=400, derandomize=True, deadline=None)
 @given(MESSAGES, SCENES)
 def test_every_fact_traces_to_a_span(text, scene):
@@ -27,7 +36,7 @@ def test_every_fact_traces_to_a_span(text, scene):
     found = read(note)
     assert found == read(note)
     for draft in found.drafts:
-        assert draft.amount is None or (note.sums and draft.amount > 0)
+        assert draft.amount is None or (draft.amount > 0 and draft.amount in sums_within_reach(note))
         assert draft.borrower is None or any(draft.borrower in span.value for span in note.of("borrower"))
         assert draft.method != "mobile" or draft.target in [span.value for span in note.of("phone")]
 
@@ -41,14 +50,21 @@ def test_scraps_of_real_notes_with_stray_facts_are_read_without_an_invented_sum(
         for stray in chance.sample(strays, chance.randint(0, 3)):
             words.insert(chance.randint(0, len(words)), stray)
         note = preparse(" ".join(words), chance.choice([KENYA, INDIA, KAMAU]))
-        assert all(draft.amount is None or note.sums or note.of("address") for draft in read(note).drafts), note.text
+        assert {draft.amount for draft in read(note).drafts} - {None} <= sums_within_reach(note), note.text
 
 
 @settings(max_examples=200, derandomize=True, deadline=None)
 @given(MESSAGES, MESSAGES, SCENES, FIELDS)
 def test_a_reply_loses_no_draft(first, second, scene, field):
-    drafts, reply = read(preparse(f"Lucy paid 500 {first}", scene)).drafts, preparse(second, scene)
+    drafts = (*read(preparse("Lucy paid 500", KENYA)).drafts, *read(preparse(first, scene)).drafts)
+    reply = preparse(second, scene)
+    assert drafts[0].amount == 500
     assert verdict(second) in ("yes", "no", None)
-    if drafts:
-        assert len(answer(reply, drafts, 0, field) or drafts) >= len(drafts)
-        assert len(correct(reply, drafts) or drafts) == len(drafts)
+    answered, corrected = answer(reply, drafts, 0, field), correct(reply, drafts)
+    assert answered is None or len(answered) >= len(drafts)
+    assert corrected is None or len(corrected) == len(drafts)
+
+
+@pytest.mark.parametrize("word", ["முருகன்", "সুমিত্রা", "లక్ష్మి", "सुनीता"])
+def test_a_word_with_vowel_signs_stays_whole(word):
+    assert len(words_of(word)) == 1

@@ -20,5 +20,5 @@ def test_the_saver_commits_nothing_while_SqliteSaver_cursor_is_overridden(lender
         saver.put_writes(saved, [("paused_on", "token")], "task")
         assert saver.get_tuple(CONFIG).pending_writes == [("task", "paused_on", "token")]
         raise sqlite3.Error("the turn fails after its checkpoint was written")
-    with db.glance() as conn:
+    with db.reading() as conn:
         assert saver_on(conn).get_tuple(CONFIG) is None

@@ -7,7 +7,7 @@ from bot.actions.context import FeatureContext
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.payments.outgoing import payouts
 from bot.gateways import GATEWAYS
-from bot.gateways.base import Collector, Word, unset
+from bot.gateways.base import Collector, Status, unset
 from bot.messages import Attachment
 from config.replies import say
 from config.settings import Settings
@@ -43,8 +43,8 @@ def begin(uow: UnitOfWork, prompt: Prompt) -> None:
     _record(uow, prompt, "new")
 
 
-def see_through(app: FeatureContext, job: Job) -> None:
-    """A prompt has no idempotency key, so it is sent once. Later runs of the errand only ask how it ended."""
+def send_prompt(app: FeatureContext, job: Job) -> None:
+    """A prompt has no idempotency key, so it is sent once. Later runs of the task only ask how it ended."""
     prompt = prompts.find(app.db, job.payload["prompt"])
     assert prompt is not None
     gateway = payouts.gateway_called(app, prompt.gateway)
@@ -55,11 +55,11 @@ def see_through(app: FeatureContext, job: Job) -> None:
     if is_new and age <= SEND_WITHIN:
         word = payouts.heard_from(app, gateway.name, lambda: gateway.collect(prompt, app.person(prompt.borrower)))
     elif prompt.state == "sent" and prompt.trace:
-        word = payouts.heard_from(app, gateway.name, lambda: gateway.ask_prompt(prompt)) or Word("unknown")
+        word = payouts.heard_from(app, gateway.name, lambda: gateway.ask_prompt(prompt)) or Status("unknown")
     with app.unit_of_work(prompt.gateway, turn=job.turn) as uow:
         if is_new and word and word.trace:
             prompts.note_trace(uow.conn, prompt, word.trace)
-        if _take_word(uow, prompt, word or Word("unknown" if prompt.state == "sent" else "failed"), age):
+        if _take_word(uow, prompt, word or Status("unknown" if prompt.state == "sent" else "failed"), age):
             OUTBOX.finish(uow.conn, job, uow.now)
         else:
             OUTBOX.postpone(uow.conn, job, uow.now + ASK_AFTER)
@@ -92,7 +92,7 @@ def qr_picture(link: str) -> Attachment:
     return Attachment(name="pay.png", mime_type="image/png", content=draw(link))
 
 
-def _take_word(uow: UnitOfWork, prompt: Prompt, word: Word, age: timedelta) -> bool:
+def _take_word(uow: UnitOfWork, prompt: Prompt, word: Status, age: timedelta) -> bool:
     """Whether there is nothing more to ask."""
     borrower = people.get(uow.conn, prompt.borrower)
     if word.link:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.payments.outgoing import payout_states
-from bot.gateways.base import Word
+from bot.gateways.base import Status
 from config.commands import heard
 from config.replies import Phrase, say
 from graphs.context import TurnContext
@@ -61,7 +61,7 @@ class SettlePayment(Action):
         payment = payout_states.hold(uow, int(draft.details["payment"]))
         if payment.state != "unknown":
             raise Conflict(f"payment {payment.id} was settled meanwhile")
-        word = Word("paid" if draft.details["state"] == "paid" else "failed", draft.reference)
+        word = Status("paid" if draft.details["state"] == "paid" else "failed", draft.reference)
         payout_states.settle(uow, payment, word, by=ctx.sender.id)
         state = say(f"payment.state_{word.state}")
         for person in dict.fromkeys((ctx.sender, people.get(uow.conn, payment.sender))):

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.loans import origination
 from bot.gateways import GATEWAYS
-from bot.gateways.base import Word
+from bot.gateways.base import Status
 from config.replies import Phrase, say
 from ledger.drafts import Draft
 from ledger.payments import UNSETTLED, Payment, next_state
@@ -25,11 +25,11 @@ def hold(uow: UnitOfWork, number: int) -> Payment:
     return payments.get(uow.conn, number)
 
 
-def settle(uow: UnitOfWork, payment: Payment, word: Word, by: str | None = None) -> Payment:
+def settle(uow: UnitOfWork, payment: Payment, word: Status, by: str | None = None) -> Payment:
     """The payment is held. `by` is the supervisor, where the word is not the gateway's."""
     if word.amount not in (None, payment.amount) and word.state == "paid":
         _alert(uow, payment, say("payment.other_sum", **values_of(payment), told=word.amount))
-        word = Word("unknown")
+        word = Status("unknown")
     rests_on_a_person = dispatches.get(uow.conn, payment.id).settled_by is not None
     has_come_back = (payment.state, word.state) == ("paid", "failed") and GATEWAYS[payment.gateway].fails_after_paying
     if has_come_back and not rests_on_a_person:

@@ -1,4 +1,4 @@
-"""A payment's way out: ordered in a turn, sent from the outbox, and asked about until its fate is known."""
+"""A payment's way out: ordered in a turn, sent from the outbox, and asked about until its outcome is known."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -10,7 +10,7 @@ from bot.core.unit_of_work import UnitOfWork
 from bot.features.jobs import CLOCK, ScheduledJob
 from bot.features.payments.outgoing import payout_states
 from bot.gateways import GATEWAYS
-from bot.gateways.base import Gateway, NeverHeardOfIt, Trouble, Unreached, Word, unset
+from bot.gateways.base import Gateway, GatewayError, Status, UnknownPayment, Unreachable, unset
 from bot.messages import OutgoingMessage
 from config.errors import UserError
 from config.replies import Phrase, say
@@ -59,7 +59,7 @@ def pay_out(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
             dispatches.change(uow.conn, payment.id, called_at=None)
             OUTBOX.postpone(uow.conn, job, uow.now + job.backoff)
         else:
-            if _take_word(uow, payment, word or Word("unknown")).state == "unknown":
+            if _take_word(uow, payment, word or Status("unknown")).state == "unknown":
                 dispatches.change(uow.conn, payment.id, ask_at=uow.now)
             OUTBOX.finish(uow.conn, job, uow.now)
     return uow.messages
@@ -69,10 +69,10 @@ def inquire(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
     payment = payments.get(app.db, job.payload["payment"])
     word = heard_from(app, payment.gateway, lambda: _ask(app, payment)) if _is_watched(payment, app.clock()) else None
     with app.unit_of_work(payment.gateway, turn=job.turn) as uow:
-        payment, word = payout_states.hold(uow, payment.id), word or Word("unknown")
+        payment, word = payout_states.hold(uow, payment.id), word or Status("unknown")
         age = uow.now - payment.ordered_at
         if word.state == "sending" and age > LONGEST_IN_HAND:
-            word = Word("unknown")
+            word = Status("unknown")
         payment = _take_word(uow, payment, word)
         is_lost = payment.state == word.state == "unknown" and age >= ESCALATE_AFTER
         if is_lost and not dispatches.get(uow.conn, payment.id).is_escalated:
@@ -102,16 +102,16 @@ def gateway_called(app: FeatureContext, name: str) -> Gateway:
     return app.gateways.get(name) or GATEWAYS[name](app)
 
 
-def heard_from(app: FeatureContext, gateway: str, call: Callable[[], Word]) -> Word | None:
+def heard_from(app: FeatureContext, gateway: str, call: Callable[[], Status]) -> Status | None:
     """`None` where the call certainly did nothing."""
     try:
         word = call()
     except Exception as error:
         # Another error's text may quote the request.
-        why = str(error) if isinstance(error, Unreached | Trouble | UserError) else type(error).__name__
+        why = str(error) if isinstance(error, Unreachable | GatewayError | UserError) else type(error).__name__
         log.warning("the gateway gave no usable answer", gateway=gateway, why=why)
         app.failures.note(gateway, why)
-        return None if isinstance(error, Unreached) else Word("unknown")
+        return None if isinstance(error, Unreachable) else Status("unknown")
     app.failures.note(gateway, None)
     return word
 
@@ -124,7 +124,7 @@ def _begin_call(uow: UnitOfWork, payment: Payment) -> bool:
         why_not = say("payment.never_reached")
     if why_not:
         language = people.get(uow.conn, payment.sender).language
-        _take_word(uow, payment, Word("failed", reason=why_not.render(language)))
+        _take_word(uow, payment, Status("failed", reason=why_not.render(language)))
     else:
         dispatches.change(uow.conn, payment.id, called_at=uow.now)
     return why_not is None
@@ -141,22 +141,22 @@ def _objection(db: Reader, payment: Payment, now: datetime) -> Phrase | None:
     return say("payment.never_reached") if now - payment.ordered_at > SEND_WITHIN else None
 
 
-def _ask(app: FeatureContext, payment: Payment) -> Word:
+def _ask(app: FeatureContext, payment: Payment) -> Status:
     gateway, dispatch = gateway_called(app, payment.gateway), dispatches.get(app.db, payment.id)
     gateway.require(gateway.needs_to_pay)
     try:
         return gateway.ask(payment, dispatch.trace)
-    except NeverHeardOfIt:
+    except UnknownPayment:
         # With no call on record, the book was restored from before it, and the order may have been withdrawn since.
         is_ours_to_repeat = dispatch.called_at and payment.state in UNSETTLED and not dispatch.is_escalated
         if not (gateway.repeats_safely and is_ours_to_repeat) or _objection(app.db, payment, app.clock()):
-            return Word("unknown")
+            return Status("unknown")
     word = gateway.pay(payment)
     # That the repeat was refused says nothing of the first try.
-    return Word("unknown") if word.state == "failed" else word
+    return Status("unknown") if word.state == "failed" else word
 
 
-def _take_word(uow: UnitOfWork, payment: Payment, word: Word) -> Payment:
+def _take_word(uow: UnitOfWork, payment: Payment, word: Status) -> Payment:
     if word.trace:
         dispatches.change(uow.conn, payment.id, trace=word.trace)
     payment = payout_states.settle(uow, payment, word)

@@ -1,0 +1,25 @@
+"""Studied, model-written notes, through the real graph and its checks. A quarter of the sets, for time."""
+
+from collections import Counter
+from pathlib import Path
+
+import pytest
+
+from bot.app import App
+from bot.cli.evaluation.cases import read_cases
+from bot.cli.evaluation.runner import EvaluationRun
+from config.settings import Settings
+
+NOTES = Path(__file__).parent / "notes"
+
+
+@pytest.mark.parametrize("folder", sorted(NOTES.glob("set*"))[::4], ids=lambda folder: folder.name)
+def test_no_wrong_booking_and_no_fall_in_the_success_rate(folder, admin):
+    admin.turn_to("2026-03-11")
+    admin.run("import", folder / "portfolio.csv")
+    run = EvaluationRun(App(Settings(home=admin.folder), admin.db, admin.clock, dry_run=True))
+    verdicts = {case.id: run.as_set_up(case).verdict for case in read_cases(folder / "notes.jsonl")}
+    assert [id_ for id_, found in verdicts.items() if found in ("wrong_booking", "wrong_card")] == []
+    counts = Counter(verdicts.values())
+    assert counts["right"] + counts["needless_tap"] >= 0.97 * len(verdicts)
+    assert counts["needless_tap"] <= 0.04 * len(verdicts)
