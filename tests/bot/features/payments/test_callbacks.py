@@ -64,8 +64,9 @@ def test_the_lenders_system_must_sign_now_and_make_sense(own):
     headers = received.sign(json.dumps(received.body).encode())
     altered = Callback(received.url, received.body | {"amount": "9"}, lambda raw: headers)
     assert altered.send(own.client).status_code == 401
-    own.wait(minutes=6)
-    assert replace(received, sign=lambda raw: headers).send(own.client).status_code == 401
+    own.gateway.late_s = 360
+    assert received.send(own.client).status_code == 401
+    own.gateway.late_s = 0
     unreadable = own.gateway.callback(**received.body | {"amount": "lots"}).send(own.client)
     assert (unreadable.status_code, unreadable.json()["detail"][:7]) == (422, "amount:")
     own.hear(received)
