@@ -67,6 +67,7 @@ class Loan:
     penalties_from: date | None = None  # late fees fall only on later days; none before the book goes live
     repayments: tuple[Repayment, ...] = ()
     adjustments: tuple[Adjustment, ...] = ()
+    loan_id: str | None = None  # the lender's own number for it, as they write it
 
     @property
     def currency(self) -> str:

@@ -28,6 +28,7 @@ class Person:
     standing: Standing = "active"
     officer: str | None = None  # who looks after this borrower
     group_name: str | None = None
+    national_id: str | None = None  # in capitals, without spaces
 
     @property
     def country(self) -> Country:

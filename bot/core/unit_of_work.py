@@ -21,6 +21,7 @@ from ledger.store import proposals
 from ledger.store.auditing import audit
 from ledger.store.identity import people
 from ledger.store.identity.accounts import ChatAccount
+from ledger.store.lending import loans
 from ledger.store.messaging import outbox
 
 MESSAGE_KIND = "letter"  # the outbox's kind for a message to a person
@@ -164,6 +165,8 @@ class UnitOfWork:
             f"{account.name} {account.holder}".strip(): str(Money(minor, entry.currency).major)
             for account, minor in entry.lines.items()
         }
+        if entry.loan:
+            detail |= {"loan": entry.loan, "loan_id": loans.loan_id_of(self.conn, entry.loan)}
         self.trail.record(
             "posting",
             borrower=borrower,

@@ -40,6 +40,10 @@ def _identifier(cell: Cell) -> str:
     return _as_key(cells.code(cell))
 
 
+def _national_id(cell: Cell) -> str:
+    return _identifier(cell).replace(" ", "").upper()
+
+
 def _label(cell: Cell) -> str:
     return _as_key(_name(cell))
 
@@ -144,6 +148,7 @@ LOANS = (
     _BORROWER_ID,
     _needed("name", _name, f"{_WHO}, |{_WHO} |full name|names, name {_WHO}, jina, नाम"),
     _optional("phone", cells.code, "phone|mobile|tel|telephone|cell|contact |phone |no, msisdn, simu"),
+    _optional("national_id", _national_id, "national id |card |no, id card |no, nat id |no, aadhaar|aadhar |card |no"),
     _needed("branch", _label, "branch name, |branch office, tawi, शाखा"),
     _optional("country", _country, "country code, nchi"),
     _needed("officer", _label, "|loan|field|credit officer |name, afisa"),

@@ -80,6 +80,7 @@ class Importer:
         sheet = LoanSheet(self._uow, register, self._choices.rates)
         rows = sheet.weigh(table, self._progress("Checking loans", len(table.rows)))
         register.store(self._conn)
+        imports.give_loan_ids(self._conn, sheet.numbered)
         new = [one for one in rows if not one.loan]
         outcome.added.update(
             loan=len(new),
@@ -90,24 +91,29 @@ class Importer:
         outcome.already_there["loan"] = len(rows) - len(new)
         outcome.remarks += sheet.remarks
         if register.completed:
-            outcome.remarks.append(f"Borrowers given a phone or a group that they lacked: {len(register.completed):,}.")
+            count = len(register.completed)
+            outcome.remarks.append(f"Borrowers given a phone, a group or a national id that they lacked: {count:,}.")
+        if sheet.numbered:
+            outcome.remarks.append(f"Loans given a loan_id that they lacked: {len(sheet.numbered):,}.")
         outcome.differences += register.differences
         return rows
 
     def _open(self, new: list[LoanRow]) -> None:
-        wanted = [loan_events.NewLoan(one.borrower, one.terms, _product(one)) for one in new]
+        wanted = [
+            loan_events.NewLoan(one.borrower, one.terms, _product(one), loan_id=one.row["loan_id"]) for one in new
+        ]
         for one, loan in zip(new, loan_events.disburse(self._conn, wanted, self._uow.now), strict=True):
             one.loan = loan.id
             self._outcome.sums["lent", loan.currency] += one.terms.principal.minor
-        imports.mark_imported(self._conn, [(one.loan, one.number, one.row["grace_days"] is not None) for one in new])
+        imports.mark_imported(self._conn, [(one.loan, one.row["grace_days"] is not None) for one in new])
 
     def _book_repayments(self, table: Table, with_sum_paid: dict[int, LoanRow]) -> None:
         """Takes the loans that it settles out of `with_sum_paid`."""
         named = {person.id for row in table.rows if (person := self._register.find(row["borrower_id"]))}
-        numbers = {known.id: known.number for known in imports.known_loans(self._conn) if known.borrower in named}
+        theirs = [known.id for known in imports.known_loans(self._conn) if known.borrower in named]
         pasts = [
-            Past.of(loan, numbers[loan.id], self._lump(loan, with_sum_paid.pop(loan.id, None)))
-            for page in self._pages("Finding loans", list(numbers))
+            Past.of(loan, self._lump(loan, with_sum_paid.pop(loan.id, None)))
+            for page in self._pages("Finding loans", theirs)
             for loan in self._loans(page)
         ]
         sheet = RepaymentSheet(self._register, pasts, imports.standing_references(self._conn), self._uow.now)

@@ -45,7 +45,7 @@ class LoanRow:
 
     @property
     def number(self) -> str | None:
-        """The lender's own."""
+        """The lender's own, in capitals for comparing."""
         return str(self.row["loan_id"]).upper() if self.row["loan_id"] else None
 
 
@@ -61,6 +61,7 @@ class LoanSheet:
         for known in imports.known_loans(uow.conn):
             self._unmatched[known.borrower].append(known)
         self.remarks: list[str] = []
+        self.numbered: dict[int, str] = {}  # loans in the book that had no loan_id until now
 
     def weigh(self, table: Table, on_row: Callable[[], None]) -> list[LoanRow]:
         """A new loan is judged last, when it is known which of the book's loans the sheet leaves unexplained."""
@@ -145,14 +146,16 @@ class LoanSheet:
         """By the lender's number where both have one, and else by the day and the sum."""
         theirs = self._unmatched.get(one.borrower.id, [])
         for known in theirs:
-            if known.number and one.number:
-                is_same = known.number == one.number
+            if known.loan_id and one.number:
+                is_same = known.loan_id.upper() == one.number
             else:
                 is_same = not {"disbursed_on", "principal"} & set(_differing(known.terms, one.terms, _TERMS))
             if is_same:
                 theirs.remove(known)
                 one.loan = known.id
                 _refuse_change(one, known)
+                if one.number and not known.loan_id:
+                    self.numbered[known.id] = one.row["loan_id"]
                 return
 
     def _check_if_new(self, one: LoanRow) -> None:
@@ -163,7 +166,7 @@ class LoanSheet:
         if likeness(one.row["branch"]) != likeness(one.borrower.branch):
             raise BadRow("branch", f"{one.borrower} is in {one.borrower.branch}, and so are their loans")
         for known in self._unmatched.get(one.borrower.id, ()):
-            if known.number and one.number:
+            if known.loan_id and one.number:
                 continue
             was, now = known.terms.disbursed_on, one.terms.disbursed_on
             is_swapped = (was.year, was.month, was.day) == (now.year, now.day, now.month)

@@ -17,7 +17,8 @@ from config.replies import DEFAULT_LANGUAGE
 from ledger.people import Person
 from ledger.store.identity import people
 
-_DETAILS = {"name": "name", "phone": "phone", "branch": "branch", "officer": "officer", "group": "group_name"}
+_DETAILS = {name: name for name in ("name", "phone", "national_id", "branch", "officer")} | {"group": "group_name"}
+_MAY_COME_LATER = ("phone", "group_name", "national_id")
 _BETWEEN_WORDS = re.compile(r"[\s.,;\-‐–_'’]+")
 _PHONE = re.compile(r"[+\d\s().\-‐–]+")
 
@@ -35,7 +36,7 @@ class Register:
         self.new_branches: list[str] = []
         self.new_officers: list[Person] = []
         self.new_borrowers: dict[str, Person] = {}
-        self.completed: dict[str, Person] = {}  # who had no phone or no group until now
+        self.completed: dict[str, Person] = {}  # who lacked a detail that the sheet gives
         self.differences: list[str] = []
 
     def find(self, id: str) -> Person | None:
@@ -71,7 +72,7 @@ class Register:
         people.add(conn, self.new_officers)
         people.add(conn, list(self.new_borrowers.values()))
         for person in self.completed.values():
-            people.change(conn, person, phone=person.phone, group_name=person.group_name)
+            people.change(conn, person, **{field: getattr(person, field) for field in _MAY_COME_LATER})
 
     def _as_written(self, row: Row) -> Person:
         branch = self._branch(row["branch"], row["country"])
@@ -86,6 +87,7 @@ class Register:
             language=row["language"] or DEFAULT_LANGUAGE,
             officer=self._officer(row["officer"], branch).id,
             group_name=group and self._groups.setdefault(likeness(group), group),
+            national_id=row["national_id"],
         )
 
     def _branch(self, written: str, country: str | None) -> str:
@@ -123,11 +125,10 @@ class Register:
             raise BadRow("borrower_id", f"{written.id} looks like {twin}, but for the zeros in front. Write it alike")
 
     def _complete(self, known: Person, written: Person) -> Person:
-        if (known.phone or not written.phone) and (known.group_name or not written.group_name):
+        lacking = {field: getattr(written, field) for field in _MAY_COME_LATER if not getattr(known, field)}
+        if not any(lacking.values()) or "name" in _disagreements(known, written):
             return known
-        if "name" in _disagreements(known, written):
-            return known
-        whole = replace(known, phone=known.phone or written.phone, group_name=known.group_name or written.group_name)
+        whole = replace(known, **lacking)
         key = known.id.casefold()
         self._known[key] = (self.new_borrowers if key in self.new_borrowers else self.completed)[key] = whole
         return whole

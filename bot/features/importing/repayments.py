@@ -32,17 +32,16 @@ class Past:
     """A loan, and what the sheet adds to it."""
 
     loan: Loan
-    number: str | None  # the lender's own
     unmatched: list[Repayment]  # in the book, reversed or not, and not yet met in the sheet
     lump: Repayment | None  # what was paid so far, in the book or about to be
     added: list[Repayment] = field(default_factory=list)
     last_row: int = 0
 
     @classmethod
-    def of(cls, loan: Loan, number: str | None, lump: Repayment | None) -> "Past":
+    def of(cls, loan: Loan, lump: Repayment | None) -> "Past":
         listed = [paid for paid in loan.repayments if not is_brought_forward(paid)]
         booked = next((paid for paid in loan.repayments if is_brought_forward(paid) and paid.stands), None)
-        return cls(loan, number, listed, booked or lump)
+        return cls(loan, listed, booked or lump)
 
     @property
     def is_cleared(self) -> bool:
@@ -104,8 +103,8 @@ class RepaymentSheet:
 
     def _candidates(self, row: Row, borrower: Person) -> list[Past]:
         theirs = self._pasts[borrower.id]
-        if row["loan_id"] and any(past.number for past in theirs):
-            theirs = [past for past in theirs if past.number == row["loan_id"].upper()]
+        if row["loan_id"] and any(past.loan.loan_id for past in theirs):
+            theirs = [past for past in theirs if (past.loan.loan_id or "").upper() == row["loan_id"].upper()]
             if not theirs:
                 raise BadRow("loan_id", f"{borrower} has no loan {row['loan_id']}")
         if row["disbursed_on"]:

@@ -17,7 +17,9 @@ def loan_view(borrower: Person, loan: Loan, today: date) -> dict[str, Any]:
     return {
         "borrower": borrower.id,
         "name": borrower.name,
+        "national_id": borrower.national_id,
         "loan": loan.id,
+        "loan_id": loan.loan_id,
         "status": position.status,
         "currency": loan.currency,
         "principal": figure(loan.terms.principal.minor),

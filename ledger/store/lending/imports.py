@@ -1,6 +1,6 @@
 """Loading many loans and their past at once, and taking the book live."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, datetime
 from typing import NamedTuple
@@ -30,7 +30,7 @@ class KnownLoan(NamedTuple):
     id: int
     borrower: str
     terms: Terms
-    number: str | None  # the lender's own
+    loan_id: str | None  # the lender's own number
 
 
 def hold_the_book(conn: Connection) -> None:
@@ -41,8 +41,8 @@ def hold_the_book(conn: Connection) -> None:
 
 
 def known_loans(db: Reader) -> Iterator[KnownLoan]:
-    rows = db.execute(select(loans, imported_loans.c.number).outerjoin(imported_loans).order_by(loans.c.id))
-    return (KnownLoan(row.id, row.borrower, terms_of(row), row.number) for row in rows)
+    rows = db.execute(select(loans).order_by(loans.c.id))
+    return (KnownLoan(row.id, row.borrower, terms_of(row), row.loan_id) for row in rows)
 
 
 def standing_references(db: Reader) -> set[str]:
@@ -50,10 +50,16 @@ def standing_references(db: Reader) -> set[str]:
     return set(db.execute(select(repayments.c.reference).where(*standing)).scalars())
 
 
-def mark_imported(conn: Connection, marks: Sequence[tuple[int, str | None, bool]]) -> None:
-    """Each is a loan, the lender's number for it, and whether the sheet gave its grace."""
+def mark_imported(conn: Connection, marks: Sequence[tuple[int, bool]]) -> None:
+    """Each is a loan, and whether the sheet gave its grace."""
     if marks:
         conn.execute(insert(imported_loans), [dict(zip(imported_loans.c.keys(), mark, strict=True)) for mark in marks])
+
+
+def give_loan_ids(conn: Connection, loan_ids: Mapping[int, str]) -> None:
+    if loan_ids:
+        rows = [{"loan": loan, "loan_id": loan_id} for loan, loan_id in loan_ids.items()]
+        conn.execute(update(loans).where(loans.c.id == bindparam("loan")), rows)
 
 
 def repay_many(conn: Connection, pasts: Sequence[tuple[Loan, Sequence[Repayment]]], now: datetime) -> None:

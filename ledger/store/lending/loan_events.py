@@ -27,6 +27,7 @@ class NewLoan(NamedTuple):
     terms: Terms
     product: str | None = None
     paid_from: Account = BRANCH
+    loan_id: str | None = None  # the lender's own number
 
 
 class Posting(NamedTuple):
@@ -40,7 +41,14 @@ def disburse(conn: Connection, new_loans: Sequence[NewLoan], now: datetime) -> l
     is_live = milestones.day_of(conn, "went_live") is not None
     # Never from before today: a loan that is loaded late may still be waiting for its past repayments.
     opened = [
-        Loan(0, new.borrower.id, new.borrower.branch, new.terms, new.borrower.day_of(now) if is_live else None)
+        Loan(
+            0,
+            new.borrower.id,
+            new.borrower.branch,
+            new.terms,
+            penalties_from=new.borrower.day_of(now) if is_live else None,
+            loan_id=new.loan_id,
+        )
         for new in new_loans
     ]
     rows = [_loan_row(loan) | {"product": new.product} for loan, new in zip(opened, new_loans, strict=True)]
@@ -147,4 +155,5 @@ def _loan_row(loan: Loan) -> dict[str, Any]:
         "late_fee_percent": fee and fee.percent,
         "late_fee_cap": fee and fee.cap,
         "penalties_from": loan.penalties_from,
+        "loan_id": loan.loan_id,
     }

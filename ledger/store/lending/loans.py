@@ -15,6 +15,7 @@ from ledger.store.schema.book import adjustments, loans, repayments
 PAGE = 500
 
 _BY_ID = select(loans).where(loans.c.id == bindparam("id"))
+_LOAN_ID = select(loans.c.loan_id).where(loans.c.id == bindparam("id"))
 _OF_BORROWER = select(loans).where(loans.c.borrower == bindparam("borrower")).order_by(loans.c.id)
 _EVENTS = [select(events).order_by(events.c.id) for events in (repayments, adjustments)]
 _EVENTS_OF_ONE = [query.where(query.selected_columns.loan == bindparam("loans")) for query in _EVENTS]
@@ -51,6 +52,11 @@ def where(db: Reader, *conditions: ColumnElement[bool]) -> Iterator[Loan]:
 def repayments_with_reference(db: Reader, reference: str) -> list[Repayment]:
     """Those that stand: one, or the shares of a split payment."""
     return [repayment_of(row, row.currency) for row in db.execute(_WITH_REFERENCE, {"reference": reference})]
+
+
+def loan_id_of(db: Reader, loan: int) -> str | None:
+    """The lender's own number."""
+    return db.execute(_LOAN_ID, {"id": loan}).scalar()
 
 
 def payer_of(db: Reader, receipt: int) -> str | None:
@@ -119,6 +125,7 @@ def _whole(db: Reader, rows: Sequence[AnyRow]) -> list[Loan]:
             row.penalties_from,
             tuple(repaid[row.id]),
             tuple(adjusted[row.id]),
+            loan_id=row.loan_id,
         )
         for row in rows
     ]

@@ -32,6 +32,7 @@ loans = Table(
     Column("late_fee_cap", Minor),
     Column("product", Text),
     Column("penalties_from", Date),
+    Column("loan_id", Text, index=True),  # the lender's own number
     # The rest is the fold's result, kept so that lists and reports need not fold every loan.
     Column("status", Text, nullable=False),
     Column("paid", Minor, nullable=False),

@@ -26,6 +26,7 @@ people = Table(
     Column("standing", Text, nullable=False),
     person("officer", nullable=True, index=True),
     Column("group_name", Text),
+    Column("national_id", Text, index=True),
     Index(None, "role", "branch", "group_name"),
 )
 
