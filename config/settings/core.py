@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Literal
 
-from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveFloat, PositiveInt, SecretStr
 
 from config.settings.section import PerCurrency, Section, Url, each_currency
 
@@ -35,6 +35,10 @@ class ModelSettings(Section):
     timeout_s: PositiveFloat = 20
     when: Literal["unsure", "always"] = "unsure"
     max_tries: PositiveInt = 3
+    # Each is sent only when set. Reasoning models refuse a temperature, and count their reasoning against the cap.
+    temperature: NonNegativeFloat | None = None
+    max_output_tokens: PositiveInt | None = None
+    reasoning_effort: str | None = None
 
 
 class CardSettings(Section):

@@ -9,8 +9,6 @@ from langchain_core.messages import BaseMessage
 from config.settings.core import ModelSettings
 from graphs.model.schema import Extraction
 
-MOST_OUTPUT_TOKENS = 2048
-
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
@@ -31,8 +29,9 @@ def chat_model(settings: ModelSettings) -> BaseChatModel:
         api_key=lambda: settings.api_key.get_secret_value() or "none",
         timeout=settings.timeout_s,
         max_retries=0,
-        temperature=0,
-        max_completion_tokens=MOST_OUTPUT_TOKENS,
+        temperature=settings.temperature,
+        max_completion_tokens=settings.max_output_tokens,
+        reasoning_effort=settings.reasoning_effort,
         use_responses_api=False,
     )
 
