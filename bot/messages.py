@@ -43,12 +43,14 @@ class Incoming(Frozen):
     media: Media | None = None
     own_phone: str | None = None  # in E.164, only where the channel vouches that it is the sender's
     edit_of: str | None = None  # the key of the message that this one edits
+    quoted: str | None = None  # the text of the bot's own message that this one replies to
     forwarded: bool = False
+    first_sent_at: AwareDatetime | None = None  # when a forward was first sent, where the service tells it
     forgeable: bool = False
     about: str | None = None
     event: dict[str, Any] | None = None  # not a person's message but a service's callback
 
-    @field_validator("key", "address", "person", "conversation", "text", "button", "about", mode="before")
+    @field_validator("key", "address", "person", "conversation", "text", "button", "about", "quoted", mode="before")
     @classmethod
     def _storable(cls, text: object) -> object:
         return storable(text) if isinstance(text, str) else text
@@ -57,6 +59,11 @@ class Incoming(Frozen):
     @classmethod
     def _keeps_no_secret(cls, text: str) -> str:
         return without_secrets(text)
+
+    @field_validator("quoted")
+    @classmethod
+    def _short_and_without_secrets(cls, quoted: str | None) -> str | None:
+        return without_secrets(quoted)[:LONGEST_MESSAGE] if quoted else None
 
     @property
     def account(self) -> ChatAccount | None:

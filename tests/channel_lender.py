@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from sqlalchemy import func, select
 
 from bot.channels import open_channel
-from bot.messages import Answer, OutgoingMessage
+from bot.messages import Answer, Incoming, OutgoingMessage
 from ledger.store.identity import accounts, identities, people
 from ledger.store.identity.accounts import ChatAccount
 from ledger.store.identity.identities import Identity
@@ -98,6 +98,9 @@ class ChannelLender(Lender):
 
     def turns(self):
         return self.app.db.execute(select(func.count()).select_from(inbox)).scalar()
+
+    def last_incoming(self):
+        return Incoming.model_validate(self.app.db.execute(select(inbox.c.payload).order_by(-inbox.c.id)).scalar())
 
     def letters(self, state):
         return self.app.db.execute(select(outbox).where(outbox.c.state == state)).all()

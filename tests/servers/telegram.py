@@ -82,8 +82,12 @@ class User:
     def edit(self, update, text):
         return self.api.queue(edited_message=update["message"] | {"text": text, "edit_date": self.api.now()})
 
-    def forward(self, text=None, **fields):
-        origin = {"type": "hidden_user", "date": self.api.now(), "sender_user_name": "Somebody"}
+    def reply(self, shown, text):
+        original = {"message_id": shown.id, "date": self.api.now(), "chat": self.chat, "from": self.api.me}
+        return self.say(text, reply_to_message=original | {"caption" if shown.file else "text": shown.text})
+
+    def forward(self, text=None, age_s=0, **fields):
+        origin = {"type": "hidden_user", "date": self.api.now() - age_s, "sender_user_name": "Somebody"}
         return self.say(text, forward_origin=origin, **fields)
 
     def share_contact(self, phone, of=None):

@@ -63,6 +63,9 @@ class User:
     def say(self, body, **fields):
         self.api.post(self.text(body, **fields))
 
+    def reply(self, shown, body):
+        self.say(body, context={"from": "254700000100", "id": shown.id})
+
     def tap(self, data):
         prompt = next((shown for shown in self.shown if data in shown.first_buttons.values()), None)
         if prompt and prompt.kind == "template":

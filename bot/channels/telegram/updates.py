@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
 import structlog
@@ -83,8 +83,25 @@ def _message(raw: dict[str, Any], bot_id: str) -> Incoming | None:
         text=text,
         media=media,
         own_phone=own_phone,
+        quoted=_quoted(raw),
         forwarded=forwarded,
+        first_sent_at=_first_sent_at(raw),
     )
+
+
+def _quoted(raw: dict[str, Any]) -> str | None:
+    """In a private chat the only bot that writes is this one. A bot's message that was forwarded is from the user."""
+    match raw.get("reply_to_message"):
+        case {"from": {"is_bot": True}, "text": str(text)} | {"from": {"is_bot": True}, "caption": str(text)}:
+            return text
+    return None
+
+
+def _first_sent_at(raw: dict[str, Any]) -> datetime | None:
+    match raw.get("forward_origin"):
+        case {"date": int(seconds)} if 0 < seconds <= raw["date"]:
+            return datetime.fromtimestamp(seconds, UTC)
+    return None
 
 
 def _edit(raw: dict[str, Any], bot_id: str, update_id: int) -> Incoming | None:

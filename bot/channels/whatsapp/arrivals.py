@@ -30,7 +30,8 @@ def take_message(uow: UnitOfWork, arrival: Arrival) -> Incoming | None:
         # Its writer may not be whoever has enrolled since, so it must not run as theirs.
         uow.trail.record("dropped", channel=CHANNEL, why="written before a change of identity")
         return None
-    incoming = arrival.incoming.model_copy(update={"address": known.address, "own_phone": sender.phone})
+    learnt = {"address": known.address, "own_phone": sender.phone, "quoted": _quoted(uow.conn, arrival, known)}
+    incoming = Incoming.model_validate(arrival.incoming.model_dump() | learnt)
     return incoming if store(uow.conn, incoming, uow.now) else None
 
 
@@ -63,6 +64,12 @@ def learn_from(uow: UnitOfWork, reader: Identity, code: int | None) -> None:
         identities.save(uow.conn, replace(reader, last_wrote_at=None))
     elif code == errors.IDENTITY_CHANGED and reader.key_hash:
         _doubt(uow, reader, uow.now.replace(microsecond=0))
+
+
+def _quoted(conn: Connection, arrival: Arrival, sender: Identity) -> str | None:
+    if arrival.replies_to and (owner := accounts.owner(conn, sender.account)):
+        return deliveries.text_sent(conn, CHANNEL, arrival.replies_to, owner.id)
+    return None
 
 
 def _heard_from(uow: UnitOfWork, known: Identity, sender: Sender, at: datetime) -> Identity:

@@ -17,6 +17,7 @@ Json = dict[str, Any]
 T = TypeVar("T")
 
 _FILES: dict[str, Any] = {"audio": "voice", "image": "photo", "document": "document"}
+_TAPS = ("interactive", "button")
 _SILENT = ("reaction", "revoke", "request_welcome", "system")
 
 log = structlog.get_logger()
@@ -33,6 +34,7 @@ class Sender(Frozen):
 class Arrival(Frozen):
     sender: Sender
     incoming: Incoming  # still without an address
+    replies_to: str | None = None  # a message's id
 
 
 class IdentityChange(Frozen):
@@ -96,7 +98,8 @@ def _message(raw: Json, value: Json) -> Arrival | IdentityChange | None:
     forwarded = bool(context.get("forwarded") or context.get("frequently_forwarded"))
     content = _content(kind, raw.get(kind)) or {"media": Media(kind="other", ref="")}
     incoming = Incoming(channel=CHANNEL, key=raw["id"], sent_at=sent_at, forwarded=forwarded, **content)
-    return Arrival(sender=sender, incoming=incoming)
+    # A tap names its card here too, but quotes nothing.
+    return Arrival(sender=sender, incoming=incoming, replies_to=None if kind in _TAPS else context.get("id"))
 
 
 def _sender(raw: Json, value: Json) -> Sender:

@@ -24,6 +24,7 @@ class Line(BaseModel):
     text: str | None = None
     button: str | None = None
     file: Path | None = None
+    quoted: str | None = None
     at: AwareDatetime | None = None
     thread: str | None = None
 
@@ -50,6 +51,7 @@ def send(app: App, line: Line, watcher: Watcher | None = None) -> Answer:
         conversation=line.thread,
         text=line.text or "",
         button=line.button,
+        quoted=line.quoted,
         media=_media(line.file) if line.file else None,
     )
     return converse(app, incoming, _read_file, watcher)

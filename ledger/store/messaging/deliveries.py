@@ -46,6 +46,13 @@ def sent_at(db: Reader, channel: str, message_id: str) -> datetime | None:
     return db.execute(found).scalar()
 
 
+def text_sent(db: Reader, channel: str, message_id: str, reader: str) -> str | None:
+    """The text of a message, only if it was written to this reader and is not erased yet."""
+    sent = select(outbox.c.payload).join(deliveries, _row.letter == outbox.c.id)
+    payload = db.execute(sent.where(_row.channel == channel, _row.message_id == message_id)).scalar() or {}
+    return payload.get("text") if payload.get("to") == reader else None
+
+
 def retire(conn: Connection, tokens: Collection[str]) -> list[tuple[str, str]]:
     """The channel and id of each message that shows one of these proposals. Each is given once."""
     retired = update(deliveries).where(_row.token.in_(tokens)).values(token=None)
