@@ -10,7 +10,9 @@ from langchain_core.messages import BaseMessage
 from bot import registry
 from bot.actions.base import Action
 from bot.actions.context import FeatureContext
+from bot.core import http
 from bot.core.context import Clock, real_clock
+from bot.core.tracing import set_up_tracing
 from config.settings import Settings
 from graphs import reading
 from graphs.conversation.graph import build_conversation
@@ -30,8 +32,9 @@ class App(FeatureContext):
     def __init__(self, settings: Settings, db: Database, clock: Clock = real_clock, *, dry_run: bool = False) -> None:
         super().__init__(settings, db, clock)
         set_up_checkpoints(db)
+        set_up_tracing(settings)
         self.dry_run = dry_run
-        self.model = chat_model(settings.model) if settings.model.name else None
+        self.model = chat_model(settings.model, http.client(settings.model.timeout_s)) if settings.model.name else None
         self.extractor: Extractor | None = self._watched(extractor(self.model)) if self.model else None
         self.rules: Callable[[Note], Reading] = reading.read
         self.conversation = build_conversation()

@@ -60,6 +60,7 @@ class Dispatch:
     asks: int = 0
     is_escalated: bool = False
     settled_by: str | None = None  # the supervisor whose word its state rests on
+    holds: int = 0  # how often it was refused for a fault of the lender's account, and kept for later
 
 
 def next_state(state: PaymentState, heard: PaymentState, *, by_hand: bool = False) -> PaymentState:

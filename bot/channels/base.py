@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 MOST_COURTESIES = 200  # under way at once
 COURTESY_GRACE_S = 1
+LONGEST_CALL_S = 25  # for a whole call, however slowly its answer comes
 
 log = structlog.get_logger()
 
@@ -113,7 +114,7 @@ class Channel(ABC):
 
         async def attempt() -> None:
             try:
-                await call()
+                await asyncio.wait_for(call(), LONGEST_CALL_S)
             except Exception as error:
                 log.info("an optional call failed", channel=self.name, call=what, why=str(error))
 

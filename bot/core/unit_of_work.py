@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection
@@ -178,9 +178,11 @@ class UnitOfWork:
             lines=lines,
         )
 
-    def send_later(self, kind: str, lane: str, payload: dict[str, Any]) -> None:
-        """A task for the outbox, since no transaction spans a network call."""
-        outbox.add(self.conn, kind, lane, payload, self.turn, self.now)
+    def send_later(
+        self, kind: str, lane: str, payload: dict[str, Any], *, pool: str | None = None, after: timedelta = timedelta(0)
+    ) -> None:
+        """A task for the outbox, since no transaction spans a network call. Its pool is its kind unless given."""
+        outbox.add(self.conn, kind, lane, payload, self.turn, self.now, pool=pool, after=after)
 
     def finish(self) -> None:
         for outgoing in self.messages:
@@ -190,8 +192,16 @@ class UnitOfWork:
                 continue
             retired = {"retired": tuple(self._retired)} if self._retired else {}
             payload = outgoing.model_copy(update=retired).model_dump(mode="json", exclude_defaults=True)
-            self.send_later(MESSAGE_KIND, outgoing.to or ":".join(outgoing.via or ()), payload)
+            lane, pool = outgoing.to or ":".join(outgoing.via or ()), _pool_of(outgoing)
+            if outgoing.via:
+                outbox.hurry(self.conn, lane, pool)
+            self.send_later(MESSAGE_KIND, lane, payload, pool=pool)
         audit.append(self.conn, self.trail.events, self.actor, self.turn, self.now)
+
+
+def _pool_of(outgoing: OutgoingMessage) -> str:
+    """So that a reply waits neither for reminders nor for another channel's replies."""
+    return f"reply {outgoing.via.channel}" if outgoing.via else outgoing.purpose
 
 
 def _joined(first: OutgoingMessage, second: OutgoingMessage) -> OutgoingMessage | None:

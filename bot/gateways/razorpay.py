@@ -7,12 +7,12 @@ import threading
 import time
 from collections.abc import Mapping
 from datetime import UTC, datetime, timedelta
-from functools import cached_property
 from typing import Annotated, Any, Literal
 
 import httpx
 from pydantic import AliasPath, Field
 
+from bot.core import http
 from bot.core.callback_auth import is_the_secret, revealed
 from bot.core.context import AppContext
 from bot.gateways.base import Collector, Coverage, GatewayError, MoneyIn, News, PayoutNews, Status, UnknownPayment
@@ -85,11 +85,8 @@ class Razorpay(Collector):
         super().__init__(app)
         self._settings = app.settings.razorpay
         self._pace, self._next_call_at = threading.Lock(), 0.0
-
-    @cached_property
-    def _client(self) -> httpx.Client:
         keys = self._settings.key_id, revealed(self._settings.key_secret)
-        return httpx.Client(base_url=self._settings.api_url, auth=keys, timeout=self._settings.timeout_s)
+        self._client = http.client(self._settings.timeout_s, base_url=self._settings.api_url, auth=keys)
 
     def pay(self, payment: Payment) -> Status:
         """The body depends on the payment alone, since a repeat with another body is refused."""

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any
 
-import httpx
 from standardwebhooks import Webhook, WebhookVerificationError
 
+from bot.core import http
 from bot.core.context import AppContext
 from bot.gateways.http import call
 
@@ -25,7 +24,7 @@ def send(app: AppContext, url: str, id: str, message: Mapping[str, Any] | None) 
         "webhook-signature": Webhook(settings.key).sign(id, now, body),
     }
     method = "GET" if message is None else "POST"
-    return call(_client(), method, url, content=body, headers=headers, timeout=settings.timeout_s)
+    return call(http.client(settings.timeout_s), method, url, content=body, headers=headers)
 
 
 def is_signed(key: bytes, headers: Mapping[str, str], body: bytes) -> bool:
@@ -37,8 +36,3 @@ def is_signed(key: bytes, headers: Mapping[str, str], body: bytes) -> bool:
     except WebhookVerificationError:
         return False
     return True
-
-
-@cache
-def _client() -> httpx.Client:
-    return httpx.Client()

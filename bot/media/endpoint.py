@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 import httpx
 from pydantic import BaseModel, SecretStr, ValidationError
 
+from bot.core import http
 from bot.media.refusal import Reason, Unreadable
 
 Answer = TypeVar("Answer", bound=BaseModel)
@@ -37,7 +38,7 @@ class Endpoint:
         key = self.key.get_secret_value().strip()
         headers = {"Authorization": f"Bearer {key}"} if key else {}
         try:
-            return httpx.request(method, self.url + path, headers=headers, timeout=self.timeout_s, **request)
+            return http.client(self.timeout_s).request(method, self.url + path, headers=headers, **request)
         except httpx.HTTPError as error:
             raise self._down(f"cannot be reached ({type(error).__name__})", "url") from None
 

@@ -1,6 +1,7 @@
 """Taking rows from a queue as they become ready, and keeping their leases alive."""
 
 import asyncio
+from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
@@ -19,16 +20,16 @@ log = structlog.get_logger()
 
 
 class Consumer:
-    """It keeps up to `at_once` jobs in hand, and starts them `abreast` at a time.
+    """It keeps up to `at_once` jobs of each pool in hand, and starts them `abreast` at a time.
 
-    Threads that all want the processor only slow each other, so a job has the floor until it ends or proves slow.
+    Threads that all want the processor only slow each other, so the next job starts once one ends or proves slow.
     """
 
     def __init__(
         self, app: AppContext, queue: Queue, handle: Callable[[Job], Awaitable[object]], at_once: int, abreast: int
     ) -> None:
         self._app, self._queue, self._handle, self._at_once = app, queue, handle, at_once
-        self._floor = asyncio.Semaphore(abreast)
+        self._starting = asyncio.Semaphore(abreast)
         self._in_hand: dict[asyncio.Task[None], Job] = {}
         self._failing: set[int] = set()
         self._wake = asyncio.Event()
@@ -54,7 +55,7 @@ class Consumer:
 
     async def _start_what_is_ready(self) -> None:
         try:
-            async with self._floor:  # behind the jobs that are claimed already
+            async with self._starting:  # behind the jobs that are claimed already
                 self._wake.clear()
                 jobs = await asyncio.to_thread(self._claim, list(self._in_hand.values()))
         except OUTAGES as error:
@@ -62,28 +63,30 @@ class Consumer:
             await asyncio.sleep(1)
             return
         for job in jobs:
-            task = asyncio.create_task(self._take_the_floor(job))
+            task = asyncio.create_task(self._start(job))
             self._in_hand[task] = job
             task.add_done_callback(self._done)
 
     def _claim(self, in_hand: list[Job]) -> list[Job]:
         self._renew(in_hand)
-        db, now, room = self._app.db, self._app.clock(), self._at_once - len(in_hand)
-        if room <= 0 or not self._queue.has_work(db, now):
+        db, now, taken = self._app.db, self._app.clock(), Counter(job.pool for job in in_hand)
+        free = {pool: self._at_once - taken[pool] for pool in self._queue.ready_pools(db, now)}
+        room = {pool: min(places, CLAIMED_TOGETHER) for pool, places in free.items() if places > 0}
+        if not room:
             return []
         with db.transaction() as conn:
-            return self._queue.claim(conn, min(room, CLAIMED_TOGETHER), now)
+            return self._queue.claim_from_pools(conn, room, now)
 
     def _renew(self, in_hand: list[Job]) -> None:
         now = self._app.clock()
-        if now - self._renewed_at >= LEASE / 3:
+        if abs(now - self._renewed_at) >= LEASE / 3:  # the clock may have been set back
             if in_hand:
                 with self._app.db.transaction() as conn:
                     self._queue.renew(conn, in_hand, now)
             self._renewed_at = now
 
-    async def _take_the_floor(self, job: Job) -> None:
-        async with self._floor:
+    async def _start(self, job: Job) -> None:
+        async with self._starting:
             work = asyncio.create_task(self._work(job))
             await asyncio.wait([work], timeout=HEAD_START_S)
         await work

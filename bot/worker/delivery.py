@@ -12,7 +12,7 @@ from typing import Any
 import structlog
 from sqlalchemy import Connection
 
-from bot.channels.base import Channel, TooFast, TryElsewhere, TryLater, Undelivered, Unreachable
+from bot.channels.base import LONGEST_CALL_S, Channel, TooFast, TryElsewhere, TryLater, Undelivered, Unreachable
 from bot.core.context import AppContext
 from bot.features.reminders import sending_hours
 from bot.features.staff.access import with_sign_in_link
@@ -22,7 +22,7 @@ from ledger.store.identity import accounts, people
 from ledger.store.identity.accounts import ChatAccount
 from ledger.store.messaging import deliveries
 from ledger.store.messaging.outbox import PARKED_FOR
-from ledger.store.messaging.queues import OUTBOX, Job
+from ledger.store.messaging.queues import LONGEST_WAIT, OUTBOX, Job
 
 PATIENCE = timedelta(minutes=10)  # with a channel that is down, since the reader's later messages wait behind this one
 TOO_FAST_WAITS_S = (1, 4, 16, 64)
@@ -99,7 +99,7 @@ class Delivery:
         cutting = f"{way.channel} in {len(parts)}"  # a message that is now cut otherwise starts again
         setbacks = {name: earlier[name] for name in ("bounced_on", "failed_on") if name in earlier}
         for number in range(earlier.get("parts_sent", {}).get(cutting, 0), len(parts)):
-            message_id = await channel.send(way.address, parts[number])
+            message_id = await _send_in_time(channel, way.address, parts[number])
             is_last = number + 1 == len(parts)
             progress: dict[str, Any] = {"channel": way.channel} if is_last else {"parts_sent": {cutting: number + 1}}
             await self._app.write(self._note_sent, job, way, parts[number], message_id, setbacks | progress)
@@ -121,7 +121,14 @@ class Delivery:
         deliveries.record(conn, way, message_id, job.id, token_of(part.buttons[0].data) if part.buttons else None, now)
 
 
+async def _send_in_time(channel: Channel, address: str, part: OutgoingMessage) -> str:
+    try:
+        return await asyncio.wait_for(channel.send(address, part), LONGEST_CALL_S)
+    except TimeoutError:
+        raise TryLater(f"{channel.name} gave no whole answer in {LONGEST_CALL_S} s") from None
+
+
 def _wait(delay: TryLater, job: Job) -> timedelta:
     if isinstance(delay, TooFast):
         return timedelta(seconds=TOO_FAST_WAITS_S[min(job.attempts, len(TOO_FAST_WAITS_S)) - 1])
-    return job.backoff if delay.after_s is None else timedelta(seconds=delay.after_s)
+    return job.backoff if delay.after_s is None else min(timedelta(seconds=delay.after_s), LONGEST_WAIT)

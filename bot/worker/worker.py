@@ -2,7 +2,6 @@
 
 import asyncio
 from collections.abc import AsyncIterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager
 
 import structlog
@@ -16,12 +15,16 @@ from bot.features.maintenance import upkeep
 from bot.messages import Media
 from bot.turns.direct import no_files
 from bot.turns.turn import take_turn
+from bot.worker.clock_watch import ClockWatch
 from bot.worker.consumer import Consumer
 from bot.worker.delivery import Delivery
 from bot.worker.leader import while_leading
+from bot.worker.threads import Threads
 from ledger.store.messaging.queues import INBOX, OUTBOX, Job
 
-TASKS_AT_ONCE = 32
+TASKS_AT_ONCE = 16  # in each pool of the outbox
+TASKS_ABREAST = 128  # they wait for the network, not the processor
+RECHECK_CLOCK_S = 1
 ABREAST_ON_POSTGRES = 3  # one turn computes while the others wait for the server
 
 log = structlog.get_logger()
@@ -32,16 +35,18 @@ class Worker:
         self._app, self._channels = app, channels
         self._delivery = Delivery(app, channels)
         turns_at_once = app.settings.worker.turns_at_once
-        self._threads = ThreadPoolExecutor(turns_at_once + TASKS_AT_ONCE, "worker")
+        self._turn_threads, self._task_threads = Threads("turn", turns_at_once), Threads("task", TASKS_AT_ONCE)
+        self._clock_watch = ClockWatch(app.clock)
         abreast = 1 if app.db.is_sqlite else ABREAST_ON_POSTGRES
         self.turns = Consumer(app, INBOX, self.take_turn, turns_at_once, abreast)
-        self._consumers = self.turns, Consumer(app, OUTBOX, self.run_outbox_task, TASKS_AT_ONCE, abreast=TASKS_AT_ONCE)
+        self._consumers = self.turns, Consumer(app, OUTBOX, self.run_outbox_task, TASKS_AT_ONCE, TASKS_ABREAST)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """On leaving, it takes no more work and finishes what it has in hand."""
         async with AsyncExitStack() as stack:
-            stack.callback(self._threads.shutdown)
+            stack.callback(self._turn_threads.shutdown)
+            stack.callback(self._task_threads.shutdown)
             for channel in self._channels.values():
                 stack.push_async_callback(channel.stop)
                 await channel.start()
@@ -73,20 +78,22 @@ class Worker:
                 return no_files(media, most_bytes)
             return asyncio.run_coroutine_threadsafe(channel.download(media, most_bytes), loop).result()
 
-        await loop.run_in_executor(self._threads, take_turn, self._app, job, fetch)
+        await self._turn_threads.run(job.pool, take_turn, self._app, job, fetch)
 
     async def run_outbox_task(self, job: Job) -> None:
         if job.kind == MESSAGE_KIND:
             await self._delivery.deliver(job)
         else:
-            await asyncio.get_running_loop().run_in_executor(
-                self._threads, registry.OUTBOX_TASKS[job.kind], self._app, job
-            )
+            await self._task_threads.run(job.pool, registry.OUTBOX_TASKS[job.kind], self._app, job)
 
     async def _repeat(self, scheduled: ScheduledJob) -> None:
         while True:
+            if self._clock_watch.has_leapt():
+                log.warning("the clock has leapt ahead, so a scheduled job waits", scheduled=scheduled.name)
+                while self._clock_watch.has_leapt():
+                    await asyncio.sleep(RECHECK_CLOCK_S)
             try:
-                await asyncio.get_running_loop().run_in_executor(self._threads, scheduled.run, self._app)
+                await self._task_threads.run(scheduled.name, scheduled.run, self._app)
             except Exception as error:
                 log.exception("scheduled job failed", scheduled=scheduled.name)
                 self._app.failures.note(scheduled.name, type(error).__name__)

@@ -65,6 +65,7 @@ class OperationSettings(Section):
     backup_every_hours: NonNegativeInt = 24
     backups_kept: PositiveInt = 14
     backup_folder: Path | None = None
+    langsmith_tracing: bool = False
     erase_after_days: Annotated[int, Field(ge=7, le=36_500)] | None = None  # cards and parked messages need a week
 
 

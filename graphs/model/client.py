@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+import httpx
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 
@@ -20,7 +21,7 @@ class Attempt:
 Extractor = Callable[[list[BaseMessage]], Attempt]
 
 
-def chat_model(settings: ModelSettings) -> BaseChatModel:
+def chat_model(settings: ModelSettings, http_client: httpx.Client | None = None) -> BaseChatModel:
     from langchain_openai import ChatOpenAI  # a second to import, which a bot with no model is spared
 
     return ChatOpenAI(
@@ -28,6 +29,7 @@ def chat_model(settings: ModelSettings) -> BaseChatModel:
         base_url=settings.base_url,
         api_key=lambda: settings.api_key.get_secret_value() or "none",
         timeout=settings.timeout_s,
+        http_client=http_client,
         max_retries=0,
         temperature=settings.temperature,
         max_completion_tokens=settings.max_output_tokens,

@@ -11,11 +11,12 @@ from starlette.applications import Starlette
 from starlette.responses import JSONResponse
 from starlette.routing import Route
 
-from tests.servers.mishaps import HANG_UP, Mishaps, hang_up
+from tests.servers.mishaps import HANG_UP, Mishaps, drip, hang_up
 
 BUSY = "a 503, and nothing happens"
 CRASH = "a 500, after the call took effect"
 SILENCE = "the call takes effect, and is not answered"
+DRIP = "the call takes effect, and its answer never ends"
 
 
 @dataclass
@@ -83,6 +84,8 @@ class Gateway:
             if mishap == SILENCE:
                 while not await request.is_disconnected():
                     await asyncio.sleep(0.01)
+            if mishap == DRIP:
+                return drip()
             if mishap is HANG_UP:
                 return hang_up()
             return JSONResponse({}, 500) if mishap == CRASH else JSONResponse(reply, status)

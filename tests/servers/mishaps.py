@@ -1,8 +1,9 @@
 """Making a stand-in service go wrong when a test says so."""
 
+import asyncio
 from collections import Counter, defaultdict, deque
 
-from starlette.responses import Response
+from starlette.responses import Response, StreamingResponse
 
 HANG_UP = object()  # the call takes effect, and then the connection drops
 
@@ -26,3 +27,14 @@ class Mishaps:
 def hang_up():
     """A body shorter than it claims makes the server drop the connection."""
     return Response(b"{", headers={"content-length": "100"})
+
+
+def drip():
+    """An answer that never ends, and is never silent for long enough to time a read out."""
+
+    async def spaces():
+        while True:
+            yield b" "
+            await asyncio.sleep(0.02)
+
+    return StreamingResponse(spaces(), media_type="application/json")

@@ -18,7 +18,7 @@ from telegram.constants import ChatAction, MessageLimit
 from telegram.ext import AIORateLimiter, ExtBot
 from telegram.request import HTTPXRequest
 
-from bot.channels.base import Channel, TryElsewhere, TryLater, Unreachable
+from bot.channels.base import LONGEST_CALL_S, Channel, TryElsewhere, TryLater, Unreachable
 from bot.channels.downloading import read_at_most, with_retries
 from bot.channels.splitting import cut
 from bot.channels.telegram import keyboards, updates
@@ -72,10 +72,10 @@ class Telegram(Channel):
 
     async def start(self) -> None:
         try:
-            await self._bot.get_me()
+            await asyncio.wait_for(self._bot.get_me(), TIMEOUT_S)
         except error.InvalidToken:
             raise UserError(TOKEN_REFUSED) from None
-        except error.TelegramError as outage:
+        except (error.TelegramError, TimeoutError) as outage:
             log.warning("Telegram does not answer, and will be tried again", why=self._told(outage))
         self.as_a_courtesy("menu", partial(self._bot.set_my_commands, keyboards.strangers_menu()))
 
@@ -119,7 +119,7 @@ class Telegram(Channel):
         while True:
             try:
                 if not is_set_up:
-                    await self._set_webhook_up_or_down()
+                    await asyncio.wait_for(self._set_webhook_up_or_down(), LONGEST_CALL_S)
                     is_set_up = True
                 if self._settings.mode == "webhook":
                     return
@@ -175,7 +175,8 @@ class Telegram(Channel):
     async def _poll(self, offset: int | None) -> int | None:
         """The next offset acknowledges this batch. It comes from the batch alone, since ids can start again lower."""
         asked, began = {"offset": offset, "timeout": LONG_POLL_S, "allowed_updates": WANTED}, time.monotonic()
-        batch = await self._bot.do_api_request("getUpdates", asked, read_timeout=LONG_POLL_S + TIMEOUT_S)
+        async with asyncio.timeout(LONG_POLL_S + TIMEOUT_S):
+            batch = await self._bot.do_api_request("getUpdates", asked, read_timeout=None)
         if not batch:
             await asyncio.sleep(began + SHORTEST_EMPTY_POLL_S - time.monotonic())
             return None
@@ -234,7 +235,8 @@ class Telegram(Channel):
         if isinstance(failure, error.Conflict):
             is_a_webhook = "webhook" in failure.message.lower()
             return WEBHOOK_IN_THE_WAY if is_a_webhook else "Another program is polling with this bot's token."
-        return str(failure).replace(self._token.rpartition(":")[2], "[secret]")[:LONGEST_REASON]
+        why = str(failure) or type(failure).__name__
+        return why.replace(self._token.rpartition(":")[2], "[secret]")[:LONGEST_REASON]
 
 
 def _wait_s(busy: error.RetryAfter) -> float:

@@ -4,11 +4,11 @@ import hashlib
 import threading
 import time
 from datetime import timedelta
-from functools import cached_property
 from typing import Any
 
 import httpx
 
+from bot.core import http
 from bot.core.callback_auth import revealed
 from bot.core.context import AppContext
 from bot.gateways.base import GatewayError, Unreachable
@@ -26,10 +26,7 @@ class Session:
         self._credentials = revealed(self._settings.consumer_key), revealed(self._settings.consumer_secret)
         self._name = hashlib.sha256(f"{self._settings.api_url} {self._credentials}".encode()).hexdigest()
         self._one_renewer = threading.Lock()
-
-    @cached_property
-    def _client(self) -> httpx.Client:
-        return httpx.Client(base_url=self._settings.api_url, timeout=self._settings.timeout_s)
+        self._client = http.client(self._settings.timeout_s, base_url=self._settings.api_url)
 
     def post(self, path: str, body: dict[str, Any]) -> tuple[int, dict[str, Any]]:
         """A call that was refused for its token did nothing, and is made once more."""

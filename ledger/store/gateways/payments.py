@@ -9,12 +9,14 @@ from sqlalchemy import ColumnElement, Connection, func, insert, select, update
 from ledger.money import Money
 from ledger.payments import SPENT, Payment, PaymentState
 from ledger.store.database import Reader
+from ledger.store.numbering import numbered
 from ledger.store.schema.book import payments
 
 
 def add(conn: Connection, payment: Payment) -> Payment:
     row = asdict(payment) | {"amount": payment.amount.minor, "currency": payment.amount.currency}
     del row["id"]
+    (row,) = numbered(conn, payments, [row])
     return replace(payment, id=conn.execute(insert(payments).returning(payments.c.id), row).scalar_one())
 
 

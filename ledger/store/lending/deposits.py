@@ -9,6 +9,7 @@ from ledger.deposits import Deposit
 from ledger.loan import Account
 from ledger.money import Money
 from ledger.store.database import Conflict, Reader
+from ledger.store.numbering import numbered
 from ledger.store.schema.routine import deposits
 
 STANDS = deposits.c.reversed_at.is_(None)
@@ -18,6 +19,7 @@ def add(conn: Connection, deposit: Deposit) -> Deposit:
     row = {name: getattr(deposit, name) for name in ("borrower", "kind", "reference", "booked_by", "booked_at")}
     row |= {"amount": deposit.amount.minor, "currency": deposit.amount.currency, "paid_on": deposit.on}
     row |= {"account": deposit.held_in.name, "holder": deposit.held_in.holder}
+    (row,) = numbered(conn, deposits, [row])
     return replace(deposit, id=conn.execute(insert(deposits).returning(deposits.c.id), row).scalar_one())
 
 

@@ -16,6 +16,7 @@ from ledger.store.accounting import journal
 from ledger.store.database import Reader
 from ledger.store.lending import loan_events
 from ledger.store.lending.loans import terms_of
+from ledger.store.numbering import numbered
 from ledger.store.schema.book import loans, repayments
 from ledger.store.schema.imports import imported_loans
 from ledger.store.schema.people import branches, people
@@ -74,7 +75,7 @@ def repay_many(conn: Connection, pasts: Sequence[tuple[Loan, Sequence[Repayment]
             loan = loan_events.repay(conn, loan, paid).loan
     if not adding_on:
         return
-    rows = [loan_events.repayment_row(paid) for _, past in adding_on for paid in past]
+    rows = numbered(conn, repayments, [loan_events.repayment_row(paid) for _, past in adding_on for paid in past])
     numbers = iter(
         conn.scalars(insert(repayments).returning(repayments.c.id, sort_by_parameter_order=True), rows).all()
     )

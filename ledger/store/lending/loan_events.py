@@ -17,6 +17,7 @@ from ledger.position import Position
 from ledger.schedule import Terms
 from ledger.store.accounting import journal, milestones
 from ledger.store.database import Conflict, insert_once
+from ledger.store.numbering import numbered
 from ledger.store.schema.book import adjustments, loans, repayments
 
 _SUMMARISE = update(loans).where(loans.c.id == bindparam("loan"))
@@ -52,7 +53,7 @@ def disburse(conn: Connection, new_loans: Sequence[NewLoan], now: datetime) -> l
         for new in new_loans
     ]
     rows = [_loan_row(loan) | {"product": new.product} for loan, new in zip(opened, new_loans, strict=True)]
-    ids = conn.scalars(insert(loans).returning(loans.c.id, sort_by_parameter_order=True), rows)
+    ids = conn.scalars(insert(loans).returning(loans.c.id, sort_by_parameter_order=True), numbered(conn, loans, rows))
     opened = [replace(loan, id=id) for loan, id in zip(opened, ids, strict=True)]
     journal.post(conn, (_disbursement(loan, new.paid_from) for loan, new in zip(opened, new_loans, strict=True)), now)
     return opened
@@ -60,7 +61,7 @@ def disburse(conn: Connection, new_loans: Sequence[NewLoan], now: datetime) -> l
 
 def repay(conn: Connection, loan: Loan, repayment: Repayment) -> Posting:
     """The booked repayment, with its receipt number, is the last of the loan's."""
-    number = insert_once(conn, repayments, repayment_row(repayment))
+    number = insert_once(conn, repayments, *numbered(conn, repayments, [repayment_row(repayment)]))
     if number is None:
         raise Conflict(f"receipt {repayment.reference} is already booked")
     after = replace(loan, repayments=(*loan.repayments, replace(repayment, id=number)))

@@ -9,6 +9,7 @@ from ledger.store.database import AnyRow, Reader, insert_once
 from ledger.store.messaging.queues import INBOX
 from ledger.store.schema.conversation import inbox
 
+_SLOW_OR_MANY = ("media", "event")  # files and callbacks each have a pool, apart from text and taps
 _BY_KEY = select(inbox).where(inbox.c.channel == bindparam("channel"), inbox.c.key == bindparam("key"))
 _RECENT = select(func.count()).where(
     inbox.c.lane == bindparam("lane"),
@@ -30,7 +31,8 @@ def add(
 ) -> int | None:
     """The new row's id, or `None` for a delivery that has been seen before."""
     row = INBOX.row(lane, payload, now) | {"channel": channel, "key": key, "sent_at": sent_at, "is_tap": is_tap}
-    return insert_once(conn, inbox, row)
+    pool = next((kind for kind in _SLOW_OR_MANY if kind in payload), "")
+    return insert_once(conn, inbox, row | {"pool": pool})
 
 
 def find(db: Reader, channel: str, key: str) -> AnyRow | None:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, bindparam, insert, select, update
 
 from ledger.store.database import AnyRow, Reader
 from ledger.store.messaging.queues import OUTBOX, Job
+from ledger.store.numbering import numbered
 from ledger.store.schema.conversation import outbox
 
 PARKED_FOR = timedelta(days=7)
@@ -19,10 +20,29 @@ _OF_TURN = select(outbox.c.id, outbox.c.payload).where(
 _UNPARK = update(outbox).where(
     outbox.c.state == "parked", outbox.c.lane == bindparam("reader"), outbox.c.queued_at > bindparam("since")
 )
+_HURRY = update(outbox).where(
+    outbox.c.state == "pending", outbox.c.lane == bindparam("reader"), outbox.c.pool != bindparam("new_pool")
+)
 
 
-def add(conn: Connection, kind: str, lane: str, payload: dict[str, Any], turn: int | None, now: datetime) -> None:
-    conn.execute(_ADD, OUTBOX.row(lane, payload, now) | {"kind": kind, "turn": turn})
+def add(
+    conn: Connection,
+    kind: str,
+    lane: str,
+    payload: dict[str, Any],
+    turn: int | None,
+    now: datetime,
+    *,
+    pool: str | None = None,
+    after: timedelta = timedelta(0),
+) -> None:
+    row = OUTBOX.row(lane, payload, now) | {"kind": kind, "turn": turn, "pool": pool or kind, "due_at": now + after}
+    conn.execute(_ADD, numbered(conn, outbox, [row]))
+
+
+def hurry(conn: Connection, reader: str, pool: str) -> None:
+    """A reader's messages go in order, so those ahead of a reply join the reply's pool."""
+    conn.execute(_HURRY, {"reader": reader, "new_pool": pool, "pool": pool})
 
 
 def unpark(conn: Connection, reader: str, now: datetime) -> None:

@@ -1,23 +1,25 @@
 """The inbox and the outbox. Rows of one lane run in order, and different lanes side by side.
 
+A row's pool is the kind of work that it is. Each pool has its own places, so one that is slow holds up no other.
 Whoever takes a row holds a lease on it, and can finish it only while nobody else has taken it over.
 """
 
 import math
 import secrets
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import takewhile
 from typing import Any, Literal
 
-from sqlalchemy import ColumnElement, Connection, Table, bindparam, exists, func, select, update
+from sqlalchemy import ColumnElement, Connection, Table, bindparam, exists, func, or_, select, update
 
 from ledger.store.database import AnyRow, Conflict, Reader
 from ledger.store.schema import conversation as tables
 
 LEASE = timedelta(seconds=30)
 LONGEST_BACKOFF_S = 60
+LONGEST_WAIT = timedelta(hours=1)  # a row that is due later than this was stamped by a wrong clock, and is due now
 
 Ending = Literal["done", "failed", "parked"]  # a parked message waits for its reader to have a channel
 
@@ -33,6 +35,7 @@ class Job:
     kind: str  # the channel of an inbox row; what an outbox row is
     turn: int | None
     result: Any  # what an earlier attempt got through
+    pool: str
 
     @property
     def backoff(self) -> timedelta:
@@ -53,11 +56,16 @@ class Queue:
             kind,
             turn.label("of_turn"),
             row.result,
+            row.pool,
         )
         is_behind = exists().where(earlier.state == "pending", earlier.lane == row.lane, earlier.id < row.id)
-        ready = select(row.id, row.attempts).where(row.state == "pending", row.due_at <= bindparam("now"), ~is_behind)
-        self._ready = ready.order_by(row.id).limit(bindparam("most")).with_for_update(skip_locked=True, of=table)
-        self._any_ready = ready.limit(1)
+        is_due = or_(row.due_at <= bindparam("now"), row.due_at > bindparam("too_late"))
+        is_ready = row.state == "pending", is_due, ~is_behind
+        first = select(row.id, row.attempts).where(*is_ready).order_by(row.id).limit(bindparam("most"))
+        self._ready = first.with_for_update(skip_locked=True, of=table)
+        self._ready_in_pool = self._ready.where(row.pool == bindparam("of_pool"))
+        pools = select(row.pool).where(row.state == "pending").distinct().subquery("pools")
+        self._ready_pools = select(pools.c.pool).where(exists().where(row.pool == pools.c.pool, *is_ready))
         self._take = (
             update(table)
             .where(row.id.in_(bindparam("ids", expanding=True)), row.state == "pending")
@@ -69,14 +77,27 @@ class Queue:
     def row(self, lane: str, payload: dict[str, Any], now: datetime) -> dict[str, Any]:
         return {"lane": lane, "payload": payload, "state": "pending", "queued_at": now, "due_at": now, "attempts": 0}
 
-    def has_work(self, db: Reader, now: datetime) -> bool:
-        return db.execute(self._any_ready, {"now": now}).first() is not None
+    def ready_pools(self, db: Reader, now: datetime) -> list[str]:
+        return list(db.execute(self._ready_pools, _as_of(now)).scalars())
 
-    def claim(self, conn: Connection, most: int, now: datetime) -> list[Job]:
+    def has_work(self, db: Reader, now: datetime) -> bool:
+        return bool(self.ready_pools(db, now))
+
+    def claim(self, conn: Connection, most: int, now: datetime, pool: str | None = None) -> list[Job]:
         """A row that was tried in vain goes alone, lest one that kills the process use up the attempts of others."""
-        ready = conn.execute(self._ready, {"now": now, "most": most}).all()
+        query = self._ready if pool is None else self._ready_in_pool
+        ready = conn.execute(query, _as_of(now) | {"most": most, "of_pool": pool}).all()
         together = list(takewhile(lambda row: row.attempts < self._alone_after, ready))
         return self.take(conn, [row.id for row in together or ready[:1]], now)
+
+    def claim_from_pools(self, conn: Connection, room: Mapping[str, int], now: datetime) -> list[Job]:
+        """Nothing is claimed after a row that must go alone."""
+        jobs: list[Job] = []
+        for pool, most in room.items():
+            jobs += self.claim(conn, most, now, pool)
+            if jobs and jobs[-1].attempts > self._alone_after:
+                break
+        return jobs
 
     def take(self, conn: Connection, ids: Sequence[int], now: datetime, lease: timedelta = LEASE) -> list[Job]:
         """Lease these very rows, if they are still to be done."""
@@ -122,6 +143,10 @@ class Queue:
 
 class LeaseLost(Conflict):
     """Another worker has this row now, so this one must leave it alone."""
+
+
+def _as_of(now: datetime) -> dict[str, Any]:
+    return {"now": now, "too_late": now + LONGEST_WAIT}
 
 
 def _job(row: AnyRow) -> Job:

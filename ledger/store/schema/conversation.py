@@ -12,6 +12,7 @@ def _queue(name: str, *columns: SchemaItem) -> Table:
         metadata,
         serial_id(),
         Column("lane", Text, nullable=False),  # rows of one lane run in order
+        Column("pool", Text, nullable=False, server_default=""),  # each pool has its own places in the worker
         Column("state", Text, nullable=False),
         Column("payload", JSON, nullable=False),
         Column("queued_at", Moment, nullable=False),
@@ -21,6 +22,7 @@ def _queue(name: str, *columns: SchemaItem) -> Table:
         Column("finished_at", Moment),
         Column("result", JSON),
         Index(None, "state", "lane", "id"),
+        Index(None, "state", "pool", "id"),
         *columns,
     )
 

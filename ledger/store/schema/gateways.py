@@ -14,6 +14,7 @@ dispatches = Table(
     Column("asks", Integer, nullable=False),
     Column("is_escalated", Boolean, nullable=False),
     person("settled_by", nullable=True),
+    Column("holds", Integer, nullable=False, server_default="0"),
 )
 
 prompts = Table(

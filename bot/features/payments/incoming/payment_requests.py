@@ -39,7 +39,7 @@ def collector_for(settings: Settings, borrower: Person, amount: Money) -> type[C
 
 def begin(uow: UnitOfWork, prompt: Prompt) -> None:
     prompts.add(uow.conn, prompt)
-    uow.send_later(PROMPT, f"prompt {prompt.key}", {"prompt": prompt.key})
+    uow.send_later(PROMPT, f"prompt {prompt.key}", {"prompt": prompt.key}, pool=f"{PROMPT} {prompt.gateway}")
     _record(uow, prompt, "new")
 
 

@@ -38,7 +38,7 @@ def order(uow: UnitOfWork, payment: Payment) -> Payment:
     """Its key is committed before any gateway hears of it."""
     payment = payments.add(uow.conn, payment)
     dispatches.add(uow.conn, Dispatch(payment.id, ask_at=uow.now + FIRST_ASK_AFTER))
-    uow.send_later(PAYOUT, _lane(payment.id), {"payment": payment.id})
+    _queue(uow, PAYOUT, payment)
     payout_states.report(uow, payment)
     return payment
 
@@ -94,7 +94,7 @@ def follow_up(app: FeatureContext) -> None:
             ask_at = uow.now + (gap if payment.state in UNSETTLED else PAID_ASK_GAP)
             dispatches.change(uow.conn, number, ask_at=ask_at, asks=dispatch.asks + 1)
             if dispatch.called_at or payment.state != "sending":
-                uow.send_later(INQUIRY, _lane(number), {"payment": number})
+                _queue(uow, INQUIRY, payment)
 
 
 def gateway_called(app: FeatureContext, name: str) -> Gateway:
@@ -174,8 +174,10 @@ def _is_watched(payment: Payment, now: datetime) -> bool:
     return payment.state == "paid" and age < GATEWAYS[payment.gateway].reverses_within
 
 
-def _lane(payment: int) -> str:
-    return f"payment {payment}"
+def _queue(uow: UnitOfWork, kind: str, payment: Payment, after: timedelta = timedelta(0)) -> None:
+    uow.send_later(
+        kind, f"payment {payment.id}", {"payment": payment.id}, pool=f"{kind} {payment.gateway}", after=after
+    )
 
 
 JOB = ScheduledJob("payouts", 15, follow_up)

@@ -38,8 +38,10 @@ class Chats:
 def _ask_telegram(api_url: str, token: str) -> str:
     import httpx
 
+    from bot.core import http
+
     try:
-        return str(httpx.post(f"{api_url}/bot{token}/getMe", timeout=TELEGRAM_TIMEOUT_S).json()["result"]["username"])
+        return str(http.client(TELEGRAM_TIMEOUT_S).post(f"{api_url}/bot{token}/getMe").json()["result"]["username"])
     except (httpx.HTTPError, ValueError, LookupError, TypeError):
         # The error's own words may hold the address, and so the token.
         raise UserError(
