@@ -33,7 +33,7 @@ class Payment:
     details: dict[str, str] = field(default_factory=dict)
     state: PaymentState = "sending"
     receipt: str | None = None
-    key: str = field(default_factory=lambda: uuid.uuid4().hex)  # the gateway knows it by this, and by no other
+    key: str = field(default_factory=lambda: uuid.uuid4().hex)  # the gateway knows it by this
     id: int = 0
 
     @property

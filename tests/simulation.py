@@ -11,15 +11,19 @@ from bot.spreadsheets import Conventions
 from ledger.store import proposals
 from ledger.store.gateways import confirmations
 from ledger.store.lending import loans
-from tests.servers.gateway import BUSY, CRASH, SILENCE
+from tests.servers.daraja import SPIKE
+from tests.servers.gateway import BUSY, CRASH, DRIP, SILENCE
 from tests.servers.mishaps import HANG_UP
+from tests.servers.razorpay import IP_REFUSED
 
 KENYA = {"currency": "KES", "officer": "amina", "supervisor": "wekesa", "borrowers": ("8832", "2774", "9305")}
 INDIA = {"currency": "INR", "officer": "ravi", "supervisor": "deepa", "borrowers": ("3236", "7490", "4390")}
 ROOMY = {"payments": {"most_a_day": 10**8}, "cards": {"payment_from": 10**8}}
-MISHAPS = {None: 72, SILENCE: 2, HANG_UP: 10, CRASH: 8, BUSY: 8}
+MISHAPS = {None: 71, SILENCE: 2, DRIP: 1, HANG_UP: 10, CRASH: 8, BUSY: 8}
 NAMES = {SILENCE: "time-outs after acceptance", HANG_UP: "connections dropped after acceptance"}
-NAMES |= {CRASH: "5xx after acceptance", BUSY: "5xx before acceptance"}
+NAMES |= {CRASH: "5xx after acceptance", BUSY: "5xx before acceptance", DRIP: "answers that never end"}
+THROTTLES = {"daraja": SPIKE, "razorpay": (429, {}), "webhook": (429, {})}
+ACCOUNT_FAULTS = {"daraja": 8006, "razorpay": IP_REFUSED}
 
 
 class Simulation:
@@ -45,6 +49,9 @@ class Simulation:
         return self.met + Counter(self.till.states())
 
     def _plan(self, call):
+        if self.dice.random() < 0.08:
+            self.gateway.mishaps.plan(call, THROTTLES[self.gateway.name])
+            self.met["calls throttled"] += 1
         (mishap,) = self.dice.choices(list(MISHAPS), list(MISHAPS.values()))
         self.gateway.mishaps.plan(call, mishap)
         self.met.update([NAMES[mishap]] if mishap else [])
@@ -57,6 +64,8 @@ class Simulation:
         self._plan("pay")
         if self.dice.random() < 0.2:
             self.gateway.mishaps.plan("ask", BUSY)
+        self.gateway.account_fault = ACCOUNT_FAULTS.get(self.gateway.name) if self.dice.random() < 0.12 else None
+        self.met["payouts during an account fault"] += bool(self.gateway.account_fault)
         self.gateway.declines = self.dice.random() < 0.08
         payee = f"07000{number:05}" if self.place is KENYA else f"shop{number}@examplebank"
         order = f"send {self.place['currency']} {self._sum(number)} to {payee}"
@@ -67,6 +76,7 @@ class Simulation:
         can_prompt, can_walk_in = hasattr(self.gateway, "collect"), hasattr(self.gateway, "money_in")
         if can_prompt and (not can_walk_in or self.dice.random() < 0.5):
             self._plan("collect")
+            self.gateway.fee_paise, self.gateway.customer_bears_fee = 236, self.dice.random() < 0.5
             self.till.say(borrower, f"I want to pay {self.place['currency']} {amount} on my loan")
             self.gateway.answer_prompts(pays=self.dice.random() < 0.85)
             return
@@ -100,6 +110,7 @@ class Simulation:
                     self.met["callbacks repeated"] += 1
 
     def _let_it_settle(self):
+        self.gateway.account_fault = None
         for hours in (0.1, 0.2, 1, 6, *[12] * 16):
             self._deliver_some(share=1)
             self.till.wait(hours=hours)

@@ -13,6 +13,7 @@ import uvicorn
 from bot.app import App
 from bot.channels import configured_channels
 from bot.core.process_lock import alone_on_sqlite
+from bot.gateways.daraja import weakness_of_secret
 from bot.web.server import build_site
 from bot.worker.worker import Worker
 from config.commands import heard
@@ -39,6 +40,8 @@ def serve(app: App, host: str, port: int, when_ready: Ready | None = None) -> No
 async def _serve(app: App, listener: socket.socket, when_ready: Ready | None) -> None:
     channels = configured_channels(app)
     gateways = list(app.gateways)
+    if weakness := weakness_of_secret(app.settings.daraja):
+        log.warning(weakness)
     # No access log: callback addresses hold secrets.
     config = uvicorn.Config(
         build_site(app, channels), log_config=None, access_log=False, timeout_graceful_shutdown=SHUTDOWN_WAIT_S

@@ -16,9 +16,15 @@ from ledger.money import Money
 from ledger.payments import Payment, PaymentState
 from ledger.people import Person
 
+WRONG_PIN = "wrong PIN"  # as the reason why a prompt failed
+
 
 class Unreachable(Exception):
     """The call certainly had no effect, and can be made later."""
+
+
+class Throttled(Unreachable):
+    """The gateway is getting too many calls, so the same one may work in a moment."""
 
 
 class GatewayError(Exception):
@@ -39,6 +45,8 @@ class Status:
     amount: Money | None = None
     trace: str | None = None  # the gateway's own id for it
     link: str | None = None  # where the borrower pays
+    received: tuple[Confirmation, ...] = ()  # what has been paid through a link
+    is_account_fault: bool = False  # it failed for a cause that every payout would meet, and only an admin can mend
 
 
 @dataclass(frozen=True, slots=True)
@@ -124,7 +132,7 @@ class Collector(Gateway):
         """Called at most once for a prompt."""
 
     def ask_prompt(self, prompt: Prompt) -> Status:
-        """Only its state. Money is booked from a callback or a statement, which carry a receipt."""
+        """Its state, and any money for which the answer holds a receipt."""
         return Status("unknown")
 
 

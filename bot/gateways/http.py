@@ -10,7 +10,7 @@ from typing import Annotated, Any
 import httpx
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, SecretStr
 
-from bot.gateways.base import GatewayError, Unreachable
+from bot.gateways.base import GatewayError, Throttled, Unreachable
 from config.countries import COUNTRIES
 from config.errors import UserError
 from ledger.money import LARGEST_SUM
@@ -53,7 +53,7 @@ def call(client: httpx.Client, method: str, url: str, **options: Any) -> tuple[i
     except httpx.HTTPError as error:
         raise GatewayError(f"no answer ({type(error).__name__})") from None
     if response.status_code == httpx.codes.TOO_MANY_REQUESTS:
-        raise Unreachable("too many calls")
+        raise Throttled("too many calls")
     return response.status_code, json_object(response.content) or {}
 
 

@@ -17,6 +17,11 @@ def error(status, code, message):
     return status, {"requestId": "r-1", "errorCode": code, "errorMessage": message}
 
 
+SPIKE = error(500, "500.003.02", "Error Occurred: Spike Arrest Violation")
+QUOTA = error(500, "500.003.03", "Error Occurred: Quota Violation")
+PROMPT_ENDINGS = {1032: "Request cancelled by user", 2001: "The initiator information is invalid."}
+
+
 def confirmation(code, amount, account, time="20260311093000"):
     body = {"TransactionType": "Pay Bill", "TransID": code, "TransTime": time, "TransAmount": f"{Decimal(amount):.2f}"}
     payer = {"BillRefNumber": account, "MSISDN": "2547 ***** 010", "FirstName": "JOSEPH", "LastName": ""}
@@ -39,6 +44,7 @@ class Daraja(Gateway):
         super().__init__(clock)
         self.live_token, self.registered = None, None
         self.prompts = {}  # by CheckoutRequestID
+        self.refused_ids = set()
 
     def settings(self, origin):
         keys = {"consumer_key": KEY, "consumer_secret": SECRET, "passkey": PASSKEY, "security_credential": CREDENTIAL}
@@ -50,7 +56,7 @@ class Daraja(Gateway):
         }
 
     def busy(self):
-        return error(500, "500.003.02", "System is busy")
+        return error(500, "500.003.1001", "Internal Server Error")
 
     def refusal(self, name, request, raw):
         given = request.headers.get("authorization")
@@ -63,7 +69,7 @@ class Daraja(Gateway):
         return 200, {"access_token": self.live_token, "expires_in": "3599"}
 
     def pay(self, order, request):
-        """It forgets ids at once, which is the worst that the real one may do."""
+        """It forgets the ids that it paid, and remembers those that it refused: the worst that it may do."""
         if not re.fullmatch(r"254[17]\d{8}", order["PartyB"]) or order["CommandID"] != "BusinessPayment":
             return error(400, "400.002.02", "Bad Request - Invalid PartyB")
         return self._accept(order, order["OriginatorConversationID"])
@@ -75,7 +81,9 @@ class Daraja(Gateway):
 
     def ask(self, query, request):
         found = next((one for one in self.payouts if one.key == query["OriginalConversationID"]), None)
-        if found is None:
+        if query["OriginalConversationID"] in self.refused_ids:
+            self._result(query, 0, "ok", "QUERY00000", "query", ("TransactionStatus", "Declined"))
+        elif found is None:
             self._result(query, "2033", "No such transaction", "QUERY00000", "query")
         else:
             status = "Completed" if found.state == "paid" else "Declined"
@@ -99,7 +107,7 @@ class Daraja(Gateway):
         code = self.prompts[query["CheckoutRequestID"]].get("ended")
         if code is None:
             return error(500, "500.001.1001", "The transaction is being processed")
-        return 200, {"ResponseCode": "0", "ResultCode": str(code), "ResultDesc": "Request cancelled by user"}
+        return 200, {"ResponseCode": "0", "ResultCode": str(code), "ResultDesc": PROMPT_ENDINGS.get(code, "ok")}
 
     def register(self, order, request):
         self.registered = order
@@ -111,13 +119,13 @@ class Daraja(Gateway):
         self.callbacks.append(confirmation(self.record[-1].code, amount, account, self._time()))
         return self.record[-1].code
 
-    def answer_prompts(self, pays=True):
+    def answer_prompts(self, pays=True, ending=1032):
         """A prompt that is paid is confirmed as a paybill payment too."""
         for checkout, push in self.prompts.items():
             if "ended" in push:
                 continue
-            push["ended"] = 0 if pays else 1032
-            told = {"CheckoutRequestID": checkout, "ResultCode": push["ended"], "ResultDesc": "Cancelled by user"}
+            push["ended"] = 0 if pays else ending
+            told = {"CheckoutRequestID": checkout, "ResultCode": push["ended"], "ResultDesc": PROMPT_ENDINGS[ending]}
             if pays:
                 code = self.money_in(
                     push["Amount"], "" if "BuyGoods" in push["TransactionType"] else push["AccountReference"]
@@ -134,6 +142,12 @@ class Daraja(Gateway):
     def _accept(self, order, key):
         if not isinstance(order["Amount"], int) or order["SecurityCredential"] != CREDENTIAL:
             return error(400, "400.002.02", "Bad Request")
+        if key in self.refused_ids:
+            return error(500, "500.002.1001", "Duplicate OriginatorConversationID")
+        if self.account_fault:
+            self.refused_ids.add(key)
+            self._result(order, self.account_fault, "The initiator information is invalid.", self._code(), key)
+            return 200, {"ConversationID": "AG_1", "OriginatorConversationID": key, "ResponseCode": "0"}
         state = "failed" if self.declines else "paid"
         payout = Transfer(self._code(), -Decimal(order["Amount"]), order["PartyB"], state, key, order)
         self.record.append(payout)

@@ -48,6 +48,7 @@ class Gateway:
         self.clock, self.mishaps = clock, Mishaps()
         self.record, self.callbacks, self.calls = [], [], []
         self.declines = False  # whether the next payouts fail
+        self.account_fault = None  # what every payout is refused with, until it is mended
         self.numbers = count(1)
         self.site = Starlette(
             routes=[Route(path, self._endpoint(name), methods=[method]) for method, path, name in self.routes]

@@ -16,17 +16,27 @@ def error(status, description):
     return status, {"error": {"code": "BAD_REQUEST_ERROR", "description": description}}
 
 
+IP_REFUSED = error(400, "Transactions from this IP are not allowed. Contact support for help.")
+
+
 def signed(raw, secret=WEBHOOK_SECRET):
     return {"x-razorpay-signature": hmac.new(secret.encode(), raw, hashlib.sha256).hexdigest()}
 
 
 class Razorpay(Gateway):
     name = "razorpay"
-    routes = (("POST", "/v1/payouts", "pay"), ("GET", "/v1/payouts", "ask"), ("POST", "/v1/payment_links", "collect"))
+    routes = (
+        ("POST", "/v1/payouts", "pay"),
+        ("GET", "/v1/payouts", "ask"),
+        ("POST", "/v1/payment_links", "collect"),
+        ("GET", "/v1/payment_links/{id}", "ask_prompt"),
+        ("GET", "/v1/payments/{id}", "payment"),
+    )
 
     def __init__(self, clock):
         super().__init__(clock)
-        self.by_key, self.links = {}, []
+        self.by_key, self.links, self.payments = {}, [], {}
+        self.fee_paise, self.customer_bears_fee = 0, False
         self.is_slow = False  # whether payouts still show as processing
         self.withholds_utr = False
 
@@ -36,7 +46,9 @@ class Razorpay(Gateway):
 
     def refusal(self, name, request, raw):
         expected = f"Basic {base64.b64encode(f'{KEY_ID}:{KEY_SECRET}'.encode()).decode()}"
-        return None if request.headers.get("authorization") == expected else error(401, "Authentication failed")
+        if request.headers.get("authorization") != expected:
+            return error(401, "Authentication failed")
+        return self.account_fault if name in ("pay", "ask") else None
 
     def pay(self, order, request):
         key, account = request.headers.get("x-payout-idempotency", ""), order["fund_account"]
@@ -68,8 +80,14 @@ class Razorpay(Gateway):
     def collect(self, link, request):
         if any(other["reference_id"] == link["reference_id"] for other in self.links):
             return error(400, "The reference id is taken")
-        self.links.append(link | {"id": f"plink_{next(self.numbers)}", "status": "created"})
+        self.links.append(link | {"id": f"plink_{next(self.numbers)}", "status": "created", "payments": None})
         return 200, self.links[-1] | {"short_url": f"https://rzp.example/{self.links[-1]['id']}"}
+
+    def ask_prompt(self, body, request):
+        return 200, next(link for link in self.links if link["id"] == request.path_params["id"])
+
+    def payment(self, body, request):
+        return 200, self.payments[request.path_params["id"]]
 
     def reverse(self, payout):
         payout.state = "reversed"
@@ -86,9 +104,13 @@ class Razorpay(Gateway):
                 self._tell("payment_link.expired", payment_link=dict(link))
                 continue
             self.take_in(self._utr(), Decimal(link["amount"]) / 100, link["description"].split()[-1])
-            payment = {"id": f"pay_{next(self.numbers)}", "amount": link["amount"], "currency": "INR"}
+            charged = link["amount"] + (self.fee_paise if self.customer_bears_fee else 0)
+            payment = {"id": f"pay_{next(self.numbers)}", "amount": charged, "fee": self.fee_paise, "currency": "INR"}
             payment |= {"acquirer_data": {"rrn": self.record[-1].code}, "created_at": int(self.clock().timestamp())}
-            self._tell("payment_link.paid", payment=payment, payment_link=link | {"amount_paid": link["amount"]})
+            self.payments[payment["id"]] = payment | {"notes": link.get("notes", [])}
+            listed = {"payment_id": payment["id"], "amount": charged, "status": "captured"}
+            link.update(amount_paid=link["amount"], payments=[listed])
+            self._tell("payment_link.paid", payment=payment, payment_link=dict(link))
 
     def _entity(self, payout, status=None):
         status = status or ("processing" if self.is_slow else STATUSES[payout.state])

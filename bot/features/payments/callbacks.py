@@ -4,10 +4,11 @@ from typing import Any
 
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.payments.incoming import inflow, payment_requests
-from bot.features.payments.outgoing import payout_states
+from bot.features.payments.outgoing import payout_states, payouts
 from bot.gateways import GATEWAYS
 from bot.gateways.base import MoneyIn, PayoutNews, PromptUnpaid
 from config.replies import say
+from ledger.payments import Payment
 from ledger.store.gateways import payments, prompts
 
 
@@ -20,8 +21,8 @@ def handle(event: dict[str, Any], uow: UnitOfWork) -> None:
         uow.tell_admins(say("payment.unreadable_callback", gateway=gateway.title, turn=uow.turn))
         return
     match news:
-        case PayoutNews(key, word) if payment := payments.with_key(uow.conn, gateway.name, key):
-            payout_states.settle(uow, payout_states.hold(uow, payment.id), word)
+        case PayoutNews(key, word) if payment := _locked_payment(uow, gateway.name, key):
+            payouts.take_result(uow, payment, word)
         case MoneyIn(confirmation, key):
             inflow.receive(uow, confirmation, prompts.find(uow.conn, key) if key else None)
         case PromptUnpaid(key, reason) if prompt := prompts.find(uow.conn, key):
@@ -31,6 +32,13 @@ def handle(event: dict[str, Any], uow: UnitOfWork) -> None:
             # Ordered after the backup that this book was restored from, or made in the gateway's own dashboard.
             if word.state == "paid":
                 uow.tell_admins(say("payment.stray_payout", gateway=gateway.title, code=word.receipt or key))
+
+
+def _locked_payment(uow: UnitOfWork, gateway: str, key: str) -> Payment | None:
+    """A payout that is held gets a new key, so the key is compared again under the lock."""
+    found = payments.with_key(uow.conn, gateway, key)
+    payment = found and payout_states.hold(uow, found.id)
+    return payment if payment and payment.key == key else None
 
 
 CALLBACKS = dict.fromkeys(GATEWAYS, handle)

@@ -16,6 +16,7 @@ from bot.gateways.daraja.session import Session
 from bot.gateways.http import as_user_error, plain, without
 from config.countries import COUNTRIES
 from config.errors import UserError
+from config.settings.daraja import DarajaSettings
 from ledger.confirmations import Prompt
 from ledger.money import Money
 from ledger.payments import Payment
@@ -116,9 +117,9 @@ class Daraja(Collector):
         code = str(reply.get("ResultCode", STILL_OPEN))
         if code == STILL_OPEN:
             return Status("sending")
-        return (
-            Status("paid") if code == callbacks.DONE else Status("failed", reason=self._reason(reply.get("ResultDesc")))
-        )
+        if code == callbacks.DONE:
+            return Status("paid")
+        return Status("failed", reason=callbacks.PROMPT_REASONS.get(code) or self._reason(reply.get("ResultDesc")))
 
     def register_paybill(self) -> None:
         """Tell M-Pesa where confirmations go. If we cannot be reached, it takes the borrower's money all the same."""
@@ -145,11 +146,8 @@ class Daraja(Collector):
 
     def _check_addresses(self) -> None:
         self.require(_TO_CALL)
-        if not re.fullmatch(rf"[\w-]{{{SHORTEST_SECRET},}}", revealed(self._settings.callback_secret), re.ASCII):
-            raise UserError(
-                f"daraja.callback_secret must be {SHORTEST_SECRET} or more letters and digits: "
-                "it is all that guards the book. Make one with `openssl rand -hex 24`."
-            )
+        if weakness := weakness_of_secret(self._settings):
+            raise UserError(weakness)
         if self._settings.api_url.startswith("https:") and not self._address("").startswith("https:"):
             raise UserError("M-Pesa calls back only over HTTPS. Change web.public_url.")
         if _BANNED_IN_ADDRESSES.search(self._address("")):
@@ -188,3 +186,14 @@ class Daraja(Collector):
 
     def _reason(self, text: object) -> str:
         return without(str(text or ""), self._settings.callback_secret, self._settings.security_credential)
+
+
+def weakness_of_secret(settings: DarajaSettings) -> str | None:
+    """Whoever guesses it can book money, whether or not a branch pays through M-Pesa."""
+    secret = revealed(settings.callback_secret)
+    if not secret or re.fullmatch(rf"[\w-]{{{SHORTEST_SECRET},}}", secret, re.ASCII):
+        return None
+    return (
+        f"daraja.callback_secret must be {SHORTEST_SECRET} or more letters and digits: "
+        "it is all that guards the book. Make one with `openssl rand -hex 24`."
+    )

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from pydantic import AliasChoices, AliasPath, BeforeValidator, Field
 
-from bot.gateways.base import MoneyIn, News, PayoutNews, PromptUnpaid, Status
+from bot.gateways.base import WRONG_PIN, MoneyIn, News, PayoutNews, PromptUnpaid, Status
 from bot.gateways.http import Body, Code, Given, Sum, Text, day_in
 from ledger.confirmations import Confirmation
 from ledger.money import Money
@@ -15,6 +15,14 @@ GATEWAY = "daraja"
 CURRENCY = "KES"
 DONE = "0"
 ENDED_UNPAID = ("cancelled", "declined", "expired")
+# One code means different things for a prompt and for a payout.
+PROMPT_REASONS = {"2001": WRONG_PIN}  # M-Pesa's own words for it speak of an "initiator"
+ACCOUNT_FAULTS = {
+    "21": "the initiator lacks the role for this kind of payout",
+    "2001": "daraja.initiator or daraja.security_credential is wrong or has expired",
+    "2028": "the shortcode is not set up for this kind of payout",
+    "8006": "daraja.security_credential is locked, and must be reset in M-Pesa's portal",
+}
 
 
 def _by_name(items: object) -> dict[str, Any]:
@@ -81,13 +89,15 @@ def read(event: Mapping[str, Any], now: datetime) -> News | None:
     outcome = Result.model_validate(event["body"]).outcome
     if kind == "prompt":
         if outcome.code != DONE:
-            return PromptUnpaid(key, outcome.reason)
+            return PromptUnpaid(key, PROMPT_REASONS.get(outcome.code, outcome.reason))
         return MoneyIn(Received.model_validate(outcome.items).confirmation(now), key)
     word = _result(outcome) if kind == "result" else _status(outcome)
     return PayoutNews(key, word) if word else None
 
 
 def _result(outcome: Outcome) -> Status:
+    if fault := ACCOUNT_FAULTS.get(outcome.code):
+        return Status("failed", reason=f"result {outcome.code}, {fault}", is_account_fault=True)
     if outcome.code != DONE:
         return Status("failed", reason=outcome.reason)
     return Payout.model_validate(outcome.items).paid(outcome.transaction)

@@ -11,11 +11,12 @@ import httpx
 from bot.core import http
 from bot.core.callback_auth import revealed
 from bot.core.context import AppContext
-from bot.gateways.base import GatewayError, Unreachable
+from bot.gateways.base import GatewayError, Throttled, Unreachable
 from bot.gateways.http import call
 from ledger.store.gateways import access_tokens
 
 BAD_TOKEN = ("404.001.03", "400.003.01")
+THROTTLED = ("500.003.02", "500.003.03")  # a spike and a quota, which come as HTTP 500 and not 429
 RENEW_EARLY = timedelta(minutes=1)
 POLL_S = 0.05  # while another process renews the token
 
@@ -33,7 +34,7 @@ class Session:
         token = None
         for _ in range(2):
             token = self.token(refused=token)
-            status, reply = call(self._client, "POST", path, json=body, headers={"Authorization": f"Bearer {token}"})
+            status, reply = self._call("POST", path, json=body, headers={"Authorization": f"Bearer {token}"})
             if status != httpx.codes.UNAUTHORIZED and reply.get("errorCode") not in BAD_TOKEN:
                 return status, reply
         raise Unreachable("a fresh token was refused; the app may lack this product")
@@ -50,6 +51,12 @@ class Session:
                 time.sleep(POLL_S)
         raise Unreachable("no token came in time")
 
+    def _call(self, method: str, path: str, **options: Any) -> tuple[int, dict[str, Any]]:
+        status, reply = call(self._client, method, path, **options)
+        if reply.get("errorCode") in THROTTLED:
+            raise Throttled(f"too many calls ({reply['errorCode']})")
+        return status, reply
+
     def _may_renew(self, refused: str | None) -> bool:
         now = self._app.clock()
         until = now + timedelta(seconds=2 * self._settings.timeout_s)
@@ -60,7 +67,7 @@ class Session:
         token, expires_at = None, None
         try:
             grant = {"grant_type": "client_credentials"}
-            status, reply = call(self._client, "GET", "/oauth/v1/generate", params=grant, auth=self._credentials)
+            status, reply = self._call("GET", "/oauth/v1/generate", params=grant, auth=self._credentials)
             if not reply.get("access_token") or not str(reply.get("expires_in")).isdecimal():
                 raise Unreachable(f"no token was given (HTTP {status}); check daraja.consumer_key and consumer_secret")
             token = str(reply["access_token"])

@@ -64,6 +64,10 @@ def was_paid_before(db: Reader, payee: str, gateway: str, account: str | None = 
     return any(payment.details.get("account") == account for payment in paid)
 
 
+def change_key(conn: Connection, payment: Payment, key: str) -> None:
+    conn.execute(update(payments).where(payments.c.id == payment.id).values(key=key))
+
+
 def move(
     conn: Connection,
     payment: Payment,

@@ -5,9 +5,10 @@ from datetime import timedelta
 
 from bot.actions.context import FeatureContext
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.payments.incoming import inflow
 from bot.features.payments.outgoing import payouts
 from bot.gateways import GATEWAYS
-from bot.gateways.base import Collector, Status, unset
+from bot.gateways.base import WRONG_PIN, Collector, Status, Throttled, unset
 from bot.messages import Attachment
 from config.replies import say
 from config.settings import Settings
@@ -17,12 +18,13 @@ from ledger.money import Money
 from ledger.people import Person
 from ledger.store.gateways import prompts
 from ledger.store.identity import people
-from ledger.store.messaging.queues import OUTBOX, Job
+from ledger.store.messaging.queues import LONGEST_WAIT, OUTBOX, Job
 
 PROMPT = "prompt"
 SEND_WITHIN = timedelta(minutes=5)  # a prompt that comes later than that looks like fraud
 ASK_AFTER = timedelta(minutes=2)
 ASK_FOR = timedelta(minutes=10)
+FOLLOW_A_LINK_FOR = timedelta(days=3)  # it lasts a day, and the gateway may be out of reach at its end
 
 
 def payable(amount: Money) -> Money:
@@ -51,25 +53,35 @@ def send_prompt(app: FeatureContext, job: Job) -> None:
     assert isinstance(gateway, Collector)
     with app.db.transaction() as conn:
         is_new = prompts.move(conn, prompt, "sent", only_from=["new"])
-    word, age = None, app.clock() - prompt.made_at
+    age = abs(app.clock() - prompt.made_at)
     if is_new and age <= SEND_WITHIN:
-        word = payouts.heard_from(app, gateway.name, lambda: gateway.collect(prompt, app.person(prompt.borrower)))
+        word = _collect(app, gateway, prompt)
     elif prompt.state == "sent" and prompt.trace:
         word = payouts.heard_from(app, gateway.name, lambda: gateway.ask_prompt(prompt)) or Status("unknown")
+    else:
+        word = Status("unknown" if prompt.state == "sent" else "failed")
     with app.unit_of_work(prompt.gateway, turn=job.turn) as uow:
-        if is_new and word and word.trace:
-            prompts.note_trace(uow.conn, prompt, word.trace)
-        if _take_word(uow, prompt, word or Status("unknown" if prompt.state == "sent" else "failed"), age):
+        if word is None:
+            prompts.move(uow.conn, prompt, "new", only_from=["sent"])
+            wait: timedelta | None = job.backoff
+        else:
+            if is_new and word.trace:
+                prompts.note_trace(uow.conn, prompt, word.trace)
+            is_a_link = word.link or (prompt.trace and not gateway.asks_for_a_pin)
+            wait = (_follow_link if is_a_link else _follow_prompt)(uow, prompt, word, age)
+        if wait is None:
             OUTBOX.finish(uow.conn, job, uow.now)
         else:
-            OUTBOX.postpone(uow.conn, job, uow.now + ASK_AFTER)
+            OUTBOX.postpone(uow.conn, job, uow.now + wait)
 
 
 def end_unpaid(uow: UnitOfWork, prompt: Prompt, reason: str) -> None:
     if not _close(uow, prompt, "failed"):
         return
     borrower = people.get(uow.conn, prompt.borrower)
-    because = [say("payment.reason", reason=reason)] if reason else []
+    because = (
+        [say("payment.reason", reason=say("payment.wrong_pin") if reason == WRONG_PIN else reason)] if reason else []
+    )
     uow.tell(borrower, say("payment.prompt_failed", amount=prompt.amount), *because)
     give_details(uow, borrower, prompt.amount)
 
@@ -81,7 +93,9 @@ def give_details(uow: UnitOfWork, borrower: Person, amount: Money) -> None:
         uow.tell(borrower, say("payment.by_paybill", amount=amount, paybill=paybill, account=borrower.id))
     elif lender.upi_address and amount.currency == "INR":
         link = upi_link(lender.upi_address, amount.major, name=lender.name, note=borrower.id)
-        uow.tell(borrower, say("payment.by_upi", amount=amount, link=link), file=qr_picture(link))
+        # UPI apps restrict links, and codes from the gallery, for a payee who is not a verified merchant.
+        by_hand = say("payment.by_upi_address", address=lender.upi_address, account=borrower.id)
+        uow.tell(borrower, say("payment.by_upi", amount=amount, link=link), by_hand, file=qr_picture(link))
     else:
         uow.tell(borrower, say("payment.by_officer", amount=amount))
 
@@ -92,22 +106,58 @@ def qr_picture(link: str) -> Attachment:
     return Attachment(name="pay.png", mime_type="image/png", content=draw(link))
 
 
-def _take_word(uow: UnitOfWork, prompt: Prompt, word: Status, age: timedelta) -> bool:
-    """Whether there is nothing more to ask."""
-    borrower = people.get(uow.conn, prompt.borrower)
+def _collect(app: FeatureContext, gateway: Collector, prompt: Prompt) -> Status | None:
+    """`None` where the gateway only asks for a pause."""
+    is_throttled = False
+
+    def call() -> Status:
+        nonlocal is_throttled
+        try:
+            return gateway.collect(prompt, app.person(prompt.borrower))
+        except Throttled:
+            is_throttled = True
+            raise
+
+    word = payouts.heard_from(app, gateway.name, call)
+    return None if is_throttled else word or Status("failed")
+
+
+def _follow_link(uow: UnitOfWork, prompt: Prompt, word: Status, age: timedelta) -> timedelta | None:
+    """The wait before asking again, in case the webhook is lost. Most links are paid at once or never."""
     if word.link:
-        uow.tell(borrower, say("payment.by_link", amount=prompt.amount, link=word.link))
-    elif word.state == "failed":
+        uow.tell(people.get(uow.conn, prompt.borrower), say("payment.by_link", amount=prompt.amount, link=word.link))
+    for confirmation in word.received:
+        inflow.receive(uow, confirmation, prompt)
+    if word.state == "failed":
+        _close(uow, prompt, word.reason)
+        return None
+    if word.received or (word.link and not word.trace):
+        return None
+    if age < FOLLOW_A_LINK_FOR:
+        return min(max(age, ASK_AFTER), LONGEST_WAIT)
+    _end_in_doubt(uow, prompt, Status("unknown"))
+    return None
+
+
+def _follow_prompt(uow: UnitOfWork, prompt: Prompt, word: Status, age: timedelta) -> timedelta | None:
+    """The wait before asking again, if there is more to ask."""
+    if word.state == "failed":
         end_unpaid(uow, prompt, word.reason)
     elif age < ASK_FOR and (word.trace or prompt.trace):
-        return False
-    elif word.state == "paid" and _close(uow, prompt, "paid, with no receipt"):
+        return ASK_AFTER
+    else:
+        _end_in_doubt(uow, prompt, word)
+    return None
+
+
+def _end_in_doubt(uow: UnitOfWork, prompt: Prompt, word: Status) -> None:
+    borrower = people.get(uow.conn, prompt.borrower)
+    if word.state == "paid" and _close(uow, prompt, "paid, with no receipt"):
         uow.tell(borrower, say("payment.prompt_no_receipt", amount=prompt.amount))
         uow.tell_supervisors(borrower.branch, say("payment.receipt_lost", amount=prompt.amount, borrower=borrower))
     elif word.state != "paid" and _close(uow, prompt, "unknown"):
         uow.tell(borrower, say("payment.prompt_unknown", amount=prompt.amount))
         give_details(uow, borrower, prompt.amount)
-    return True
 
 
 def _close(uow: UnitOfWork, prompt: Prompt, ending: str) -> bool:

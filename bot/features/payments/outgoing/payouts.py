@@ -8,7 +8,7 @@ import structlog
 from bot.actions.context import FeatureContext
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.jobs import CLOCK, ScheduledJob
-from bot.features.payments.outgoing import payout_states
+from bot.features.payments.outgoing import held_payouts, payout_states
 from bot.gateways import GATEWAYS
 from bot.gateways.base import Gateway, GatewayError, Status, UnknownPayment, Unreachable, unset
 from bot.messages import OutgoingMessage
@@ -54,8 +54,10 @@ def pay_out(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
             return uow.messages
     word = heard_from(app, payment.gateway, lambda: gateway_called(app, payment.gateway).pay(payment))
     with app.unit_of_work(payment.gateway, turn=job.turn) as uow:
-        payment = payout_states.hold(uow, payment.id)
-        if word is None and payment.state == "sending":
+        called, payment = payment, payout_states.hold(uow, payment.id)
+        if payment.key != called.key:  # its refusal came before the answer to the call, and it is held already
+            OUTBOX.finish(uow.conn, job, uow.now)
+        elif word is None and payment.state == "sending":
             dispatches.change(uow.conn, payment.id, called_at=None)
             OUTBOX.postpone(uow.conn, job, uow.now + job.backoff)
         else:
@@ -66,26 +68,33 @@ def pay_out(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
 
 
 def inquire(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
-    payment = payments.get(app.db, job.payload["payment"])
-    word = heard_from(app, payment.gateway, lambda: _ask(app, payment)) if _is_watched(payment, app.clock()) else None
-    with app.unit_of_work(payment.gateway, turn=job.turn) as uow:
-        payment, word = payout_states.hold(uow, payment.id), word or Status("unknown")
-        age = uow.now - payment.ordered_at
-        if word.state == "sending" and age > LONGEST_IN_HAND:
-            word = Status("unknown")
-        payment = _take_word(uow, payment, word)
-        is_lost = payment.state == word.state == "unknown" and age >= ESCALATE_AFTER
-        if is_lost and not dispatches.get(uow.conn, payment.id).is_escalated:
-            payout_states.escalate(uow, payment)
+    asked = payments.get(app.db, job.payload["payment"])
+    is_worth_asking = _is_watched(asked, app.clock()) and not _is_unsent(app.db, asked)
+    word = heard_from(app, asked.gateway, lambda: _ask(app, asked)) if is_worth_asking else None
+    with app.unit_of_work(asked.gateway, turn=job.turn) as uow:
+        payment = payout_states.hold(uow, asked.id)
+        if not _is_unsent(uow.conn, payment):
+            _take_answer(uow, payment, word or Status("unknown"))
         OUTBOX.finish(uow.conn, job, uow.now)
     return uow.messages
+
+
+def take_result(uow: UnitOfWork, payment: Payment, word: Status) -> Payment:
+    """The gateway's word on a payment that is locked."""
+    if word.is_account_fault:
+        held_payouts.alert_admins(uow, payment, word.reason)
+        # One that is unknown may be in a supervisor's hands, or in a restored book that lacks its later tries.
+        if payment.state == "sending":
+            _queue(uow, PAYOUT, payment, after=held_payouts.keep_for_later(uow, payment, word.reason))
+            return payment
+    return payout_states.settle(uow, payment, word)
 
 
 def follow_up(app: FeatureContext) -> None:
     for number in dispatches.due(app.db, app.clock(), MOST_ASKED_AT_ONCE):
         with app.unit_of_work(CLOCK) as uow:
             payment, dispatch = payout_states.hold(uow, number), dispatches.get(uow.conn, number)
-            if dispatch.ask_at is None or dispatch.ask_at > uow.now:
+            if not dispatches.is_due(uow.conn, number, uow.now):
                 continue
             if not _is_watched(payment, uow.now) and (payment.state not in UNSETTLED or dispatch.is_escalated):
                 dispatches.change(uow.conn, number, ask_at=None)
@@ -93,7 +102,7 @@ def follow_up(app: FeatureContext) -> None:
             gap = min(FIRST_ASK_AFTER * 2 ** min(dispatch.asks, 10), LONGEST_ASK_GAP)
             ask_at = uow.now + (gap if payment.state in UNSETTLED else PAID_ASK_GAP)
             dispatches.change(uow.conn, number, ask_at=ask_at, asks=dispatch.asks + 1)
-            if dispatch.called_at or payment.state != "sending":
+            if not _is_unsent(uow.conn, payment):
                 _queue(uow, INQUIRY, payment)
 
 
@@ -116,8 +125,12 @@ def heard_from(app: FeatureContext, gateway: str, call: Callable[[], Status]) ->
     return word
 
 
+def _is_unsent(db: Reader, payment: Payment) -> bool:
+    return payment.state == "sending" and dispatches.get(db, payment.id).called_at is None
+
+
 def _begin_call(uow: UnitOfWork, payment: Payment) -> bool:
-    if payment.state != "sending" or dispatches.get(uow.conn, payment.id).called_at:
+    if not _is_unsent(uow.conn, payment):
         return False
     why_not = _objection(uow.conn, payment, uow.now)
     if why_not is None and unset(uow.settings, GATEWAYS[payment.gateway].needs_to_pay):
@@ -126,7 +139,7 @@ def _begin_call(uow: UnitOfWork, payment: Payment) -> bool:
         language = people.get(uow.conn, payment.sender).language
         _take_word(uow, payment, Status("failed", reason=why_not.render(language)))
     else:
-        dispatches.change(uow.conn, payment.id, called_at=uow.now)
+        dispatches.change(uow.conn, payment.id, called_at=uow.now, ask_at=uow.now + FIRST_ASK_AFTER, asks=0)
     return why_not is None
 
 
@@ -138,7 +151,8 @@ def _objection(db: Reader, payment: Payment, now: datetime) -> Phrase | None:
         borrower = people.get(db, payment.details["borrower"])
         if not borrower.is_active or borrower.phone != payment.payee:
             return say("lending.number_not_theirs", borrower=borrower)
-    return say("payment.never_reached") if now - payment.ordered_at > SEND_WITHIN else None
+    within = held_payouts.HELD_FOR if dispatches.get(db, payment.id).holds else SEND_WITHIN
+    return say("payment.never_reached") if abs(now - payment.ordered_at) > within else None
 
 
 def _ask(app: FeatureContext, payment: Payment) -> Status:
@@ -156,10 +170,20 @@ def _ask(app: FeatureContext, payment: Payment) -> Status:
     return Status("unknown") if word.state == "failed" else word
 
 
+def _take_answer(uow: UnitOfWork, payment: Payment, word: Status) -> None:
+    dispatch = dispatches.get(uow.conn, payment.id)
+    age = abs(uow.now - (dispatch.called_at or payment.ordered_at))
+    if word.state == "sending" and age > LONGEST_IN_HAND:
+        word = Status("unknown")
+    payment = _take_word(uow, payment, word)
+    if payment.state == word.state == "unknown" and age >= ESCALATE_AFTER and not dispatch.is_escalated:
+        payout_states.escalate(uow, payment)
+
+
 def _take_word(uow: UnitOfWork, payment: Payment, word: Status) -> Payment:
     if word.trace:
         dispatches.change(uow.conn, payment.id, trace=word.trace)
-    payment = payout_states.settle(uow, payment, word)
+    payment = take_result(uow, payment, word)
     if payment.state not in UNSETTLED:
         next_look = uow.now + (LONGEST_ASK_GAP if word.state == "unknown" else PAID_ASK_GAP)
         dispatches.change(uow.conn, payment.id, ask_at=next_look if _is_watched(payment, next_look) else None)

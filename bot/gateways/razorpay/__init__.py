@@ -6,73 +6,49 @@ import re
 import threading
 import time
 from collections.abc import Mapping
-from datetime import UTC, datetime, timedelta
-from typing import Annotated, Any, Literal
+from datetime import datetime, timedelta
+from typing import Any
+from urllib.parse import quote
 
 import httpx
-from pydantic import AliasPath, Field
 
 from bot.core import http
 from bot.core.callback_auth import is_the_secret, revealed
 from bot.core.context import AppContext
-from bot.gateways.base import Collector, Coverage, GatewayError, MoneyIn, News, PayoutNews, Status, UnknownPayment
-from bot.gateways.http import Body, Code, Given, Text, as_user_error, call, day_in, plain
+from bot.gateways.base import Collector, Coverage, GatewayError, News, Status, UnknownPayment
+from bot.gateways.base import MoneyIn as MoneyIn
+from bot.gateways.base import PayoutNews as PayoutNews
+from bot.gateways.http import Body as Body
+from bot.gateways.http import Code as Code
+from bot.gateways.http import Given as Given
+from bot.gateways.http import Text as Text
+from bot.gateways.http import as_user_error, call, plain
+from bot.gateways.http import day_in as day_in
+from bot.gateways.razorpay import entities
+from bot.gateways.razorpay.entities import CURRENCY, Link, Payout, Received
 from config.errors import UserError
 from config.settings.razorpay import RazorpaySettings
-from ledger.confirmations import Confirmation, Prompt
-from ledger.money import LARGEST_SUM, Money
-from ledger.payments import Payment, PaymentState
+from ledger.confirmations import Confirmation as Confirmation
+from ledger.confirmations import Prompt
+from ledger.money import LARGEST_SUM as LARGEST_SUM
+from ledger.money import Money as Money
+from ledger.payments import Payment
+from ledger.payments import PaymentState as PaymentState
 from ledger.people import Person
 
-CURRENCY = "INR"
 DIALLING_CODE = "+91"
 LINK_LIFETIME = timedelta(days=1)
 LONGEST_NARRATION = 30
 LONGEST_CONTACT_NAME = 50
 REFUSALS = (httpx.codes.BAD_REQUEST, httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
-ENDINGS: Mapping[str, PaymentState] = {
-    "processed": "paid",
-    "reversed": "reversed",
-    "failed": "failed",
-    "cancelled": "failed",
-    "rejected": "failed",
-}
+UNPAID_ENDINGS = ("expired", "cancelled")
 
-Paise = Annotated[int, Field(gt=0, le=int(LARGEST_SUM) * 100)]
+_IP_REFUSED = re.compile(r"\bIP\b")  # it comes as a plain 400, so only its words tell it from a fault of one payout
 _TO_CALL = ("razorpay.key_id", "razorpay.key_secret", "razorpay.webhook_secret")
 
 
-class Payout(Body):
-    id: Given
-    status: Given
-    amount: Paise
-    reference_id: Text = ""
-    utr: Text = ""
-    reason: Text = Field("", validation_alias=AliasPath("status_details", "description"))
-
-    def word(self) -> Status:
-        state = ENDINGS.get(self.status, "sending")
-        return Status(state, self.utr or None, self.reason, Money(self.amount, CURRENCY), self.id)
-
-
-class Received(Body):
-    id: Code
-    amount: Paise
-    currency: Literal["INR"] = "INR"
-    utr: Text = Field("", validation_alias=AliasPath("acquirer_data", "rrn"))
-    vpa: Text = ""
-    created_at: datetime | None = None
-
-
-class Event(Body):
-    event: Given
-    payout: Payout | None = Field(None, validation_alias=AliasPath("payload", "payout", "entity"))
-    payment: dict[str, Any] = Field({}, validation_alias=AliasPath("payload", "payment", "entity"))
-    link: Text = Field("", validation_alias=AliasPath("payload", "payment_link", "entity", "reference_id"))
-
-
 class Razorpay(Collector):
-    name = "razorpay"
+    name = entities.GATEWAY
     title = "Razorpay"
     reach = Coverage(CURRENCY, ("mobile", "qr_code"), DIALLING_CODE, least=1, most=100_000)
     needs_to_pay = (*_TO_CALL, "razorpay.account_number")
@@ -117,11 +93,22 @@ class Razorpay(Collector):
             "currency": CURRENCY,
             "reference_id": prompt.key,
             "description": f"Loan repayment {borrower.id}",
+            # Razorpay copies these to the payment, so its reports say whose it is.
+            "notes": {"borrower": borrower.id, "loan": str(prompt.loan), "reference": prompt.key},
             "notify": {"sms": False, "email": False},
             "expire_by": int((self.app.clock() + LINK_LIFETIME).timestamp()),
         }
         status, reply = self._call("POST", "/v1/payment_links", json=link)
         return _refusal(status, reply) or Status("sending", trace=plain(reply["id"]), link=plain(reply["short_url"]))
+
+    def ask_prompt(self, prompt: Prompt) -> Status:
+        link = Link.model_validate(self._get(f"/v1/payment_links/{quote(str(prompt.trace), safe='')}"))
+        # Only the payment itself has the UTR.
+        paid = (self._get(f"/v1/payments/{quote(one.payment_id, safe='')}") for one in link.payments or ())
+        received = tuple(Received.model_validate(one).confirmation(link, self.app.clock()) for one in paid)
+        if link.status in UNPAID_ENDINGS:
+            return Status("failed", reason=link.status, received=received)
+        return Status("paid" if link.status == "paid" else "sending", received=received)
 
     def check(self) -> str:
         self.require(self.needs_to_collect)
@@ -135,24 +122,16 @@ class Razorpay(Collector):
 
     @classmethod
     def read(cls, event: Mapping[str, Any], now: datetime) -> News | None:
-        told = Event.model_validate(event["body"])
-        if told.payout and told.event.startswith("payout."):
-            return PayoutNews(told.payout.reference_id, told.payout.word())
-        if told.event not in ("payment_link.paid", "payment_link.partially_paid"):
-            return None
-        paid = Received.model_validate(told.payment)
-        day = day_in(CURRENCY, min(paid.created_at.astimezone(UTC), now) if paid.created_at else now)
-        # The UTR is what the borrower's app shows, and so what a claim or a note will quote.
-        code, amount = paid.utr.upper() or paid.id, Money(paid.amount, CURRENCY)
-        return MoneyIn(Confirmation(code, cls.name, amount, day, payer=paid.vpa, trace=paid.id), told.link)
+        return entities.read(event, now)
 
     def _payouts(self, **which: object) -> list[Any]:
-        status, reply = self._call(
-            "GET", "/v1/payouts", params=which | {"account_number": self._settings.account_number}
-        )
+        return list(self._get("/v1/payouts", **which, account_number=self._settings.account_number)["items"])
+
+    def _get(self, path: str, **params: object) -> dict[str, Any]:
+        status, reply = self._call("GET", path, params=params)
         if refusal := _refusal(status, reply):
             raise GatewayError(refusal.reason)
-        return list(reply["items"])
+        return reply
 
     def _call(self, method: str, path: str, **options: Any) -> tuple[int, dict[str, Any]]:
         with self._pace:
@@ -168,7 +147,9 @@ def is_signed(settings: RazorpaySettings, body: bytes, signature: str) -> bool:
 
 def _refusal(status: int, reply: dict[str, Any]) -> Status | None:
     if status in REFUSALS and isinstance(reply.get("error"), dict):
-        return Status("failed", reason=plain(reply["error"].get("description")))
+        reason = plain(reply["error"].get("description"))
+        is_account_fault = status != httpx.codes.BAD_REQUEST or bool(_IP_REFUSED.search(reason))
+        return Status("failed", reason=reason, is_account_fault=is_account_fault)
     if not httpx.codes.is_success(status):
         raise GatewayError(f"HTTP {status}")
     return None
