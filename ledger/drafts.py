@@ -22,7 +22,8 @@ DoubtKind = Literal[
 ]
 FlagKind = Literal[
     "hedged",  # "about 5000"
-    "unsure",  # the likeliest reading of a message that the rules could not fully account for
+    "not_understood",  # the likeliest reading of a message whose words `said` fit no shape
+    "unsure",  # a reading that is doubtful after the message before it, or that a model disputes
     "model_only",  # a reading that only the model gave
     "other_payee",  # a receipt made out to `said`, who is not the lender
     "merchant_code",  # a signed or one-off QR code, whose bill a payout may not settle

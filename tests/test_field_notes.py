@@ -1,6 +1,5 @@
 """Studied, model-written notes, through the real graph and its checks. A quarter of the sets, for time."""
 
-from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from bot.app import App
 from bot.cli.evaluation.cases import read_cases
 from bot.cli.evaluation.runner import EvaluationRun
+from bot.cli.evaluation.scoring import figures
 from config.settings import Settings
 
 NOTES = Path(__file__).parent / "notes"
@@ -18,8 +18,8 @@ def test_no_wrong_booking_and_no_fall_in_the_success_rate(folder, admin):
     admin.turn_to("2026-03-11")
     admin.run("import", folder / "portfolio.csv")
     run = EvaluationRun(App(Settings(home=admin.folder), admin.db, admin.clock, dry_run=True))
-    verdicts = {case.id: run.as_set_up(case).verdict for case in read_cases(folder / "notes.jsonl")}
-    assert [id_ for id_, found in verdicts.items() if found in ("wrong_booking", "wrong_card")] == []
-    counts = Counter(verdicts.values())
-    assert counts["right"] + counts["needless_tap"] >= 0.97 * len(verdicts)
-    assert counts["needless_tap"] <= 0.04 * len(verdicts)
+    results = [run.as_set_up(case) for case in read_cases(folder / "notes.jsonl")]
+    assert [result.case.id for result in results if result.verdict in ("wrong_booking", "wrong_card")] == []
+    scored = figures(results)
+    assert scored["success_rate"] >= 97
+    assert scored["short_needless_taps"] <= scored["short_plain_repayments"] / 4

@@ -29,7 +29,7 @@ def _with_what_the_rules_saw(draft: Draft, rules: Reading) -> Draft:
     """The model has no field for a currency, a hedge or a contradiction, and its null is no proof of an absence."""
     for seen in rules.drafts:
         if seen.amount == draft.amount:
-            flags = tuple(flag for flag in seen.flags if flag.kind != "unsure")
+            flags = tuple(flag for flag in seen.flags if flag.kind != "not_understood")
             draft = draft.settled(currency=seen.currency, flags=flags, doubts=draft.doubts)
         if (seen.type, seen.amount) == (draft.type, draft.amount) and seen.borrower in (None, draft.borrower):
             unsaid = [

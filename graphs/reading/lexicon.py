@@ -37,7 +37,8 @@ _WORTH_MENDING = {
 
 
 class Language:
-    def __init__(self, source: dict[str, Any]) -> None:
+    def __init__(self, code: str, source: dict[str, Any]) -> None:
+        self.code = code
         self.countries: list[str] = source["countries"]
         self.words: dict[str, dict[str, str]] = defaultdict(dict)
         for tags, words in (*source["words"].items(), *source.get("numeral_words", {}).items()):
@@ -226,9 +227,19 @@ def _combined(slots: Iterable[dict[str, str]]) -> dict[str, dict[str, str]]:
     return forms
 
 
+def language_files(name: str, code: str) -> list[dict[str, Any]]:
+    """English's file of this name, and then this language's."""
+    return [_file(name, "en"), _file(name, code)]
+
+
+@cache
+def _file(name: str, code: str) -> dict[str, Any]:
+    return tomllib.loads((FOLDER / code / f"{name}.toml").read_text("utf-8"))
+
+
 @cache
 def _lexicons() -> tuple[Language, list[Lexicon]]:
-    languages = {code: Language(tomllib.loads((FOLDER / code / "words.toml").read_text("utf-8"))) for code in LANGUAGES}
+    languages = {code: Language(code, _file("words", code)) for code in LANGUAGES}
     english = languages.pop("en")
     return english, [Lexicon(english, language) for language in languages.values()]
 

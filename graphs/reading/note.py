@@ -8,6 +8,7 @@ from typing import Any, Literal
 from config.countries import Country
 from graphs.reading.entities.names import Roster
 from graphs.reading.notes.clauses import Clause
+from graphs.reading.tokens import Token
 from ledger.drafts import Draft
 
 SpanKind = Literal["sum", "date", "borrower", "phone", "address", "reference"]
@@ -49,7 +50,9 @@ class Note:
     text: str
     scene: ParseContext
     spans: tuple[Span, ...]
-    clauses: tuple[Clause, ...] = field(default=(), compare=False, repr=False)  # for the rules alone
+    clauses: tuple[Clause, ...] = field(default=(), compare=False, repr=False)
+    tokens: tuple[Token, ...] = field(default=(), compare=False, repr=False)  # the clauses' and those between them
+    language: str = "en"  # whose words were used beside the English ones
 
     def of(self, kind: SpanKind) -> list[Span]:
         return [span for span in self.spans if span.kind == kind]

@@ -1,6 +1,7 @@
 """Pre-parsing: from text to tokens with values, and from those to spans and clauses."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from graphs.reading.entities import numerals, pasted
 from graphs.reading.entities.alternatives import alternatives
@@ -8,16 +9,17 @@ from graphs.reading.entities.borrowers import Names, name_with_id
 from graphs.reading.entities.dates import Calendar, time_of_day
 from graphs.reading.entities.disambiguation import settle_senses
 from graphs.reading.entities.figures import sort_numbers
-from graphs.reading.entities.payees import Payees
-from graphs.reading.lexicon import lexicon_for
+from graphs.reading.entities.payees import Payees, lender_name
+from graphs.reading.lexicon import Lexicon, lexicon_for
 from graphs.reading.note import Note, ParseContext, Span, SpanKind
 from graphs.reading.notes.clauses import Clause, clauses_of
 from graphs.reading.tokens import Row, Token, cut, with_meanings, words_of
 
 
 def preparse(text: str, scene: ParseContext) -> Note:
-    row = _tokens(text, scene)
-    row = row.rewritten(numerals.dictated_digits)
+    lexicon = lexicon_for(words_of(text), scene.country.code)
+    row = _tokens(text, scene, lexicon)
+    row = row.rewritten(numerals.dictated_digits, partial(lender_name, names=scene.lender_names))
     payees, calendar = Payees(scene.country.code, scene.roster, row), Calendar(scene.today, scene.roster)
     row = row.rewritten(payees.find, calendar.find, time_of_day, numerals.number)
     row = row.rewritten(Names(scene.roster).find)
@@ -25,12 +27,12 @@ def preparse(text: str, scene: ParseContext) -> Note:
     sort_numbers(row, scene.roster, scene.borrower)
     row = Row(text, [part for token in row for part in _unpasted(token, scene)])
     found = list(row)
-    clauses = clauses_of(row.rewritten(name_with_id).rewritten(alternatives))
-    return Note(text, scene, tuple(_spans(found, clauses)), tuple(clauses))
+    row = row.rewritten(name_with_id).rewritten(alternatives)
+    clauses = clauses_of(row)
+    return Note(text, scene, tuple(_spans(found, clauses)), tuple(clauses), tuple(row), lexicon.local.code)
 
 
-def _tokens(text: str, scene: ParseContext) -> Row:
-    lexicon = lexicon_for(words_of(text), scene.country.code)
+def _tokens(text: str, scene: ParseContext, lexicon: Lexicon) -> Row:
     tokens: list[Token] = []
     start = 0
     for block in pasted.pasted_in(text, scene):

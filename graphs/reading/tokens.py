@@ -177,6 +177,8 @@ def with_meanings(row: Row, lexicon: Lexicon, roster: Roster) -> Row:
     for token in row:
         if token.tags.keys() == {"word"}:
             token.tags.update(_meaning(token.key, lexicon, roster))
+            if token.text.istitle():
+                token.tag("capitalised")
     return row
 
 

@@ -10,6 +10,7 @@ from bot.cli.evaluation.cases import Case, Expectation, Label
 from bot.messages import Answer
 
 CARD_FROM = 10_000
+SHORT_NOTE = 8  # words; a longer one may well cost a tap
 _BOOKINGS = {"record_repayment", "send_payment", "reverse_repayment"}
 _MONEY = _BOOKINGS | {"claim_repayment", "pay_loan"}
 
@@ -36,6 +37,7 @@ def figures(results: Iterable[Result]) -> dict[str, Any]:
     results = list(results)
     verdicts = Counter(result.verdict for result in results)
     calls = [answer.model_calls for result in results for answer in result.answers]
+    short = [one for one in results if _is_plain(one.case.expect) and len(one.case.text.split()) <= SHORT_NOTE]
     return {
         "cases": len(results),
         "success_rate": round(100 * (verdicts["right"] + verdicts["needless_tap"]) / len(results), 1),
@@ -44,6 +46,8 @@ def figures(results: Iterable[Result]) -> dict[str, Any]:
         "needless_questions": verdicts["needless_question"],
         "needless_taps": verdicts["needless_tap"],
         "plain_repayments": sum(_is_plain(result.case.expect) for result in results),
+        "short_needless_taps": sum(result.verdict == "needless_tap" for result in short),
+        "short_plain_repayments": len(short),
         "calls_a_message": round(sum(calls) / len(calls), 2),
         "messages_with_a_call": round(100 * sum(map(bool, calls)) / len(calls), 1),
     }

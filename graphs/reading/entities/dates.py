@@ -234,16 +234,16 @@ def time_of_day(row: Row, at: int) -> Found | None:
     """A time, an ordinal or a ratio: digits that are never money."""
     token = row[at]
     if token.has("time", "calendar"):
-        return row.join(at, at + 1 + row[at + 1].has("clock"), "count")
+        return row.join(at, at + 1 + row[at + 1].has("clock"), "count time" if token.has("time") else "count")
     if not token.has("figure"):
         return None
     clocklike = re.fullmatch(r"\d\d?(?:\.[0-5]\d)?", token.key) is not None
     if _has_ordinal_ending(row, at) or (row[at + 1].has("clock") and (clocklike or row.touches(at + 1))):
-        return row.join(at, at + 2, "count")
+        return row.join(at, at + 2, "count" if _has_ordinal_ending(row, at) else "count time")
     if (
         clocklike
         and (row[at - 1].has("at") or (row[at - 1].has("roughly") and "." in token.key) or row[at - 1].key == "saa")
         and not row[at + 1].has("scale", "currency")
     ):
-        return row.join(at, at + 1, "count")
+        return row.join(at, at + 1, "count time")
     return None

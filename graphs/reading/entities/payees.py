@@ -1,12 +1,13 @@
 """Phone numbers, UPI addresses, tills and receipt codes. No digit is ever added, dropped or guessed."""
 
 import re
+from collections.abc import Iterable
 
 import phonenumbers
 from phonenumbers import PhoneNumberType
 
 from graphs.reading.entities.names import Roster
-from graphs.reading.tokens import Found, Row
+from graphs.reading.tokens import Found, Row, words_of
 
 SHORTEST_PHONE = 7  # digits; anything shorter is not even a broken phone number
 UTR_DIGITS = 12
@@ -28,6 +29,14 @@ def mobile_number(digits: str, country: str) -> str | None:
     if prefix not in ("", "0", code, code + "0", "00" + code):
         return None
     return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
+
+
+def lender_name(row: Row, at: int, names: Iterable[str]) -> Found | None:
+    """As one token, so that the "Credit" in it is no verb. A name of one word may as well be a person's."""
+    for words in map(words_of, names):
+        if len(words) > 1 and all(row[at + step].key == word for step, word in enumerate(words)):
+            return row.join(at, at + len(words), "word lender lender_name")
+    return None
 
 
 class Payees:

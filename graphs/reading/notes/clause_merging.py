@@ -24,11 +24,7 @@ def corrects(state: ParseState, new: PartialDraft) -> bool:
         return _corrects_advance(earlier, new)
     if new.who and new.sum and earlier.who and clause.joined_by("and"):
         return False
-    has_parts = new.sum and (earlier.advance or earlier.added)
-    misplaced = new.who and earlier.act is Act.SEND
-    if has_parts or misplaced or len(earlier.clashes(new)) > 1 or clause.tokens[0].has("unknown"):
-        earlier.unsure()
-    earlier.corrections.append(range(earlier.clauses[-1].end if earlier.clauses else 0, clause.start))
+    earlier.replaced = {fact: getattr(earlier, fact) for fact in earlier.clashes(new)} | earlier.replaced
     earlier.fill(new, overwrite=True)
     earlier.act = Act.PROMISE if new.act is Act.PROMISE else earlier.act
     earlier.implied &= new.act is Act.FRAGMENT
@@ -41,7 +37,6 @@ def _corrects_advance(earlier: PartialDraft, new: PartialDraft) -> bool:
     if earlier.added:
         earlier.added += (new.amount or 0) - earlier.advance
     earlier.advance = new.amount
-    earlier.unsure()
     return True
 
 
@@ -80,8 +75,6 @@ def _names_the_borrower(last: PartialDraft, new: PartialDraft) -> bool:
     for_another = new.who.has("beneficiary") and clause.has("behalf", "for", "behalf_before", "loan", "of")
     if clause.has("status", "policy") or not (for_another or (last.presumed and new.who.has("giver"))):
         return False
-    if for_another and "who" in last.clashes(new):
-        last.unsure()
     last.fill(new)
     last.who, last.presumed = new.who, False
     return True
@@ -125,15 +118,11 @@ def _completes(state: ParseState, last: PartialDraft, new: PartialDraft) -> bool
         last.absorb(new)
         if last.amount != new.amount:
             last.sum, last.added = new.sum, Decimal(0)
-            last.unsure()
         return True
     if new.sum and not last.sum and last.act is Act.PAID and clause.joined_by("extra", "contrast"):
         return True  # "the usual plus 500" is not 500
     if clashes or (last.sum and new.sum and (new.who or new.day or new.target)):
         return False
-    supplies = (new.who and not last.who) or (new.sum and not last.sum and last.act is Act.PAID)
-    if (supplies and clause.has("unknown", "elsewhere")) or (new.who and last.act is Act.SEND):
-        last.unsure()
     if last.act is Act.PAY_LOAN and new.target and not (last.has("loan", "instalment", "prompt") or clause.has("my")):
         last.act = Act.SEND
     if last.act is Act.PAID and last.day and not (last.sum or last.who):

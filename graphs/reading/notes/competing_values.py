@@ -7,16 +7,18 @@ from graphs.reading.entities.borrowers import Who
 from graphs.reading.entities.dates import When
 from graphs.reading.note import Note
 from graphs.reading.notes.clauses import Clause
-from graphs.reading.notes.harmless import is_its_day, precedes
 from graphs.reading.notes.partial_drafts import PartialDraft
 from graphs.reading.notes.purposes import NEARBY_CLAUSES
+from graphs.reading.tokens import Token
 from ledger.drafts import Doubt
 
 
 def ask_about_rivals(entry: PartialDraft, entries: Sequence[PartialDraft], note: Note) -> None:
     taken = {id(clause) for one in entries for clause in one.clauses}
     afterthoughts = [
-        clause for clause in note.clauses[:NEARBY_CLAUSES] if id(clause) not in taken and not precedes(clause, entry)
+        clause
+        for clause in note.clauses[:NEARBY_CLAUSES]
+        if id(clause) not in taken and clause.start >= (entry.sum or entry.clause.tokens[0]).start
     ]
     _another_day(entry, note)
     for clause in afterthoughts:
@@ -35,12 +37,16 @@ def _another_day(entry: PartialDraft, note: Note) -> None:
         for clause in clauses
         for day in clause.all("date")
         if day.value.past
-        and not (clause.looks_ahead or day.has("today", "ahead", "of_instalment") or is_its_day(day, entry, clause.row))
+        and not (clause.looks_ahead or day.has("today", "ahead", "of_instalment") or _is_its_day(day, entry))
     )
     if day := next(rivals, None):
         read_as = entry.day.value.past if entry.day else note.scene.today
         choices = tuple(str(choice) for choice in (day.value.past, read_as) if choice)
         entry.day = replace(day, tags={"either": ""}, value=When(None, None), choices=choices)
+
+
+def _is_its_day(day: Token, entry: PartialDraft) -> bool:
+    return entry.day is not None and (day.value.past == entry.day.value.past or day is entry.replaced.get("day"))
 
 
 def _another_sum(entry: PartialDraft, clause: Clause) -> None:

@@ -42,7 +42,6 @@ def _tell(state: ParseState, new: PartialDraft) -> None:
         state.before = new
     if new.who and not new.who.has("stranger"):
         state.topic = new.who
-        state.spoken_of.add(new.who.value.ids)
     state.last_day = new.day or state.last_day
 
 

@@ -6,10 +6,10 @@ from itertools import zip_longest
 from graphs.reading.entities.borrowers import VERBS
 from graphs.reading.entities.dates import When
 from graphs.reading.note import Note, Reading, Remark
-from graphs.reading.notes.caution import is_accounted_for, leaves_nothing_over
 from graphs.reading.notes.competing_values import ask_about_rivals
 from graphs.reading.notes.discourse import parse_clauses
 from graphs.reading.notes.fields import REPAYMENTS
+from graphs.reading.notes.fitting import not_understood
 from graphs.reading.notes.inquiries import Heard, inquiries
 from graphs.reading.notes.parse_state import ParseState
 from graphs.reading.notes.partial_drafts import PartialDraft, drafted
@@ -42,7 +42,6 @@ def read(note: Note) -> Reading:
                     field="intent", kind="ambiguous", choices=(REPAYMENTS[note.scene.borrower is not None], *reversal)
                 )
             )
-            entry.unsure()
     money = [entry for entry in entries if entry.act in MONEY_ACTS]
     if money:
         entries = [entry for entry in entries if entry.act in MONEY_ACTS or _is_worth_a_question(entry, note)]
@@ -50,13 +49,16 @@ def read(note: Note) -> Reading:
         _find_the_payee(money[0], note)
     for entry in money:
         _check(entry)
-    if money and not leaves_nothing_over(money, entries, note):
-        money[0].unsure()
-    if len(money) == 1 and money[0].act is Act.PAID and "unsure" in money[0].flags:
+    asked = inquiries(_left_over(state, entries), note, alone=not entries)
+    first = next((entry for entry in entries if entry.act is not Act.PROMISE), None)
+    unread = first and not_understood(note, entries, state.total, any(draft.type == "loan_status" for draft in asked))
+    if first and unread:
+        first.flags["not_understood"] = unread
+    if len(money) == 1 and money[0].act is Act.PAID and unread:
         ask_about_rivals(money[0], entries, note)
     _check_total(state.total, money)
     drafts = [drafted(entry, note) for entry in entries]
-    drafts += inquiries(_left_over(state, entries), note, alone=not entries)
+    drafts += asked
     if not drafts:
         remark = _remark(note)
         return Reading(
@@ -64,7 +66,7 @@ def read(note: Note) -> Reading:
             remark=remark,
         )
     sum_unread = not entries and any(clause.has("sum") and clause.has("unknown") for clause in note.clauses)
-    return Reading(tuple(drafts), sure=not sum_unread and not any("unsure" in entry.flags for entry in entries))
+    return Reading(tuple(drafts), sure=not sum_unread and not unread)
 
 
 def _left_over(state: ParseState, entries: list[PartialDraft]) -> list[Heard]:
@@ -97,7 +99,6 @@ def _without_retellings(entries: list[PartialDraft]) -> list[PartialDraft]:
         choices = tuple(map(str, (*amounts, sum(amounts))))
         first.doubts.append(Doubt(field="amount", kind="ambiguous", said=" / ".join(choices[:2]), choices=choices))
     first.absorb(second)
-    first.unsure()
     return [first]
 
 
@@ -106,7 +107,6 @@ def _find_the_payee(order: PartialDraft, note: Note) -> None:
     targets = [token for clause in note.clauses if not clause.has("not") for token in clause.all("target")]
     if len(targets) == 1:
         order.target = targets[0]
-        order.unsure()
 
 
 def _holds_unsafe_code(note: Note) -> bool:
@@ -209,10 +209,8 @@ def _unclear(state: ParseState, note: Note) -> PartialDraft | None:
     loose.who = loose.who or state.topic
     if not loose.clauses:  # its facts were picked out of other talk
         loose.clauses = list(note.clauses)
-        loose.unsure()
     if loose.target and loose.target.has("payment_code"):
         loose.act = Act.SEND
-        loose.unsure()
     elif loose.reference and not loose.target:
         loose.act = Act.PAID
     elif (
@@ -242,8 +240,6 @@ def _names_only_a_day(state: ParseState) -> bool:
 def _check(entry: PartialDraft) -> None:
     if entry.act is Act.PAID and not entry.day and (vague := _vague_day(entry)):
         entry.day = Token(vague.start, vague.end, vague.text, tags={"either": ""}, value=When(None, None))
-    if not is_accounted_for(entry):
-        entry.unsure()
 
 
 def _vague_day(entry: PartialDraft) -> Token | None:

@@ -11,7 +11,6 @@ from graphs.reading.tokens import Token
 from ledger.drafts import Doubt
 
 LONGEST_BARE_NAME = 3  # words beside it
-LONGEST_DATELINE = 6  # tokens; in a longer remark the day may be that of something else
 
 
 def heads_a_list(state: ParseState, new: PartialDraft) -> bool:
@@ -133,7 +132,7 @@ def _joins_in(last: PartialDraft, new: PartialDraft) -> bool:
 def _hold(state: ParseState, new: PartialDraft) -> None:
     clause = new.clause
     if new.day and not new.sum and not state.entries:
-        state.day, state.day_is_certain = new.day, len(clause.tokens) <= LONGEST_DATELINE
+        state.day = new.day
     if new.facts or clause.has("payment", "instalment", "loan"):
         state.loose.fill(new)
     state.heard.append((clause, new.act, state.topic))

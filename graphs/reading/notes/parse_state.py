@@ -8,7 +8,7 @@ from graphs.reading.note import ParseContext
 from graphs.reading.notes.clauses import Clause
 from graphs.reading.notes.inquiries import Heard
 from graphs.reading.notes.partial_drafts import PartialDraft
-from graphs.reading.notes.speech_acts import NOTHING_MOVES, Act
+from graphs.reading.notes.speech_acts import Act
 from graphs.reading.notes.sum_parts import is_for_later
 from graphs.reading.tokens import Token
 from ledger.drafts import Doubt
@@ -23,11 +23,9 @@ class ParseState:
     heard: list[Heard] = field(default_factory=list)  # the clauses that no entry took
     loose: PartialDraft = field(default_factory=lambda: PartialDraft(Act.FRAGMENT))  # facts that wait for a verb
     topic: Token | None = None  # the borrower last spoken of
-    spoken_of: set[tuple[str, ...]] = field(default_factory=set)
     company: list[Token] = field(default_factory=list)  # borrowers named just now, who share the next verb
     heading: PartialDraft | None = None  # of the list that is being read
     day: Token | None = None  # said at the head of a list or a sentence
-    day_is_certain: bool = True
     last_day: Token | None = None  # spoken of, whatever for
     before: PartialDraft | None = None  # the last clause that had a verb
     booked: PartialDraft | None = None  # an earlier booking that was described, which "reverse it" would mean
@@ -64,8 +62,6 @@ class ParseState:
                     entry.day = entry.day or (new.day if entry.act is Act.PAID else None)
         elif new.act is Act.PROMISE and not new.clause.has("date"):
             self._look_back_for_a_day(new)
-        if self._is_governed(new.clause):
-            new.unsure()
         self.breakdown = []
         self.entries += shared_out(new, company)
 
@@ -87,13 +83,6 @@ class ParseState:
         self.drop_loose_facts()
         if loose.sum and new.sum:
             loose = replace(loose, clauses=[], tags=set())
-        elif (
-            loose.sum
-            and new.act is Act.PAID
-            and loose.clauses[-1].sentence != new.clause.sentence
-            and not new.has("that")
-        ):
-            new.unsure()
         new.fill(loose)
 
     def _take_the_subject(self, new: PartialDraft) -> None:
@@ -111,23 +100,15 @@ class ParseState:
         if new.act is Act.PAID and clause.has("somebody") and not clause.has("they", "their", "that"):
             return
         new.who, new.presumed = self.topic, True
-        was_away = self.before is not None and self.before.act is Act.DENIAL and not self.before.sum
-        is_loose = (was_away and clause.does("get") and not clause.has("i")) or (
-            clause.joined_by("stop") and len(self.spoken_of) > 1
-        )
-        if self.topic and is_loose and not clause.has("they", "their", "that"):
-            new.unsure()
 
     def _carry_day(self, new: PartialDraft) -> None:
         """A day that opens a sentence holds for all of it: "yesterday Lucy paid 500 and Peter 300"."""
         if new.day and new.sum and new.day.start < min(new.sum.start, (new.who or new.sum).start):
-            self.day, self.day_is_certain = new.day, True
+            self.day = new.day
         elif new.has("same_day") and not new.day:
             new.day = self.last_day
         elif self.day and not new.day:
             new.day = self.day
-            if not self.day_is_certain:
-                new.unsure()
 
     def _look_back_for_a_day(self, new: PartialDraft) -> None:
         """As in "the dairy pays on Monday, he will give 6000 then"."""
@@ -142,23 +123,11 @@ class ParseState:
             if not (of_another or before.day.has("today") or new.has("next", "later")):
                 new.day = before.day
 
-    def _is_governed(self, clause: Clause) -> bool:
-        """As in "check Lucy paid 500": with no pause between them, the words before may cast doubt on these."""
-        if self.heading and self.heading.act in NOTHING_MOVES:
-            return True
-        if not self.heard or clause.joint:
-            return False
-        before, act, _ = self.heard[-1]
-        doubting = before.has("show", "wish", "not") and not before.has("sum", "date", "book")
-        return before.sentence == clause.sentence and (doubting or act in (Act.QUESTION, Act.RETRACT))
-
 
 def _note_advance(entry: PartialDraft) -> None:
     """As in "paid 2000 in advance", where all of it is."""
     if entry.sum and is_for_later(entry.clause):
         entry.advance = entry.amount
-        if not entry.clause.has("advance") or entry.clause.has("part", "extra"):
-            entry.unsure()
 
 
 def shared_out(entry: PartialDraft, company: list[Token]) -> list[PartialDraft]:
@@ -170,6 +139,6 @@ def shared_out(entry: PartialDraft, company: list[Token]) -> list[PartialDraft]:
     if entry.sum and entry.act is not Act.PROMISE and not each:
         doubts.append(Doubt(field="amount", kind="ambiguous", said=entry.sum.text))
     return [
-        replace(entry, who=who, in_company=True, clauses=[entry.clause], flags=dict(entry.flags), doubts=list(doubts))
+        replace(entry, who=who, clauses=[entry.clause], flags=dict(entry.flags), doubts=list(doubts))
         for who in (*company, entry.who)
     ]

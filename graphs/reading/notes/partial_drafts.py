@@ -34,8 +34,7 @@ class PartialDraft:
     implied: bool = False  # no verb said what it is
     presumed: bool = False  # the borrower is only the one who was last spoken of
     unchecked: bool = False  # its figures were added up by the rules alone, or do not add up
-    in_company: bool = False  # one verb served several borrowers
-    corrections: list[range] = field(default_factory=list)  # where "sorry, I counted again" and the like stand
+    replaced: dict[str, Token] = field(default_factory=dict)  # the facts that the sender corrected, as first said
     flags: dict[FlagKind, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
     tags: set[str] = field(default_factory=set)
@@ -79,9 +78,6 @@ class PartialDraft:
         self.tags |= other.tags
         self.flags |= other.flags
         self.doubts += other.doubts
-
-    def unsure(self) -> None:
-        self.flags["unsure"] = ""
 
     def clashes(self, other: "PartialDraft") -> list[str]:
         """The facts that both state, differently."""

@@ -101,7 +101,7 @@ def _is_own_account(entry: PartialDraft, from_borrower: bool) -> bool:
 
 def is_far_fetched(entry: PartialDraft) -> bool:
     """A name and a sum with no verb are a repayment, but not in "Lucy's instalment is 500" or amid unknown words."""
-    if entry.act is Act.PAID and entry.sum and entry.has("wrong") and not entry.corrections:
+    if entry.act is Act.PAID and entry.sum and entry.has("wrong") and not entry.replaced:
         return True  # "Lucy's 500 bounced"
     by_a_channel = entry.has("channel") and not (
         entry.implied and entry.clause.has("auxiliary") and entry.clause.has("unknown")
@@ -116,7 +116,7 @@ def is_far_fetched(entry: PartialDraft) -> bool:
         len(clause.all("unknown", "stranger")) for clause in entry.clauses if entry.who and entry.who.has("borrower")
     )
     clause = entry.clause
-    if entry.corrections and entry.who and entry.who.has("beneficiary") and not entry.has(*VERBS):
+    if entry.replaced and entry.who and entry.who.has("beneficiary") and not entry.has(*VERBS):
         return True  # "Lucy's 500 should be 5000" speaks of an earlier booking
     stated = clause.has("auxiliary", "wish", "copula", "other_business", "elsewhere", "taker", "i")
     a_paying_verb = clause.has("me") or (clause.has("do", "light", *VERBS) and not clause.has("conjugated"))

@@ -25,9 +25,7 @@ def nothing_moves(state: ParseState, new: PartialDraft) -> None:
 def _keep_what_may_matter(state: ParseState, new: PartialDraft) -> None:
     clause = new.clause
     if clause.does("come") and new.day and not new.day.has("today", "ahead") and not state.entries:
-        # "Lucy came yesterday and paid" is one visit. "Saw Lucy yesterday, she paid 500" may be two.
-        she_came = new.who is not None and new.who.start < clause.all("come")[0].start and not clause.has("i", "taker")
-        state.day, state.day_is_certain = new.day, she_came
+        state.day = new.day  # "Lucy came yesterday and paid"
     if new.target and not new.sum and new.act is not Act.DENIAL:
         state.loose.target = new.target
     wrong = clause.has("wrong") and new.act is not Act.QUESTION
@@ -82,8 +80,6 @@ def _denial(state: ParseState, new: PartialDraft) -> None:
     if forbids or never_got_it or (state.correcting and clause.does(*VERBS)) or _gives_a_list_line_its_verb(last, new):
         state.entries.pop()
         state.correcting = False
-    elif (new.sum or clause.does("pay", "get")) and not clause.has("rest", "book"):
-        last.unsure()
 
 
 def _retraction(state: ParseState, new: PartialDraft) -> None:

@@ -54,7 +54,6 @@ def add_part(entry: PartialDraft, part: PartialDraft, others: list[Decimal]) -> 
         _add_advance(entry, clause, whole, value, others)
     elif clause.has("elsewhere"):
         entry.added -= value if clause.has("part") else 0
-        entry.unsure()
     elif clause.has("rest", "status"):
         return True
     elif others and sum(others) + value == whole and not clause.has("extra"):
@@ -123,12 +122,10 @@ def _rest_is_advance(entry: PartialDraft, clause: Clause, whole: Decimal, others
         entry.advance, entry.unchecked = whole - sum(others), False
     elif clause.has("half"):
         entry.advance = (whole / 2).quantize(Decimal("0.01"))
-        entry.unsure()
     elif clause.has("rest", "extra", "part") or clause.joined_by("extra"):  # "some of it is for next week"
         entry.doubts.append(Doubt(field="amount", kind="ambiguous"))
     elif clause.has("advance") or clause.has("all", "whole", "that", "for"):
         entry.advance = whole
-        entry.unsure()
     else:
         return False
     return True

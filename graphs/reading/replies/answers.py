@@ -85,7 +85,7 @@ def _is_another_note(reply: Reply, draft: Draft, field: str) -> bool:
     offered = who is not None and doubt is not None and bool(shared(doubt.choices, who.value.ids))
     refers_back = reply.has("correction", "it_was", "that", "beneficiary", "they") or bool(reply.denied)
     stands_alone = sum_ is not None or any(act is Act.PAID and clause.has("borrower") for clause, act in reply.told)
-    stands_alone |= bool(who and doubt and doubt.choices and not reply.says_nothing_else)  # "8832 is sick"
+    stands_alone |= bool(who and doubt and doubt.choices and reply.misfits)  # "8832 is sick"
     return other_sum or (stands_alone and not offered and not refers_back)
 
 

@@ -1,15 +1,16 @@
 """A message that comes while a card or a question is open, and the facts that it brings to a draft."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
+from graphs.reading import shapes
 from graphs.reading.entities.borrowers import TINY_SUM, VERBS, Who
 from graphs.reading.entities.names import Roster, shared
 from graphs.reading.note import Note
 from graphs.reading.notes.clauses import Clause
 from graphs.reading.notes.drafting import read
 from graphs.reading.notes.fields import REPAYMENTS, Fields
-from graphs.reading.notes.harmless import tag_set
 from graphs.reading.notes.speech_acts import Act, act_of
 from graphs.reading.notes.sum_parts import is_for_later
 from graphs.reading.spans import preparse
@@ -17,14 +18,6 @@ from graphs.reading.tokens import Token
 from ledger.drafts import Draft
 
 Drafts = tuple[Draft, ...]
-
-# What an answer is made of. Any other word may belong to a remark: "Joseph is sick", "arrears are 700".
-_OF_AN_ANSWER = tag_set("""
-    borrower payer sum date target reference currency ordinal id number title it_was copula auxiliary that they their
-    article determiner owner of from to for via not only and extra correct correction pay send get book money channel
-    payment instalment loan advance pointing hedge owe wrong please okay thanks
-    dash slash colon equals comma stop star
-""")
 
 
 class Reply:
@@ -63,10 +56,10 @@ class Reply:
         return bool(self.all("sum") and (whose or self.all("target")))
 
     @property
-    def says_nothing_else(self) -> bool:
-        own = {"i", "my"} if self.from_borrower else set()
-        tokens = (token for clause in self.note.clauses if not is_for_later(clause) for token in clause.tokens)
-        return all(token.has(*_OF_AN_ANSWER, *own) for token in tokens)
+    def misfits(self) -> Sequence[int]:
+        """The places of the words that an answer is not made of: "Joseph is sick", "arrears are 700"."""
+        outline = "(<answer> | <courtesy> | #i | #my)*" if self.from_borrower else "(<answer> | <courtesy>)*"
+        return shapes.misfits(self.note, outline, {}) or ()
 
     def names(self, draft: Draft) -> bool:
         """Whether it speaks of the draft's own borrower or payee."""
@@ -120,10 +113,10 @@ class Reply:
         )
         doubt = draft.doubt_about("borrower")
         not_offered = doubt and doubt.kind == "ambiguous" and merged.borrower not in (None, *doubt.choices)
-        says_more = self.has("unknown", "elsewhere", "if") or not self.says_nothing_else
         is_tiny = any(not one.has("priced") and 0 < (one.value.value or 0) < TINY_SUM for one in self.all("sum"))
-        if changes_more or spare_sum or other_name or not_offered or says_more or is_tiny:
-            merged = merged.flagged("unsure")
+        is_doubtful = changes_more or spare_sum or other_name or not_offered or is_tiny
+        if unread := shapes.quoted(self.note, range(len(self.note.tokens)) if is_doubtful else self.misfits):
+            merged = merged.flagged("not_understood", unread)
         return merged
 
     def _take_sums(self, fields: Fields, draft: Draft, field: str) -> None:

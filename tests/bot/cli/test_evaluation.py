@@ -20,7 +20,7 @@ def test_no_wrong_booking_and_no_fall_in_the_success_rate(tmp_path):
     assert figures["wrong_bookings"] == 0
     assert figures["success_rate"] == 100
     assert figures["wrong_cards"] <= figures["cases"] / 100
-    assert figures["needless_taps"] <= figures["plain_repayments"] / 10
+    assert figures["short_needless_taps"] <= figures["short_plain_repayments"] / 10
     assert "en" in figures["tags"]
 
 

@@ -43,7 +43,14 @@ def drafts_of(text, scene=KENYA):
 
 
 def reading(text, scene=KENYA):
-    return written(drafts_of(text, scene))
+    """What was read, whether or not it fits a shape."""
+    return written(drafts_of(text, scene)).replace(" !not_understood", "")
+
+
+def not_understood(text, scene=KENYA):
+    return "".join(
+        flag.said for draft in drafts_of(text, scene) for flag in draft.flags if flag.kind == "not_understood"
+    )
 
 
 def table(lines):

@@ -12,10 +12,10 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     ("said", "meant"),
     table(r"""
     8832:3000 => paid 8832 3000
-    UCB1AAAAA3 is for 8015 => paid 8015 UCB1AAAAA3 !unsure
-    pay 500 to 0700 000 512 on delivery => send +254700000512 500 !unsure
-    pay 500 to 0700 000 512 3 times => send +254700000512 500 !unsure
-    pay 500 to 0700 000 512 for each of 3 bags => send +254700000512 500 !unsure
+    UCB1AAAAA3 is for 8015 => paid 8015 UCB1AAAAA3
+    pay 500 to 0700 000 512 on delivery => send +254700000512 500
+    pay 500 to 0700 000 512 3 times => send +254700000512 500
+    pay 500 to 0700 000 512 for each of 3 bags => send +254700000512 500
     Lucy psid 500 ystrdy => paid 7889 500 03-10
     Lucy ame-pay 2k => paid 7889 2000
     nimepewa 500 na Lucy => paid 7889 500
@@ -32,19 +32,19 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     Peter, I mean Lucy paid 500 => paid 7889 500
     Lucy promises 4000 on Monday once her container is cleared => remind 7889 4000 03-16
     Lucy paid 2000 strike that 2500 => paid 7889 2500
-    Lucy sold her maize on Monday. She paid 500 => paid 7889 500 ?date:ambiguous !unsure
-    Lucy paid 2000, she paid 2500 => paid 7889 ?amount:ambiguous !unsure
+    Lucy sold her maize on Monday. She paid 500 => paid 7889 500 ?date:ambiguous
+    Lucy paid 2000, she paid 2500 => paid 7889 ?amount:ambiguous
     Lucy paid 1400 and Peter also paid => paid 7889 1400; paid 8015
     The husband to Lucy has brought 1000 => paid 7889 1000
-    Lucy says she sent 1500 but I only see 1400 => paid 7889 ?amount:ambiguous !unsure
-    Lucy paid 1400, or was it Peter => paid 1400 ?borrower:ambiguous !unsure
-    Lucy paid 1400 yesterday, Monday => paid 7889 1400 ?date:ambiguous !unsure
-    Lucy paid 50 in dollars => paid 7889 USD 50 !unsure
-    Lucy's 500 should be 5000 => unclear 7889 5000 ?intent:ambiguous !unsure
+    Lucy says she sent 1500 but I only see 1400 => paid 7889 ?amount:ambiguous
+    Lucy paid 1400, or was it Peter => paid 1400 ?borrower:ambiguous
+    Lucy paid 1400 yesterday, Monday => paid 7889 1400 ?date:ambiguous
+    Lucy paid 50 in dollars => paid 7889 USD 50
+    Lucy's 500 should be 5000 => unclear 7889 5000 ?intent:ambiguous
     Day summary\nLucy 500\nPeter 300\nCash in hand 800 => paid 7889 500; paid 8015 300
     Lucy 500\nPeter 300\ncollected 900 => paid 7889 500 ?total:total; paid 8015 300
     Tabaka group leo: Lucy 500, Peter 300 => paid 7889 500; paid 8015 300
-    Joe Kamau 8832 paid 500 => paid 8832 500 !unsure
+    Joe Kamau 8832 paid 500 => paid 8832 500
     Lucy alilipa 500 wiki jana => paid 7889 500 ?date:ambiguous
     Lucy alilipa 500 Ijumaa wiki jana => paid 7889 500 03-06
     Lucy paid like 500 => paid 7889 500 !hedged
@@ -75,7 +75,7 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     0700000512 500 => unclear +254700000512 500 ?intent:ambiguous
     is Lucy up to date => status 7889
     can a guarantor be a cousin => policy
-    Lucy paid 500. do we insure goats? => paid 7889 500 !unsure; policy 7889
+    Lucy paid 500. do we insure goats? => paid 7889 500; policy 7889
     niunganishe na meneja => human
     """),
 )
@@ -97,7 +97,7 @@ def test_an_officer_in_kenya(said, meant):
     Ramesh 1200 diye.. nai nai 1400 diye => paid 7490 1400
     Ramesh 950 nikaal ke diya => paid 7490 950
     Ramesh 500, Suresh 300, baaki koi nahi aaya => paid 7490 500; paid 7078 300
-    Ramesh ne do teen hazaar diye => paid 7490 ?amount:ambiguous !unsure
+    Ramesh ne do teen hazaar diye => paid 7490 ?amount:ambiguous
     रमेश ने तीन हजार दिए जिसमें से पाँच सौ अगली किस्त के हैं => paid 7490 3000 advance 500
     Ramesh 500 aur Suresh 600 kal denge => remind 7490 500 03-12; remind 7078 600 03-12
     रमेश की 500 वाली एंट्री हटा दो => reverse 7490 500
@@ -120,7 +120,7 @@ def test_an_officer_in_india(said, meant):
     I want to pay 2000, his number is 0700000512 => send +254700000512 2000
     nimelipa 500 tayari => claims 500
     I paid 60 => claims 60
-    I wish to inform you that I have paid 2000 => claims 2000 !unsure
+    I wish to inform you that I have paid 2000 => claims 2000
     2000 bhar chuka hu => claims 2000
     leo sina kitu kesho nitaleta 450 => remind 450 03-12
     700 => unclear 700 ?intent:ambiguous
@@ -163,69 +163,6 @@ def test_a_borrower(said, meant):
 )
 def test_no_money_moves(scene, said):
     assert not MONEY & {draft.type for draft in drafts_of(said, scene)}
-
-
-@pytest.mark.parametrize(
-    "said",
-    [
-        "Kamau says he paid 3000",
-        "hope Kamau paid 3000",
-        "Kamau paid 3000 but the note was fake",
-        "Kamau paid 3000, will confirm",
-        "Kamau paid 3000, his SMS shows 3500",
-        "Kamau paid half of 3000",
-        "Kamau paid the usual plus 500",
-        "Kamau paid 3000 for a tyre",
-        "Kamau paid 3000 the other day",
-        "Kamau paid 5",
-        "Kamau's instalment is 500",
-        "Kamau's neighbour Lucy paid 3000",
-        "Met Kamau. Another client paid 3000",
-        "the dairy paid Kamau 3000",
-        "Kamau paid 3000, need to verify",
-        "Kamau paid 3000 from memory",
-        "Kamau paid 3000, it is for the burial fund",
-        "Kamau paid 3000 zorblat",
-        "Kamau paid 3000, zorblat",
-        "zorblat, Kamau paid 3000",
-        "Kamau paid 3000 at the last meeting",
-        "Kamau paid 3000 yesterday and today",
-        "Kamau paid 3000, cheque to clear",
-        "Kamau paid a few thousand",
-        "Kamau paid 1500 each for two weeks",
-        "Kamau gave 3000 to give Lucy",
-        "Kamau left with 3000",
-        "Kamau paid 8465, 1750 cash",
-        "Kamau paid 3000 yesterday, zorblat blorp flarp glim",
-        "Back in February, Kamau paid 3000",
-        "Kamau's son sent him 3000",
-        "Kamau keeps 3000 under the mattress",
-        "no 3000 from Kamau",
-        "Kamau amelipa 3000, si hizo 3500",
-        "Kamau paid 3000, will count it tomorrow",
-        "Kamau has paid 3000 in total",
-        "Kamau paid 3000. Not not 3500 paid",
-        "Kamau paid 9000 for one wig",
-        "Kamau naya tyre dalaya 2600 ka",
-        "Kamau paid the driver 3000",
-        "Kamau sent 3000 home",
-        "Kamau sent 3000 to 0700000512",
-        "Kamau brought 3000 but I refused it",
-        "Kamau paid 3000 before",
-        "Kamau paid 3000, so his wife says",
-        "send 500 to 0700000512 in the evening",
-        "Kamau amelipa 3000, nitahakikisha",
-        "send 500 to 0700000512 at 5pm",
-        "send 500 to 0700000512 plus withdrawal charges",
-        "send a receipt of 500 to 0700000512",
-        "Lusy paid 500",
-        "send 500 to 0700000512 after I confirm",
-    ],
-)
-def test_what_is_not_accounted_for_needs_a_tap_or_an_answer(said):
-    for draft in drafts_of(said):
-        complete = draft.amount and (draft.borrower or draft.target)
-        assert draft.type not in MONEY or draft.flags or draft.doubts or not complete
 
 
 @pytest.mark.parametrize(

@@ -18,21 +18,21 @@ def answered(note, field, reply, scene=KENYA):
     Mary paid 500 => borrower => Mary Wanjiku paid 500 => paid 4539 500
     Mary paid 500 => borrower => 9999 => paid 500 ?borrower:unknown
     Mary paid 500 => borrower => ni yule Atieno => paid 2774 500
-    Mary paid 500 => borrower => 8832 => paid 8832 500 !unsure
-    Mary paid 500 => borrower => Atieno is sick => paid 2774 500 !unsure
-    received 500 => borrower => I am with Joseph => paid 8832 500 !unsure
-    Lucy paid => amount => arrears are 700 => paid 7889 700 !unsure
-    Lucy paid => amount => I have 3000 cash => paid 7889 3000 !unsure
-    Lucy paid 500 on 30/2 => date => office closed yesterday => paid 7889 500 03-10 !unsure
-    send 500 to the fundi => target => call me on 0700000512 => send +254700000512 500 !unsure
-    Lucy paid => amount => 2 => paid 7889 2 !unsure
+    Mary paid 500 => borrower => 8832 => paid 8832 500 !not_understood
+    Mary paid 500 => borrower => Atieno is sick => paid 2774 500 !not_understood
+    received 500 => borrower => I am with Joseph => paid 8832 500 !not_understood
+    Lucy paid => amount => arrears are 700 => paid 7889 700 !not_understood
+    Lucy paid => amount => I have 3000 cash => paid 7889 3000 !not_understood
+    Lucy paid 500 on 30/2 => date => office closed yesterday => paid 7889 500 03-10 !not_understood
+    send 500 to the fundi => target => call me on 0700000512 => send +254700000512 500 !not_understood
+    Lucy paid => amount => 2 => paid 7889 2 !not_understood
     Lucy paid => amount => elfu mbili => paid 7889 2000
     Lucy paid => amount => 4539 => paid 7889 4539
     Lucy paid => amount => about 700 => paid 7889 700 !hedged
     Lucy paid => amount => 4000 plus 500 advance => paid 7889 4500 advance 500
     Lucy cleared the loan => amount => she owed 2000 => paid 7889 2000
-    Lucy paid 20 euros => currency => 2800 shillings at 140 => paid 7889 2800 !unsure
-    Mary paid 500 => borrower => Atieno, Wanjiku paid last week => paid 2774 500 !unsure
+    Lucy paid 20 euros => currency => 2800 shillings at 140 => paid 7889 2800 !not_understood
+    Mary paid 500 => borrower => Atieno, Wanjiku paid last week => paid 2774 500 !not_understood
     Lucy paid => amount => dont know => paid 7889
     Lucy paid 20 euros => currency => 2800 bob => paid 7889 2800
     Lucy paid 500 on 30/2 => date => yesterday => paid 7889 500 03-10
