@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
+from ledger.journal import FEE_INCOME as FEE_INCOME
 from ledger.loan import Account
 from ledger.money import Money
 
 DepositKind = Literal["savings", "fee"]
-FEE_INCOME = Account("fee_income")
 
 
 def savings_of(borrower: str) -> Account:

@@ -9,14 +9,21 @@ from ledger.position import Position
 
 CASH = "cash"  # the name of each officer's account
 BRANCH = Account("branch")
+BANK = Account("bank")
 PORTFOLIO = Account("portfolio")
 INTEREST_INCOME = Account("interest_income")
 PENALTY_INCOME = Account("penalty_income")
 OVERPAYMENTS = Account("overpayments")
 LOSSES = Account("losses")
 RECOVERIES = Account("recoveries")
+FEE_INCOME = Account("fee_income")
+INSURANCE_PAYABLE = Account("insurance_payable")
+TAX_PAYABLE = Account("tax_payable")
 
 LOAN_ACCOUNTS = (PORTFOLIO, INTEREST_INCOME, PENALTY_INCOME, OVERPAYMENTS, LOSSES, RECOVERIES)
+CHARGE_ACCOUNTS = (FEE_INCOME, INSURANCE_PAYABLE, TAX_PAYABLE)  # in the order of `Charges`
+# The kinds of entry that lend principal, or take the lending back.
+LENDING_KINDS = ("disbursement", "cancellation", "cancellation_reversal")
 
 
 def cash_of(officer: str) -> Account:
@@ -48,14 +55,16 @@ class Entry:
 
 def balances(position: Position) -> dict[Account, int]:
     """What the journal must hold for a loan that stands so."""
-    split = position.split
+    split, terms, is_lent = position.split, position.terms, not position.is_cancelled
+    charges = zip(CHARGE_ACCOUNTS, terms.charges, strict=True)
     return {
-        PORTFOLIO: position.terms.principal.minor - split.principal - position.principal_written_off,
+        PORTFOLIO: (terms.principal.minor if is_lent else 0) - split.principal - position.principal_written_off,
         INTEREST_INCOME: -split.interest,
         PENALTY_INCOME: -split.penalty,
         OVERPAYMENTS: -split.overpaid,
         LOSSES: position.principal_written_off,
         RECOVERIES: -split.recovered,
+        **{account: -charge if is_lent else 0 for account, charge in charges if charge},
     }
 
 

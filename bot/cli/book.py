@@ -27,6 +27,8 @@ def show_loan(
     """A borrower's schedule and repayments."""
     from bot.core.context import open_context
     from bot.features.reports.views import loan_view
+    from ledger.deposits import savings_of
+    from ledger.store.accounting import journal
     from ledger.store.lending import loans
 
     with open_context() as app:
@@ -36,12 +38,14 @@ def show_loan(
         if not chosen:
             raise UserError(f"{person} has no such loan.")
         view = loan_view(person, chosen[-1], person.day_of(app.clock()))
+        view["savings"] = str((-journal.balance(app.db, savings_of(person.id), view["currency"])).major)
     view["loans"] = [loan.id for loan in theirs]
     if as_json:
         show_json(view)
         return
     show(f"{person}, loan {view['loan']} of {view['currency']} {view['principal']}, {view['status']}")
     show(f"Paid {view['paid']}, outstanding {view['outstanding']}, in arrears {view['arrears']}")
+    show(f"To settle today {view['to_settle']}, paid out {view['net_disbursed']}, APR {view['apr_percent']}%")
     if len(theirs) > 1:
         show(f"Their loans, for --loan: {', '.join(map(str, view['loans']))}")
     for rows in filter(None, (view["schedule"], view["repayments"])):

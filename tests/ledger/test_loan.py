@@ -7,29 +7,14 @@ from decimal import Decimal
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ledger.journal import BRANCH, balances, difference
-from ledger.loan import Adjustment, Loan, Repayment
-from ledger.money import Money
+from ledger.journal import balances, difference
+from ledger.loan import Adjustment, Loan
 from ledger.position import Split
 from ledger.schedule import LateFee
-from tests.ledger.loans import LENT_ON, any_terms, terms
+from tests.ledger.loans import LENT_ON, any_terms, day, loan, paid
 from tests.lender import NOW
 
 TEN_PERCENT = LateFee(percent=Decimal(10))
-
-
-def day(month_day):
-    return date.fromisoformat(f"2026-{month_day}")
-
-
-def paid(amount, on):
-    return Repayment(1, Money.of(amount, "KES"), day(on) if isinstance(on, str) else on, BRANCH, "amina", NOW)
-
-
-def loan(*events, live=LENT_ON, **changes):
-    repayments = tuple(event for event in events if isinstance(event, Repayment))
-    adjustments = tuple(event for event in events if isinstance(event, Adjustment))
-    return Loan(1, "8832", "nairobi", terms(**changes), live, repayments, adjustments)
 
 
 def test_one_instalment_is_finished_before_the_next_is_touched():
@@ -136,6 +121,6 @@ def test_each_repayment_posts_exactly_its_own_sum(some_terms, history):
     ]
     for repayment, before, after in zip(history, positions, positions[1:], strict=False):
         assert sum(difference(before, after).values()) == -repayment.amount.minor
-    assert sum(balances(positions[-1]).values()) == some_terms.principal.minor - sum(
+    assert sum(balances(positions[-1]).values()) == some_terms.net_disbursed.minor - sum(
         one.amount.minor for one in history
     )

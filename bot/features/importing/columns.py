@@ -129,6 +129,8 @@ _method = cells.one_of(
 )
 _frequency = cells.one_of(
     {
+        "daily": _spellings("|every|per day, kila siku"),
+        "four_weekly": _spellings("4|four weekly, |every 4|four weeks"),
         "weekly": _spellings("|every|per week, kila wiki"),
         "fortnightly": _spellings("|every fortnight, biweekly, |every 2|two weeks"),
         "monthly": _spellings("|every|per month, kila mwezi"),

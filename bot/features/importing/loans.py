@@ -13,6 +13,7 @@ from bot.features.importing.register import Register, likeness
 from bot.features.importing.rows import BadRow, positive_sum_in, sum_in, weigh_each
 from bot.spreadsheets import Row, Table
 from config.errors import UserError
+from config.settings.products import DEFAULT_PRODUCT, Product
 from ledger.money import Money
 from ledger.people import Person
 from ledger.products import Lateness, lateness
@@ -103,6 +104,7 @@ class LoanSheet:
         if round_to and round_to.minor * row["instalments"] > principal.minor:
             raise BadRow("round_to", f"{round_to} is more than an instalment's principal")
         product = self._product(row["product"])
+        rules = self._uow.settings.products.get((row["product"] or DEFAULT_PRODUCT).casefold()) or Product()
         return Terms(
             principal=principal,
             annual_rate_percent=self._percent(row["annual_rate_percent"]),
@@ -114,6 +116,8 @@ class LoanSheet:
             round_to=round_to.minor if round_to else 0,
             grace_days=product.grace_days if row["grace_days"] is None else row["grace_days"],
             late_fee=product.late_fee,
+            early_settlement=rules.early_settlement,
+            in_duplum=rules.in_duplum,
         )
 
     def _percent(self, rate: Rate) -> Decimal:

@@ -31,7 +31,7 @@ def _of_loan(loan: Loan, today: date) -> Iterator[Phrase]:
     if position.penalties_charged:
         yield say("status.fees_charged", fees=position.money(position.penalties_charged))
     for change in loan.adjustments:
-        if change.kind.endswith("waiver"):
+        if change.stands and change.kind.endswith("waiver"):
             yield say(f"status.{change.kind}", amount=position.money(change.amount), day=change.on)
     yield say("status.paid_in_all", paid=position.paid)
     yield from standing(position)

@@ -3,9 +3,11 @@
 from datetime import date
 from typing import Any
 
+from ledger.apr import apr_percent
 from ledger.loan import Loan
 from ledger.payments import Payment
 from ledger.people import Person
+from ledger.settlement import to_settle
 
 
 def loan_view(borrower: Person, loan: Loan, today: date) -> dict[str, Any]:
@@ -23,8 +25,17 @@ def loan_view(borrower: Person, loan: Loan, today: date) -> dict[str, Any]:
         "status": position.status,
         "currency": loan.currency,
         "principal": figure(loan.terms.principal.minor),
+        "product": loan.product,
+        "charges": {name: figure(minor) for name, minor in loan.terms.charges._asdict().items()},
+        "net_disbursed": figure(loan.terms.net_disbursed.minor),
+        "apr_percent": str(apr_percent(loan.terms)),
+        "rescheduled": loan.is_rescheduled,
+        "cancelled": position.is_cancelled,
+        "deceased": loan.last("death") is not None,
+        "replaces": loan.replaces,
         "paid": figure(position.paid.minor),
         "outstanding": figure(position.outstanding.minor),
+        "to_settle": figure(to_settle(position).minor),
         "arrears": figure(position.arrears.minor),
         "penalties": figure(position.penalties.minor),
         "overpaid": figure(position.split.overpaid),
@@ -39,6 +50,7 @@ def loan_view(borrower: Person, loan: Loan, today: date) -> dict[str, Any]:
                 "advance": figure(paid.advance),
                 "date": paid.on.isoformat(),
                 "reference": paid.reference,
+                "purpose": paid.purpose,
                 "booked_by": paid.booked_by,
                 "reversed": not paid.stands,
             }

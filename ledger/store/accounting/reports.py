@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Text, and_, case, cast, func, select
 
-from ledger.journal import INTEREST_INCOME, LOSSES, PENALTY_INCOME, PORTFOLIO
+from ledger.journal import INTEREST_INCOME, LENDING_KINDS, LOSSES, PENALTY_INCOME, PORTFOLIO
 from ledger.money import Money
 from ledger.payments import DISBURSING
 from ledger.store.accounting import standings
@@ -103,7 +103,7 @@ def collections(db: Reader, scope: Scope, since: date, until: date) -> list[Coll
         -_sum(_line.account == PENALTY_INCOME.name),
     ).join(repayments, _ITS_REPAYMENT)
     query = query.where(_line.day >= since, ~func.coalesce(repayments.c.reference, "").startswith(BROUGHT_FORWARD))
-    query = query.where(repayments.c.account != DISBURSING.name)  # nor was a cancelled loan's own money
+    query = query.where(repayments.c.account != DISBURSING.name)  # nor was a top-up, or a cancelled loan's own money
     return [
         Collection(day, branch, officer, count, *(Money(int(minor), currency) for minor in sums))
         for day, branch, officer, currency, count, *sums in db.execute(query.group_by(*keys).order_by(*keys))
@@ -159,7 +159,7 @@ def roll_forward(db: Reader, scope: Scope, since: date, until: date) -> list[Mov
     query = select(
         *keys,
         _sum(and_(lent, ~within)),
-        _sum(and_(lent, within, _line.kind == "disbursement")),
+        _sum(and_(lent, within, _line.kind.in_(LENDING_KINDS))),
         _sum(and_(_line.account == LOSSES.name, within)),
         _sum(lent),
     ).where(_line.day <= until, _line.account.in_((PORTFOLIO.name, LOSSES.name)))

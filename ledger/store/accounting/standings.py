@@ -13,11 +13,10 @@ from sqlalchemy import ColumnElement, FromClause, Select, and_, case, exists, fu
 
 from config.countries import COUNTRIES
 from ledger.journal import LOAN_ACCOUNTS, PORTFOLIO
-from ledger.loan import Adjustment
 from ledger.schedule import unfolding
 from ledger.store.database import AnyRow, Reader
 from ledger.store.lending import loans as whole_loans
-from ledger.store.schema.book import adjustments, journal, loans
+from ledger.store.schema.book import adjustments, journal, loans, repayments
 from ledger.store.schema.people import people
 from ledger.store.schema.periods import closed_loans
 
@@ -95,7 +94,8 @@ def on(db: Reader, scope: Scope, day: date, *, with_overdue: bool = True) -> Ite
 def _moved_after(day: date) -> ColumnElement[bool]:
     """The stored summary of any other loan still holds for `day`."""
     posted = select(journal.c.loan).where(journal.c.day > day, journal.c.loan.is_not(None))
-    adjusted = select(adjustments.c.loan).where(adjustments.c.made_at > datetime.combine(day, time.min, UTC))
+    last_touched = func.coalesce(adjustments.c.reversed_at, adjustments.c.made_at)
+    adjusted = select(adjustments.c.loan).where(last_touched > datetime.combine(day, time.min, UTC))
     return or_(loans.c.id.in_(posted.correlate(None)), loans.c.id.in_(adjusted.correlate(None)))
 
 
@@ -116,7 +116,9 @@ def _worked_out(db: Reader, query: Query, day: date) -> Iterator[Standing]:
     """`query` gives whose each loan is, the principal that was left, and what had been paid."""
     needs_fold = or_(
         and_(loans.c.late_fee_fixed.is_not(None), loans.c.penalties_from < day),
+        loans.c.in_duplum,
         exists().where(adjustments.c.loan == loans.c.id),
+        exists().where(repayments.c.loan == loans.c.id, repayments.c.purpose != "instalments"),
     )
     rows = iter(db.execute(query.add_columns(needs_fold.label("needs_fold"), *_TERMS)))
     while page := list(islice(rows, whole_loans.PAGE)):
@@ -145,20 +147,18 @@ def _folded(db: Reader, ids: Sequence[int], day: date) -> Iterator[tuple[int, tu
     line = journal.c
     events = select(line.kind, line.source).where(line.loan.in_(ids), line.day <= day).distinct()
     posted = {(kind, source) for kind, source in db.execute(events)}
-    made: dict[int, list[AnyRow]] = {}
-    for row in db.execute(select(adjustments).where(adjustments.c.loan.in_(ids)).order_by(adjustments.c.id)):
-        made.setdefault(row.loan, []).append(row)
     for loan in whole_loans.where(db, loans.c.id.in_(ids)):
-        repayments = tuple(
+        paid_by_then = tuple(
             paid if paid.stands else replace(paid, reversed_at=None)
             for paid in loan.repayments
             if ("repayment", str(paid.id)) in posted and ("reversal", str(paid.id)) not in posted
         )
+        day_end = datetime.combine(day, time.max, _ZONES[loan.currency])
         changes = tuple(
-            Adjustment(row.kind, row.day, row.amount, row.moved_to)
-            for row in made.get(loan.id, ())
-            if row.made_at.astimezone(_ZONES[loan.currency]).date() <= day
+            replace(change, reversed_at=None)
+            for change in loan.adjustments
+            if (change.made_at or day_end) <= day_end and (change.reversed_at is None or change.reversed_at > day_end)
         )
-        position = replace(loan, repayments=repayments, adjustments=changes).position(day)
+        position = replace(loan, repayments=paid_by_then, adjustments=changes).position(day)
         oldest = position.oldest_unpaid
         yield loan.id, (oldest.due_on if oldest else None, position.arrears.minor)

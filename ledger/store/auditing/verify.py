@@ -5,7 +5,7 @@ from itertools import islice
 
 from sqlalchemy import Connection, func, select
 
-from ledger.journal import LOAN_ACCOUNTS, balances
+from ledger.journal import balances
 from ledger.loan import Loan
 from ledger.store.auditing import audit
 from ledger.store.database import Database
@@ -44,10 +44,8 @@ def _disagreements(snapshot: Connection, page: list[Loan]) -> Iterator[str]:
     }
     for loan in page:
         position = loan.latest()
-        expected = balances(position)
-        if wrong := [
-            account.name for account in LOAN_ACCOUNTS if posted.get((loan.id, account.name), 0) != expected[account]
-        ]:
+        expected = balances(position).items()
+        if wrong := [account.name for account, minor in expected if posted.get((loan.id, account.name), 0) != minor]:
             yield f"loan {loan.id} of borrower {loan.borrower} disagrees with the journal on {', '.join(wrong)}"
         elif any(rows[loan.id][name] != value for name, value in loan_events.summary(position).items()):
             yield f"the stored summary of loan {loan.id} of borrower {loan.borrower} disagrees with its repayments"

@@ -10,13 +10,15 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, bindparam, insert, update
 
-from ledger.journal import BRANCH, PORTFOLIO, Entry, difference
+from ledger.journal import BRANCH, Entry, balances, difference
 from ledger.loan import Account, Adjustment, Loan, Repayment
+from ledger.payments import DISBURSING
 from ledger.people import Person
 from ledger.position import Position
 from ledger.schedule import Terms
 from ledger.store.accounting import journal, milestones
 from ledger.store.database import Conflict, insert_once
+from ledger.store.lending import disbursements
 from ledger.store.numbering import numbered
 from ledger.store.schema.book import adjustments, loans, repayments
 
@@ -29,6 +31,8 @@ class NewLoan(NamedTuple):
     product: str | None = None
     paid_from: Account = BRANCH
     loan_id: str | None = None  # the lender's own number
+    replaces: int | None = None  # the loan that this one tops up or corrects
+    settles: int = 0  # minor units of a top-up that repay that loan, and so are not paid out
 
 
 class Posting(NamedTuple):
@@ -49,13 +53,15 @@ def disburse(conn: Connection, new_loans: Sequence[NewLoan], now: datetime) -> l
             new.terms,
             penalties_from=new.borrower.day_of(now) if is_live else None,
             loan_id=new.loan_id,
+            product=new.product,
+            replaces=new.replaces,
         )
         for new in new_loans
     ]
-    rows = [_loan_row(loan) | {"product": new.product} for loan, new in zip(opened, new_loans, strict=True)]
+    rows = [_loan_row(loan) for loan in opened]
     ids = conn.scalars(insert(loans).returning(loans.c.id, sort_by_parameter_order=True), numbered(conn, loans, rows))
     opened = [replace(loan, id=id) for loan, id in zip(opened, ids, strict=True)]
-    journal.post(conn, (_disbursement(loan, new.paid_from) for loan, new in zip(opened, new_loans, strict=True)), now)
+    journal.post(conn, (_disbursement(loan, new) for loan, new in zip(opened, new_loans, strict=True)), now)
     return opened
 
 
@@ -80,11 +86,25 @@ def reverse(conn: Connection, loan: Loan, repayment: Repayment, by: str, day: da
 
 
 def adjust(conn: Connection, loan: Loan, change: Adjustment, reason: str, by: Person, now: datetime) -> Posting:
-    row = {"loan": loan.id, "kind": change.kind, "day": change.on, "amount": change.amount, "moved_to": change.moved_to}
-    stored = insert(adjustments).values(**row, reason=reason, made_by=by.id, made_at=now)
+    """The stored adjustment is the last of the loan's. A cancellation puts the money back where it came from."""
+    is_backdated = change.on < by.day_of(now)  # and so it comes before that day's money
+    newest = 0 if is_backdated else max((paid.id for paid in loan.repayments), default=0)
+    change = replace(change, after_receipt=newest, made_at=now)
+    stored = insert(adjustments).values(**_adjustment_row(change), loan=loan.id, reason=reason, made_by=by.id)
     number = conn.execute(stored.returning(adjustments.c.id)).scalar_one()
-    after = replace(loan, adjustments=(*loan.adjustments, change))
-    return _refold(conn, loan, after, {}, change.kind, number, by.day_of(now), now)
+    after = replace(loan, adjustments=(*loan.adjustments, replace(change, id=number)))
+    funds = disbursements.paid_from(conn, loan.id) if change.kind == "cancellation" else {}
+    return _refold(conn, loan, after, funds, change.kind, number, by.day_of(now), now)
+
+
+def reverse_adjustment(conn: Connection, loan: Loan, change: Adjustment, by: Person, now: datetime) -> Posting:
+    standing = update(adjustments).where(adjustments.c.id == change.id, adjustments.c.reversed_at.is_(None))
+    if not conn.execute(standing.values(reversed_by=by.id, reversed_at=now)).rowcount:
+        raise Conflict(f"adjustment {change.id} is already reversed")
+    kept = tuple(replace(one, reversed_at=now) if one.id == change.id else one for one in loan.adjustments)
+    lent = disbursements.paid_from(conn, loan.id) if change.kind == "cancellation" else {}
+    after, funds = replace(loan, adjustments=kept), {account: -minor for account, minor in lent.items()}
+    return _refold(conn, loan, after, funds, f"{change.kind}_reversal", change.id, by.day_of(now), now)
 
 
 def summary(position: Position) -> dict[str, Any]:
@@ -110,6 +130,7 @@ def repayment_row(repayment: Repayment) -> dict[str, Any]:
         "holder": repayment.held_in.holder,
         "booked_by": repayment.booked_by,
         "booked_at": repayment.booked_at,
+        "purpose": repayment.purpose,
     }
 
 
@@ -131,10 +152,25 @@ def _refold(
     return Posting(after, entry)
 
 
-def _disbursement(loan: Loan, paid_from: Account) -> Entry:
-    lent = loan.terms.principal.minor
-    lines = {PORTFOLIO: lent, paid_from: -lent}
+def _disbursement(loan: Loan, new: NewLoan) -> Entry:
+    lines = {account: minor for account, minor in balances(Position(loan.terms, (), None)).items() if minor}
+    if new.settles:
+        lines[DISBURSING] = -new.settles
+    lines[new.paid_from] = lines.get(new.paid_from, 0) - (loan.terms.net_disbursed.minor - new.settles)
     return Entry("disbursement", str(loan.id), loan.terms.disbursed_on, loan.branch, loan.currency, lines, loan.id)
+
+
+def _adjustment_row(change: Adjustment) -> dict[str, Any]:
+    return {
+        "kind": change.kind,
+        "day": change.on,
+        "amount": change.amount,
+        "moved_to": change.moved_to,
+        "extra_instalments": change.extra_instalments,
+        "paused_periods": change.paused_periods,
+        "after_receipt": change.after_receipt,
+        "made_at": change.made_at,
+    }
 
 
 def _loan_row(loan: Loan) -> dict[str, Any]:
@@ -157,4 +193,11 @@ def _loan_row(loan: Loan) -> dict[str, Any]:
         "late_fee_cap": fee and fee.cap,
         "penalties_from": loan.penalties_from,
         "loan_id": loan.loan_id,
+        "product": loan.product,
+        "replaces": loan.replaces,
+        "first_period": terms.first_period,
+        "drops_cents": terms.drops_cents,
+        "early_settlement": terms.early_settlement,
+        "in_duplum": terms.in_duplum,
+        **terms.charges._asdict(),
     }

@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, bindparam, select
 
 from ledger.loan import Account, Adjustment, Loan, Repayment
 from ledger.money import Money
-from ledger.schedule import LateFee, Terms
+from ledger.schedule import Charges, LateFee, Terms
 from ledger.store.database import AnyRow, Reader
 from ledger.store.schema.book import adjustments, loans, repayments
 
@@ -34,9 +34,11 @@ def of_borrower(db: Reader, borrower: str) -> list[Loan]:
 
 
 def current(db: Reader, borrower: str) -> list[Loan]:
-    """The borrower's open loans, or else their last one."""
+    """The borrower's open loans, or else their last one. A cancelled loan is their last only if they had no other."""
     rows = db.execute(_OF_BORROWER, {"borrower": borrower}).all()
-    return _whole(db, [row for row in rows if row.status == "open"] or rows[-1:])
+    if open_rows := [row for row in rows if row.status == "open"]:
+        return _whole(db, open_rows)
+    return sorted(_whole(db, rows), key=lambda loan: not loan.last("cancellation"))[-1:]
 
 
 def where(db: Reader, *conditions: ColumnElement[bool]) -> Iterator[Loan]:
@@ -85,6 +87,11 @@ def terms_of(row: AnyRow) -> Terms:
         round_to=row.round_to,
         grace_days=row.grace_days,
         late_fee=LateFee(row.late_fee_fixed, row.late_fee_percent, row.late_fee_cap) if has_fee else None,
+        first_period=row.first_period,
+        drops_cents=row.drops_cents,
+        charges=Charges(row.processing_fee, row.insurance, row.tax),
+        early_settlement=row.early_settlement,
+        in_duplum=row.in_duplum,
     )
 
 
@@ -102,6 +109,22 @@ def repayment_of(row: AnyRow, currency: str) -> Repayment:
         booked_at=row.booked_at,
         reversed_by=row.reversed_by,
         reversed_at=row.reversed_at,
+        purpose=row.purpose,
+    )
+
+
+def _adjustment_of(row: AnyRow) -> Adjustment:
+    return Adjustment(
+        id=row.id,
+        kind=row.kind,
+        on=row.day,
+        amount=row.amount,
+        moved_to=row.moved_to,
+        extra_instalments=row.extra_instalments,
+        paused_periods=row.paused_periods,
+        after_receipt=row.after_receipt,
+        made_at=row.made_at,
+        reversed_at=row.reversed_at,
     )
 
 
@@ -115,7 +138,7 @@ def _whole(db: Reader, rows: Sequence[AnyRow]) -> list[Loan]:
     for row in their_repayments:
         repaid[row.loan].append(repayment_of(row, currencies[row.loan]))
     for row in their_adjustments:
-        adjusted[row.loan].append(Adjustment(row.kind, row.day, row.amount, row.moved_to))
+        adjusted[row.loan].append(_adjustment_of(row))
     return [
         Loan(
             row.id,
@@ -126,6 +149,8 @@ def _whole(db: Reader, rows: Sequence[AnyRow]) -> list[Loan]:
             tuple(repaid[row.id]),
             tuple(adjusted[row.id]),
             loan_id=row.loan_id,
+            product=row.product,
+            replaces=row.replaces,
         )
         for row in rows
     ]

@@ -1,6 +1,19 @@
 """Loans, what happened to them, payments, and the journal."""
 
-from sqlalchemy import JSON, CheckConstraint, Column, Date, ForeignKey, Index, Integer, Table, Text, text
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Date,
+    ForeignKey,
+    Index,
+    Integer,
+    Table,
+    Text,
+    false,
+    text,
+)
 
 from ledger.store.schema.columns import Exact, Minor, Moment, Serial, branch, metadata, person, serial_id
 
@@ -33,6 +46,14 @@ loans = Table(
     Column("product", Text),
     Column("penalties_from", Date),
     Column("loan_id", Text, index=True),  # the lender's own number
+    Column("first_period", Exact),
+    Column("drops_cents", Boolean, nullable=False, server_default=false()),
+    Column("processing_fee", Minor, nullable=False, server_default="0"),
+    Column("insurance", Minor, nullable=False, server_default="0"),
+    Column("tax", Minor, nullable=False, server_default="0"),
+    Column("early_settlement", Text, nullable=False, server_default="by_days"),
+    Column("in_duplum", Boolean, nullable=False, server_default=false()),
+    Column("replaces", Serial),  # the loan that this one topped up or corrected
     # The rest is the fold's result, kept so that lists and reports need not fold every loan.
     Column("status", Text, nullable=False),
     Column("paid", Minor, nullable=False),
@@ -57,6 +78,7 @@ repayments = Table(
     Column("booked_at", Moment, nullable=False),
     Column("reversed_by", Text),
     Column("reversed_at", Moment),
+    Column("purpose", Text, nullable=False, server_default="instalments"),
     CheckConstraint("amount > 0 AND advance >= 0 AND advance <= amount", name="sums"),
     Index(None, "booked_by", "booked_at"),
     Index(
@@ -81,6 +103,11 @@ adjustments = Table(
     Column("reason", Text, nullable=False),
     person("made_by"),
     Column("made_at", Moment, nullable=False),
+    Column("extra_instalments", Integer, nullable=False, server_default="0"),
+    Column("paused_periods", Integer, nullable=False, server_default="0"),
+    Column("after_receipt", Serial),
+    Column("reversed_by", Text),
+    Column("reversed_at", Moment),
 )
 
 follow_ups = Table(
