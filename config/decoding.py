@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from charset_normalizer import from_bytes
 
-# What Windows, Excel and a Mac save text as. Given every encoding, a detector errs on a few accents.
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "mac_roman", "cp850"]
+# What Windows and Excel save text as. Offered a second 8-bit encoding, the detector takes Müller for M³ller.
+ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
 
 
 class Decoded(NamedTuple):

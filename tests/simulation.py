@@ -5,7 +5,8 @@ import random
 from collections import Counter
 from decimal import Decimal
 
-from bot.features.payments.incoming.reconciliation import Reconciler, book_from
+from bot.features.payments.incoming.reconcile import book_from
+from bot.features.payments.incoming.reconciliation import Reconciler
 from bot.features.payments.incoming.statement import read_statement
 from bot.spreadsheets import Conventions
 from ledger.store import proposals

@@ -2,9 +2,11 @@
 
 import gc
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+
+from bot.core.progress import Progress
 
 OBJECTS_BETWEEN_SWEEPS = 200_000
 
@@ -21,9 +23,9 @@ def fewer_sweeps() -> Iterator[None]:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int | None], Callable[[], None]]]:
+def progress_bar() -> Iterator[Progress]:
+    from rich import progress
     from rich.console import Console
-    from rich.progress import Progress
 
-    with Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
+    with progress.Progress(console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()) as bar:
         yield lambda stage, steps: partial(bar.advance, bar.add_task(stage, total=steps))

@@ -27,15 +27,11 @@ Sheet = Annotated[str | None, typer.Option("--sheet", help="Which sheet of a wor
 DryRun = Annotated[bool, typer.Option("--dry-run", help="Say what would happen, and change nothing.")]
 
 
-class _DryRunOver(Exception):
-    """Rolls the transaction back."""
-
-
 @commands.command("import")
 def import_sheets(
-    file: Annotated[Path | None, typer.Argument(help="The loans, one a row, as CSV or xlsx.")] = None,
+    file: Annotated[Path | None, typer.Argument(help="The loans, one a row, as CSV, xlsx or xls.")] = None,
     repayments: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Past repayments: borrower_id, amount, date, reference.")
+        Path | None, typer.Option(metavar="FILE", help="Past repayments: borrower_id or loan_id, amount, date.")
     ] = None,
     dry_run: DryRun = False,
     as_of: Annotated[
@@ -60,23 +56,22 @@ def import_sheets(
     """Load loans and past repayments, all or nothing. Loading the same again adds nothing."""
     from bot.core.context import open_context
     from bot.features.importing import files, summary
-    from bot.features.importing.importer import Choices, Importer
+    from bot.features.importing.columns import LOANS, REPAYMENTS
+    from bot.features.importing.importer import Choices
     from bot.spreadsheets import Conventions
+    from bot.spreadsheets.headings import stated_headings
     from config.countries import COUNTRIES
     from ledger.store.accounting import milestones
 
     if country and country.upper() not in COUNTRIES:
         raise UserError(f"--country must be {' or '.join(COUNTRIES)}.")
     choices = Choices(country and country.upper(), rates, iso_date(as_of) if as_of else None, paid_so_far)
-    conventions = Conventions(dates, decimal, encoding, sheet, files.stated_headings(column or []))
+    conventions = Conventions(dates, decimal, encoding, sheet, stated_headings(column or [], (*LOANS, *REPAYMENTS)))
     with open_context() as app, fewer_sweeps(), progress_bar() as progress:
-        tables = files.read(file, repayments, conventions, progress)
-        with suppress(_DryRunOver), app.unit_of_work(CLI) as uow:
-            outcome = Importer(uow, choices, progress).load(*tables)
-            if dry_run:
-                raise _DryRunOver
+        outcome = files.import_files(
+            app, CLI, file, repayments, conventions, choices, dry_run=dry_run, progress=progress
+        )
         is_live = milestones.day_of(app.db, "went_live") is not None
-    outcome.remarks[:0] = [remark for table in tables if table for remark in table.remarks]
     show("\n".join(summary.of_import(outcome, is_dry_run=dry_run)))
     if not is_live and not dry_run:
         show("Reminders and late fees start when you run: hesabu go-live")
@@ -87,17 +82,18 @@ def go_live(dry_run: DryRun = False) -> None:
     """Start reminders and late fees, once the book is loaded and checked."""
     from bot.core.context import open_context
     from bot.features.importing import going_live, summary
+    from bot.features.importing.files import DryRunOver
     from ledger.store.accounting import milestones
 
     with open_context() as app:
         if since := milestones.day_of(app.db, "went_live"):
             show(f"The book has been live since {since}.")
             return
-        with suppress(_DryRunOver), app.unit_of_work(CLI) as uow:
+        with suppress(DryRunOver), app.unit_of_work(CLI) as uow:
             products = going_live.go_live(uow)
             late = going_live.late_loans(uow)
             if dry_run:
-                raise _DryRunOver
+                raise DryRunOver
     for product in products:
         show(summary.of_product(product))
     if late:

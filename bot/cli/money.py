@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from bot.cli.book import AsJson
+from bot.cli.bulk import progress_bar
 from bot.cli.importing import Dates, DecimalMark, Encoding, Sheet
 from bot.cli.screen import show, show_json, show_table, warn
 from bot.cli.staff import CLI
-from config.errors import UserError
 
 if TYPE_CHECKING:
-    from bot.core.context import AppContext
     from bot.features.payments.incoming.reconciliation import Comparison, Mismatch
 
 commands = typer.Typer()
@@ -30,8 +29,10 @@ TITLES = {
 
 @commands.command("reconcile")
 def reconcile(
-    file: Annotated[Path, typer.Argument(help="An M-Pesa or bank statement, as CSV or xlsx.")],
-    book: Annotated[bool, typer.Option("--book", help="Book the money in that the book lacks.")] = False,
+    file: Annotated[Path, typer.Argument(help="An M-Pesa or bank statement, as CSV, xlsx or xls.")],
+    book: Annotated[
+        bool, typer.Option("--book", help="Book the money in and the charges that the book lacks.")
+    ] = False,
     source: Annotated[
         str | None,
         typer.Option("--gateway", help="A gateway, or bank. The default is daraja for M-Pesa codes, or else bank."),
@@ -51,39 +52,37 @@ def reconcile(
     """List what a statement and the book disagree on. Without --book, nothing changes."""
     from bot.core.context import open_context
     from bot.features.payments import webhooks
-    from bot.features.payments.incoming import reconciliation, statement
-    from bot.gateways import GATEWAYS
-    from bot.gateways.http import day_in
+    from bot.features.payments.incoming.reconcile import reconcile as reconcile_file
+    from bot.features.payments.incoming.statement_columns import COLUMNS
     from bot.spreadsheets import Conventions
+    from bot.spreadsheets.headings import stated_headings
 
-    if source not in (None, "bank", *GATEWAYS):
-        raise UserError(f"--gateway is one of: {', '.join(GATEWAYS)}, bank.")
-    read = statement.read_statement(file, Conventions(dates, decimal, encoding, sheet, _headings(column or [])))
-    gateway = source or ("daraja" if read.is_mpesa and currency != "INR" else "bank")
-    with open_context() as app:
-        in_currency = _currency(app, gateway, read.currencies | ({currency} if currency else set()))
-        today = day_in(in_currency, app.clock())
-        found = reconciliation.Reconciler(app.db, gateway, in_currency, today).compare(read)
-        outcome = None
-        if book:
-            app.before_commit.append(webhooks.queue_notices)
-            outcome = reconciliation.book_from(app, found, CLI)
-    for remark in read.remarks:
+    conventions = Conventions(dates, decimal, encoding, sheet, stated_headings(column or [], COLUMNS))
+    with open_context() as app, progress_bar() as progress:
+        app.before_commit.append(webhooks.queue_notices)
+        result = reconcile_file(
+            app, CLI, file, conventions, gateway=source, currency=currency, dry_run=not book, progress=progress
+        )
+    found, booked = result.found, result.booked
+    for remark in result.remarks:
         warn(remark)
     if as_json:
         lists = {kind: [_view(one) for one in found.mismatches if one.kind == kind] for kind in TITLES}
-        totals = {"currency": in_currency, "agreeing": found.agreeing, "charges": f"{read.charges:.2f}"}
-        show_json(lists | totals | (outcome or {}))
+        totals = {"currency": result.currency, "agreeing": found.agreeing, "charges": f"{found.charges:.2f}"}
+        show_json(lists | totals | (booked._asdict() if booked else {}))
         return
     _show_mismatches(found)
-    if read.charges:
-        show(f"Charges, which are not booked: {in_currency} {read.charges:,.2f}")
-    if outcome:
-        show("Booked: {booked:,}. Held in suspense: {suspense:,}. Confirmed: {confirmed:,}.".format(**outcome))
-    elif found.missing or found.unconfirmed:
+    if found.charges:
+        show(f"Charges: {result.currency} {found.charges:,.2f}")
+    if booked:
+        show(f"Booked: {booked.booked:,}. Held in suspense: {booked.suspense:,}. Confirmed: {booked.confirmed:,}.")
+        if found.charges:
+            show(f"Charges posted: {booked.charges_posted:,}.")
+    elif found.missing or found.unconfirmed or found.unposted_fees:
         show("Nothing was changed. Run it again with --book to:")
         show(f"  book money in that the book lacks: {len(found.missing):,}")
         show(f"  move receipts that agree out of officers' cash: {len(found.unconfirmed):,}")
+        show(f"  post charges that the book lacks: {len(found.unposted_fees):,}")
 
 
 @paybill_commands.command("register")
@@ -95,31 +94,6 @@ def register_paybill() -> None:
     with open_context() as app:
         Daraja(app).register_paybill()
         show(f"M-Pesa will confirm payments to {app.settings.daraja.shortcode} at {app.settings.web.public_url}.")
-
-
-def _headings(pairs: list[str]) -> dict[str, str]:
-    from bot.features.payments.incoming.statement import COLUMNS
-
-    names = [column.name for column in COLUMNS]
-    stated = {name: heading for name, _, heading in (pair.partition("=") for pair in pairs)}
-    if stated.keys() - set(names) or not all(stated.values()):
-        raise UserError(f"--column takes NAME=HEADING, where NAME is one of {', '.join(names)}.")
-    return stated
-
-
-def _currency(app: AppContext, gateway: str, named: set[str]) -> str:
-    from bot.gateways import GATEWAYS
-    from config.countries import COUNTRIES
-    from ledger.store.identity import people
-
-    if reach := GATEWAYS[gateway].reach if gateway in GATEWAYS else None:
-        named = named | {reach.currency}
-    possible = named or {COUNTRIES[country].currency for country in people.countries_of_branches(app.db).values()}
-    if len(named) > 1:
-        raise UserError("The statement's sums, --currency and --gateway do not agree on one currency.")
-    if len(possible) != 1:
-        raise UserError("Nothing shows the statement's currency. Add --currency KES or --currency INR.")
-    return possible.pop()
 
 
 def _show_mismatches(found: Comparison) -> None:

@@ -1,4 +1,4 @@
-"""Tables in CSV and xlsx files, read as people really save them."""
+"""Tables in CSV files and workbooks, read as people really save them."""
 
 from bot.spreadsheets.conventions import Conventions
 from bot.spreadsheets.headings import Column

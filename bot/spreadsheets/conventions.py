@@ -8,6 +8,11 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 DecimalMark = Literal["point", "comma"]
 Habit = Literal["dates", "decimal"]  # each is also the name of the option that settles it
 
+_MIXED = {
+    "dates": "dates with the day first and dates with the month first. Write them all like 2026-02-11",
+    "decimal": "sums with a decimal point and sums with a decimal comma. Write them all like 1200.50",
+}
+
 
 @dataclass(frozen=True)
 class Conventions:
@@ -43,12 +48,13 @@ class Readings:
         left = {self.values[way] for way in ways}
         if len(left) == 1 and ways != {self.far_fetched}:
             return left.pop()
-        if len(set(self.values.values())) > 1:
+        is_open = len(set(self.values.values())) > 1
+        if is_open and shown != set():
             choices = " or ".join(f"{value} (--{self.habit} {way})" for way, value in self.values.items())
             raise BadCell(f"is ambiguous. Add the option that settles it: {choices}")
-        if len(self.values) > 1:
+        if len(self.values) > 1 and not is_open:
             return next(iter(self.values.values()))
-        raise BadCell(f"is written one way, and other rows another. Say which is right with --{self.habit}")
+        raise BadCell(f"is among {_MIXED[self.habit]}")
 
 
 def ways_that_fit(cells: Iterable[Any], habit: Habit) -> set[str] | None:

@@ -24,6 +24,8 @@ _SERIAL = re.compile(r"(\d{5})(?:[.,]\d+)?")
 _COMPACT = re.compile(r"((?:19|20)\d\d)(\d\d)(\d\d)(?:\d{6})?")
 _PARTS = re.compile(r"\d+|[^\d\s/.,'’\-‐–]+")
 _FILLERS = {"st", "nd", "rd", "th", "of"}
+_MPESA_CODE = re.compile(r"(?<![A-Z0-9])[A-Z][A-L][1-9A-V][A-Z0-9]{7}(?![A-Z0-9])")
+_MPESA_YEAR_ZERO = 1996  # so that U, which is 30 in base 36, is 2026
 _NOT_A_DATE = "is not a date. Write it like 2026-02-11"
 
 
@@ -38,6 +40,16 @@ def read(text: str) -> date | Readings:
     if time and time[2]:
         days = {order: _local_day(day, f"{time[1]} {time[2]}") for order, day in days.items()}
     return days.get("") or Readings("dates", days)
+
+
+def of_mpesa_codes(text: str) -> dict[str, date]:
+    """Each word that could be an M-Pesa code, with the day that its first three characters stand for."""
+    days = {}
+    for code in _MPESA_CODE.findall(text.upper()):
+        year, month, day = (int(character, 36) for character in code[:3])
+        with suppress(ValueError):
+            days[code] = date(_MPESA_YEAR_ZERO + year, month - 9, day)
+    return days
 
 
 def _days(text: str) -> dict[str, date]:

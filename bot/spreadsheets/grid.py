@@ -21,7 +21,7 @@ _KEPT_AS_TEXT = re.compile(r"""="([^"]*)"|'([-+=@\d].*)""")
 class Grid(NamedTuple):
     """A workbook's sheet, or a text file cut at one of the separators that it may have."""
 
-    sheet: str | None
+    sheet: str | None  # None for a text file
     lines: Callable[[], Iterator[Line]]
     remark: str | None = None
 

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from decimal import Decimal
-from itertools import product
-from typing import Any, NamedTuple
+from typing import Any
 
 from babel import Locale
 
+from bot.features.importing import rates
 from bot.spreadsheets import Column, cells
 from bot.spreadsheets.conventions import BadCell
 from bot.spreadsheets.grid import Cell
+from bot.spreadsheets.headings import spellings
 from config.countries import COUNTRIES
 from config.languages import LANGUAGES
 from config.settings.products import MOST_GRACE_DAYS
@@ -20,7 +20,7 @@ from ledger.schedule import MOST_INSTALMENTS
 LONGEST_ID = 64
 LONGEST_NAME = 120
 
-_YEARLY = re.compile(r" ?(?:p\.? ?a\.?|per (?:annum|year)|/ ?y(?:ea)?r)$", re.IGNORECASE)
+_FINERACT_STATUS = re.compile(r"(?<=\d) ?- ?(?:Active|Closed\b.*|Overpaid)$")  # its template adds one to each number
 _NOT_REFERENCES = {"CASH", "MPESA", "M-PESA", "UPI", "BANK", "CHEQUE"}
 _CLOSED = re.compile(r"closed\b.*|cleared|completed?|settled|repaid|(?:fully )?paid(?:[ -](?:off|up|in full))?", re.I)
 _NOT_LENT = re.compile(
@@ -29,11 +29,6 @@ _NOT_LENT = re.compile(
 _NOT_RECEIVED = re.compile(
     r"revers|fail|cancel|bounce|reject|void|pending|unpaid|not paid|disburs|withdraw|refund|waive|saving", re.I
 )
-
-
-class Rate(NamedTuple):
-    figure: Decimal
-    has_percent_sign: bool
 
 
 def _identifier(cell: Cell) -> str:
@@ -61,14 +56,6 @@ def _name(cell: Cell) -> str:
     if len(written) > LONGEST_NAME:
         raise BadCell(f"is longer than {LONGEST_NAME} characters")
     return written
-
-
-def _rate(cell: Cell) -> Rate:
-    written = _YEARLY.sub("", cells.text(cell))
-    try:
-        return Rate(cells.number(written.strip("%％ ")), "%" in written or "％" in written)
-    except BadCell:
-        raise BadCell("is not a yearly rate, such as 18 or 18.5%") from None
 
 
 def _count(cell: Cell, least: int, most: int) -> int:
@@ -103,18 +90,26 @@ def _must_stand(cell: Cell) -> None:
         raise BadCell("would be booked as money that came in. Take the row out, or clear that cell")
 
 
-def _spellings(patterns: str) -> tuple[str, ...]:
-    """From "loan|field officer, afisa" come "loan officer", "field officer" and "afisa"."""
-    choices = ([word.split("|") for word in pattern.split()] for pattern in patterns.split(","))
-    return tuple(" ".join(words) for choice in choices for words in product(*choice) if any(words))
+def _loan_id(cell: Cell) -> str:
+    return _FINERACT_STATUS.sub("", _identifier(cell))
 
 
-def _needed(name: str, read: Callable[[Cell], Any], patterns: str) -> Column:
-    return Column(name, read, _spellings(patterns))
+def _is_equal_principal(cell: Cell) -> bool:
+    return "principal" in cells.text(cell).casefold()
 
 
-def _optional(name: str, read: Callable[[Cell], Any], patterns: str = "") -> Column:
-    return Column(name, read, _spellings(patterns), required=False)
+def _no_grace(cell: Cell) -> None:
+    if cells.number(cell):
+        raise BadCell("would change the schedule, and an import cannot do that. Give first_due_on, and clear this cell")
+
+
+def _optional(name: str, read: Callable[[Cell], Any], headings: str = "") -> Column:
+    return Column(name, read, headings, required=False)
+
+
+def _term(name: str, read: Callable[[Cell], Any], headings: str, *, has_unit: bool = False) -> Column:
+    """A member who only saves has none."""
+    return Column(name, read, headings, unless="savings", has_unit=has_unit)
 
 
 _country = cells.one_of({code: (Locale("en").territories[code],) for code in COUNTRIES})
@@ -123,51 +118,61 @@ _language = cells.one_of(
 )
 _method = cells.one_of(
     {
-        "flat": _spellings("flat rate|interest, straight line"),
-        "declining": _spellings("declining|reducing|diminishing |balance|rate"),
+        "flat": spellings("flat rate|interest, straight line"),
+        "declining": spellings("declining|reducing|diminishing |balance|rate"),
     }
 )
 _frequency = cells.one_of(
     {
-        "daily": _spellings("|every|per day, kila siku"),
-        "four_weekly": _spellings("4|four weekly, |every 4|four weeks"),
-        "weekly": _spellings("|every|per week, kila wiki"),
-        "fortnightly": _spellings("|every fortnight, biweekly, |every 2|two weeks"),
-        "monthly": _spellings("|every|per month, kila mwezi"),
+        "daily": spellings("|every|per day, |every 1 day|days, kila siku"),
+        "four_weekly": spellings("4|four weekly, |every 4|four weeks, |every 28 days"),
+        "weekly": spellings("|every|per week, |every 1 week|weeks, |every 7 days, kila wiki"),
+        "fortnightly": spellings("|every fortnight, biweekly, |every 2|two weeks, |every 14 days"),
+        "monthly": spellings("|every|per month, |every 1 month|months, kila mwezi"),
     }
 )
 
+
 _WHO = "borrower|client|member|customer"
-_BORROWER_ID = _needed("borrower_id", _identifier, f"id, {_WHO} id|no|code")
-_LOAN_ID = _optional("loan_id", _identifier, "loan no|ref|account, loan account no")
-_DISBURSED_ON = _needed(
-    "disbursed_on",
-    cells.day,
-    "disbursement|disbursal|disbursed|loan|issue|start date, date disbursed|issued|disbursement, disbursed, issued on",
+_BORROWER_ID = Column("borrower_id", _identifier, f"id, {_WHO} id|no|code; {_WHO} external|ext id")
+_LOAN_ID = _optional("loan_id", _loan_id, "loan no|ref|account, loan account|a/c no; |loan external id")
+_DISBURSED_ON = (
+    "|loan disbursement|disbursal|disbursed|issue|start date, loan date, "
+    "date disbursed|issued|disbursement, disbursed |on, issued on"
+)
+
+TERMS = (
+    _term("principal", cells.money, "|loan|principal|disbursed amount, amount disbursed|borrowed, loan principal"),
+    _term("annual_rate_percent", rates.read, rates.HEADINGS, has_unit=True),
+    _term("interest_method", _method, "method, interest|rate type|basis"),
+    _term("instalments", _instalments, "no|total instalments|repayments|payments|emis, instalment count"),
+    _term("frequency", _frequency, "|repayment|payment|instalment frequency|freq, repaid|repay every", has_unit=True),
+    _term("disbursed_on", cells.day, _DISBURSED_ON),
 )
 
 LOANS = (
     _BORROWER_ID,
-    _needed("name", _name, f"{_WHO}, |{_WHO} |full name|names, name {_WHO}, jina, नाम"),
+    # Fineract's template has a list of all clients beside the loans, under "Client Name".
+    Column("name", _name, f"client/group name; {_WHO}, |{_WHO} |full name|names, name {_WHO}, jina, नाम"),
     _optional("phone", cells.code, "phone|mobile|tel|telephone|cell|contact |phone |no, msisdn, simu"),
-    _optional("national_id", _national_id, "national id |card |no, id card |no, nat id |no, aadhaar|aadhar |card |no"),
-    _needed("branch", _label, "branch name, |branch office, tawi, शाखा"),
-    _optional("country", _country, "country code, nchi"),
-    _needed("officer", _label, "|loan|field|credit officer |name, afisa"),
-    _needed("principal", cells.money, "|loan|principal|disbursed amount, amount disbursed|borrowed, loan principal"),
-    _needed(
-        "annual_rate_percent",
-        _rate,
-        "|annual|yearly |interest rate|roi |% |p.a.|per-annum|per-year|annual, annual interest |%, interest % |p.a.",
+    _optional(
+        "national_id",
+        _national_id,
+        "national|nat id |card |no, id|identity |card no, id/passport |no, aadhaar|aadhar |card |no; voter id, pan",
     ),
-    _needed("interest_method", _method, "method, interest|rate type|basis"),
-    _needed("instalments", _instalments, "no|total instalments|repayments|payments|emis, instalment count"),
-    _needed("frequency", _frequency, "|repayment|payment|instalment frequency|freq"),
-    _DISBURSED_ON,
+    Column("branch", _label, "branch name, |branch office, tawi, शाखा; office name"),
+    _optional("country", _country, "country code, nchi"),
+    Column("officer", _label, "|loan|field|credit officer |name, afisa"),
+    *TERMS,
+    _optional("rate_period", rates.period_in, "|interest rate period|frequency|unit|per"),
+    _optional("amortization", _is_equal_principal, "amortization|amortisation |type"),
+    _optional("principal_grace", _no_grace, "grace |on principal |payment"),
+    _optional("interest_grace", _no_grace, "grace |on interest |payment"),
+    _optional("interest_free_periods", _no_grace, "interest free period"),
     _optional("grace_days", _grace, "grace |period |days, days grace"),
     _optional("group", _name, "group name, chama, kikundi, shg, jlg"),
     _optional("language", _language, "|preferred language|lang, lugha"),
-    _optional("first_due_on", cells.day, "first|1st due |date|on, first|1st repayment|instalment|payment date"),
+    _optional("first_due_on", cells.day, "first|1st due |date|on, first|1st repayment|instalment|payment date|on"),
     _optional(
         "round_to",
         cells.money,
@@ -180,15 +185,16 @@ LOANS = (
     _optional("currency", cells.currency),
     _optional("status", _is_closed, "loan status"),
     _LOAN_ID,
+    _optional("savings", cells.money, "|total|member savings |balance, akiba"),
 )
 
 REPAYMENTS = (
-    _BORROWER_ID,
-    _needed("amount", cells.money, "|amount paid, repayment|payment |amount, kiasi"),
-    _needed("date", cells.day, "paid on, date paid, payment|repayment|transaction date, tarehe"),
-    _optional("reference", _reference, "receipt|reference|ref|transaction|mpesa |no|code|id, utr"),
+    replace(_BORROWER_ID, unless="loan_id"),
+    Column("amount", cells.money, "amount paid|repaid|received, paid, repayment|payment |amount, kiasi"),
+    Column("date", cells.day, "paid|repaid on, date paid, payment|repayment|transaction date, tarehe"),
+    _optional("reference", _reference, "receipt|reference|transaction|mpesa |no|code|id, utr; doc|document|voucher no"),
     _optional("status", _must_stand, "payment|transaction status"),
     _optional("type", _must_stand, "transaction|entry type"),
     _LOAN_ID,
-    replace(_DISBURSED_ON, required=False),
+    _optional("disbursed_on", cells.day, _DISBURSED_ON),
 )

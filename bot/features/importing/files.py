@@ -1,17 +1,45 @@
-"""The files of one import."""
+"""Importing a lender's files: the one way in for the command line and the console."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
+from bot.core.context import AppContext
+from bot.core.progress import Progress, silently
 from bot.features.importing.columns import LOANS, REPAYMENTS
-from bot.features.importing.importer import Progress
+from bot.features.importing.importer import Choices, Importer, Outcome
 from bot.spreadsheets import Column, Conventions, Table, read_table
-from bot.spreadsheets.headings import MissingColumns
+from bot.spreadsheets.headings import Headings, MissingColumns
 from config.errors import UserError
 
 
-def read(
+class DryRunOver(Exception):
+    """Rolls the transaction back."""
+
+
+def import_files(
+    app: AppContext,
+    actor: str,
+    loans: Path | None,
+    repayments: Path | None = None,
+    conventions: Conventions | None = None,
+    choices: Choices | None = None,
+    *,
+    dry_run: bool = False,
+    progress: Progress = silently,
+) -> Outcome:
+    """All or nothing. A `UserError` names what is wrong with the files."""
+    tables = _tables(loans, repayments, conventions or Conventions(), progress)
+    with suppress(DryRunOver), app.unit_of_work(actor) as uow:
+        outcome = Importer(uow, choices or Choices(), progress).load(*tables)
+        if dry_run:
+            raise DryRunOver
+    outcome.remarks[:0] = [remark for table in tables if table for remark in table.remarks]
+    return outcome
+
+
+def _tables(
     loans: Path | None, repayments: Path | None, conventions: Conventions, progress: Progress
 ) -> tuple[Table | None, Table | None]:
     if loans is None and repayments is None:
@@ -21,7 +49,7 @@ def read(
         try:
             loan_table = _read(loans, LOANS, conventions, progress)
         except MissingColumns as error:
-            if not {"annual_rate_percent", "instalments"} <= set(error.names):
+            if Headings(REPAYMENTS, conventions.headings).missing_from(error.titles):
                 raise
             raise UserError(f"{error}\nIf it lists past repayments, give it as --repayments {loans}") from None
     if repayments:
@@ -30,14 +58,6 @@ def read(
             repayments, REPAYMENTS, replace(conventions, sheet=None) if loans else conventions, progress
         )
     return loan_table, repayment_table
-
-
-def stated_headings(options: Sequence[str]) -> dict[str, str]:
-    names = dict.fromkeys(column.name for column in (*LOANS, *REPAYMENTS))
-    stated = {name.strip(): heading.strip() for name, _, heading in (option.partition("=") for option in options)}
-    if not (stated.keys() <= names.keys() and all(stated.values())):
-        raise UserError(f"--column takes NAME=HEADING, where NAME is one of: {', '.join(names)}.")
-    return stated
 
 
 def _read(path: Path, columns: Sequence[Column], conventions: Conventions, progress: Progress) -> Table:

@@ -1,28 +1,30 @@
 """One import, in the caller's transaction, so that it is all or nothing."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import NamedTuple, TypeVar
 
+from bot.core.progress import Progress
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.importing.loans import LoanRow, LoanSheet, Rates
+from bot.features.importing import savings
+from bot.features.importing.loans import LoanRow, LoanSheet
+from bot.features.importing.rates import Rates
 from bot.features.importing.register import Register
-from bot.features.importing.repayments import PaidSoFar, Past, RepaymentSheet, brought_forward
-from bot.features.importing.rows import BadRow, weigh_each
+from bot.features.importing.repayments import PaidSoFar, Past, Payers, RepaymentSheet, brought_forward
+from bot.features.importing.rows import BadRow, check_each
+from bot.features.reports.periods import todays
 from bot.spreadsheets import Table
 from bot.spreadsheets.faults import Faults
 from config.errors import UserError
 from ledger.loan import Loan, Repayment
 from ledger.money import Money
+from ledger.schedule import is_too_small
 from ledger.store.lending import imports, loan_events, loans
 from ledger.store.schema import book
 
 T = TypeVar("T")
-
-# Starts a stage with a name and a number of steps, and gives the function that counts one step.
-Progress = Callable[[str, int | None], Callable[[], None]]
 
 
 class Choices(NamedTuple):
@@ -51,13 +53,19 @@ class Importer:
         self._outcome = Outcome()
 
     def load(self, loan_table: Table | None, repayment_table: Table | None) -> Outcome:
-        rows = self._weigh_loans(loan_table) if loan_table else []
+        rows = self._check_loans(loan_table) if loan_table else []
+        too_small = Faults(loan_table.name if loan_table else "")
         # A page is finished while its schedules are still cached, unless it must wait for the repayments.
         for page in self._pages("Opening loans", rows):
+            for one in page:
+                if not one.loan and is_too_small(one.terms):
+                    reason = f"{one.terms.principal} is too small to schedule: some instalments would repay none of it"
+                    too_small.add(one.row.number, None, reason)
             self._open([one for one in page if not one.loan])
             if not repayment_table:
                 self._bring_forward([one for one in page if one.paid])
                 self._compare(page)
+        too_small.raise_any()
         if repayment_table:
             with_sum_paid = {one.loan: one for one in rows if one.paid}
             self._book_repayments(repayment_table, with_sum_paid)
@@ -75,11 +83,13 @@ class Importer:
         )
         return self._outcome
 
-    def _weigh_loans(self, table: Table) -> list[LoanRow]:
+    def _check_loans(self, table: Table) -> list[LoanRow]:
         register, outcome = self._register, self._outcome
-        sheet = LoanSheet(self._uow, register, self._choices.rates)
-        rows = sheet.weigh(table, self._progress("Checking loans", len(table.rows)))
+        sheet = LoanSheet(self._uow, register, table, self._choices.rates)
+        rows = sheet.check(self._progress("Checking loans", len(table.rows)))
         register.store(self._conn)
+        if (as_of := self._choices.as_of) and as_of > todays(self._conn, self._uow.now)[-1]:
+            raise UserError(f"--as-of {as_of} has not come yet.")
         imports.give_loan_ids(self._conn, sheet.numbered)
         new = [one for one in rows if not one.loan]
         outcome.added.update(
@@ -95,7 +105,13 @@ class Importer:
             outcome.remarks.append(f"Borrowers given a phone, a group or a national id that they lacked: {count:,}.")
         if sheet.numbered:
             outcome.remarks.append(f"Loans given a loan_id that they lacked: {len(sheet.numbered):,}.")
-        outcome.differences += register.differences
+        opened, differences = savings.bring_forward(
+            self._conn, sheet.savings.values(), self._choices.as_of, self._uow.now
+        )
+        outcome.added["savings balance"] = len(opened)
+        for balance in opened:
+            outcome.sums["savings", balance.currency] += balance.minor
+        outcome.differences += [*register.differences, *differences]
         return rows
 
     def _open(self, new: list[LoanRow]) -> None:
@@ -109,16 +125,17 @@ class Importer:
 
     def _book_repayments(self, table: Table, with_sum_paid: dict[int, LoanRow]) -> None:
         """Takes the loans that it settles out of `with_sum_paid`."""
-        named = {person.id for row in table.rows if (person := self._register.find(row["borrower_id"]))}
-        theirs = [known.id for known in imports.known_loans(self._conn) if known.borrower in named]
+        payers = Payers(self._register, in_book := list(imports.known_loans(self._conn)))
+        named = payers.named_in(table.rows)
+        theirs = [known.id for known in in_book if known.borrower in named]
         pasts = [
             Past.of(loan, self._lump(loan, with_sum_paid.pop(loan.id, None)))
             for page in self._pages("Finding loans", theirs)
             for loan in self._loans(page)
         ]
-        sheet = RepaymentSheet(self._register, pasts, imports.standing_references(self._conn), self._uow.now)
+        sheet = RepaymentSheet(payers, pasts, imports.standing_references(self._conn), self._uow.now)
         oldest_first = replace(table, rows=sorted(table.rows, key=lambda row: row["date"]))
-        is_new = weigh_each(oldest_first, sheet.take, self._progress("Checking repayments", len(table.rows)))
+        is_new = check_each(oldest_first, sheet.take, self._progress("Checking repayments", len(table.rows)))
         self._outcome.added["repayment"] = sum(is_new)
         self._outcome.already_there["repayment"] = len(is_new) - sum(is_new)
 
@@ -129,7 +146,7 @@ class Importer:
                 try:
                     ready.append(self._with_lump_shrunk(past))
                 except BadRow as fault:
-                    faults.add(past.last_row, table.headings[fault.column], str(fault))
+                    faults.add(past.last_row, table.heading(fault.column), str(fault))
             self._repay(ready)
         faults.raise_any()
 
@@ -167,9 +184,7 @@ class Importer:
 
     def _day(self, one: LoanRow) -> date:
         today = one.borrower.day_of(self._uow.now)
-        if self._choices.as_of and self._choices.as_of > today:
-            raise UserError(f"--as-of {self._choices.as_of} has not come yet.")
-        return max(self._choices.as_of or today, one.terms.disbursed_on)
+        return max(min(self._choices.as_of or today, today), one.terms.disbursed_on)
 
     def _loans(self, ids: Sequence[int]) -> Iterator[Loan]:
         return loans.where(self._conn, book.loans.c.id.in_(ids))

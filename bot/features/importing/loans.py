@@ -2,15 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from decimal import Decimal
-from typing import Literal
 
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.importing.columns import Rate
+from bot.features.importing import rates
+from bot.features.importing.columns import TERMS
 from bot.features.importing.register import Register, likeness
-from bot.features.importing.rows import BadRow, positive_sum_in, sum_in, weigh_each
+from bot.features.importing.rows import BadRow, check_each, positive_sum_in, sum_in
+from bot.features.importing.savings import SavingsRow
 from bot.spreadsheets import Row, Table
 from config.errors import UserError
 from config.settings.products import DEFAULT_PRODUCT, Product
@@ -22,12 +23,9 @@ from ledger.store.accounting import milestones
 from ledger.store.lending import imports
 from ledger.store.lending.imports import KnownLoan
 
-Rates = Literal["percent", "fraction"]
-
-HIGHEST_RATE_PERCENT = 500
 MOST_DAYS_TO_FIRST_DUE = 731
 
-_TERMS = ("principal", "disbursed_on", "annual_rate_percent", "interest_method", "instalments", "frequency")
+_TERMS = [column.name for column in TERMS]
 
 
 @dataclass(slots=True)
@@ -51,10 +49,12 @@ class LoanRow:
 
 
 class LoanSheet:
-    def __init__(self, uow: UnitOfWork, register: Register, rates: Rates | None) -> None:
+    def __init__(self, uow: UnitOfWork, register: Register, table: Table, written_as: rates.Rates | None) -> None:
         self._uow = uow
         self._register = register
-        self._rates = rates
+        self._table = table
+        self._rates = written_as
+        self._rate_heading = table.heading("annual_rate_percent")
         self._is_live = milestones.day_of(uow.conn, "went_live") is not None
         self._products: dict[str | None, Lateness] = {}
         self._first_rows: dict[object, int] = {}
@@ -62,19 +62,31 @@ class LoanSheet:
         for known in imports.known_loans(uow.conn):
             self._unmatched[known.borrower].append(known)
         self.remarks: list[str] = []
+        self.savings: dict[str, SavingsRow] = {}
         self.numbered: dict[int, str] = {}  # loans in the book that had no loan_id until now
 
-    def weigh(self, table: Table, on_row: Callable[[], None]) -> list[LoanRow]:
+    def check(self, on_row: Callable[[], None]) -> list[LoanRow]:
         """A new loan is judged last, when it is known which of the book's loans the sheet leaves unexplained."""
-        weighed = {one.row.number: one for one in weigh_each(table, self._read, on_row)}
-        weigh_each(table, lambda row: self._check_if_new(weighed[row.number]), lambda: None)
-        return list(weighed.values())
+        found = {one.row.number: one for one in check_each(self._table, self._read, on_row) if one}
+        with_loans = replace(self._table, rows=[one.row for one in found.values()])
+        check_each(with_loans, lambda row: self._check_if_new(found[row.number]), lambda: None)
+        return list(found.values())
 
-    def _read(self, row: Row) -> LoanRow:
+    def _read(self, row: Row) -> LoanRow | None:
+        """None for a member who only saves."""
         borrower = self._register.borrower_of(row)
         currency = borrower.country.currency
         if row["currency"] not in (None, currency):
             raise BadRow("currency", f"the branch {borrower.branch} lends in {currency}")
+        self._read_savings(row, borrower)
+        if blank := [name for name in _TERMS if row[name] is None]:
+            is_lent = sum_in(row, "principal", currency) or row["disbursed_on"] or sum_in(row, "outstanding", currency)
+            if is_lent:
+                raise BadRow(
+                    blank[0], "it is blank" if blank[0] in self._table.places else "the file has no such column"
+                )
+            _check_is_the_same_person(row, borrower)
+            return None
         one = LoanRow(
             row,
             borrower,
@@ -94,6 +106,15 @@ class LoanSheet:
         self._match(one)
         return one
 
+    def _read_savings(self, row: Row, borrower: Person) -> None:
+        """A member with two loans has their one balance on both rows, or on one."""
+        if balance := sum_in(row, "savings", borrower.country.currency):
+            first = self.savings.setdefault(borrower.id, SavingsRow(row.number, borrower, balance))
+            if first.balance != balance:
+                raise BadRow(
+                    "savings", f"{borrower} has {first.balance} in row {first.row}. Give the whole balance once"
+                )
+
     def _terms(self, row: Row, borrower: Person, now: datetime) -> Terms:
         currency, disbursed_on, first_due_on = borrower.country.currency, row["disbursed_on"], row["first_due_on"]
         if disbursed_on > borrower.day_of(now):
@@ -103,11 +124,13 @@ class LoanSheet:
         principal, round_to = positive_sum_in(row, "principal", currency), sum_in(row, "round_to", currency)
         if round_to and round_to.minor * row["instalments"] > principal.minor:
             raise BadRow("round_to", f"{round_to} is more than an instalment's principal")
+        if row["amortization"] and row["interest_method"] == "declining":
+            raise BadRow("amortization", "a declining loan has equal instalments here, so its schedule would differ")
         product = self._product(row["product"])
         rules = self._uow.settings.products.get((row["product"] or DEFAULT_PRODUCT).casefold()) or Product()
         return Terms(
             principal=principal,
-            annual_rate_percent=self._percent(row["annual_rate_percent"]),
+            annual_rate_percent=self._percent(row),
             interest_method=row["interest_method"],
             instalments=row["instalments"],
             frequency=row["frequency"],
@@ -120,19 +143,12 @@ class LoanSheet:
             in_duplum=rules.in_duplum,
         )
 
-    def _percent(self, rate: Rate) -> Decimal:
-        percent = rate.figure
-        if not rate.has_percent_sign and self._rates == "fraction":
-            percent *= 100
-        elif not rate.has_percent_sign and self._rates is None and 0 < percent < 1:
-            raise BadRow(
-                "annual_rate_percent",
-                f'"{percent}" is ambiguous. Add the option that settles it: '
-                f"{percent.scaleb(2):f}% a year (--rates fraction) or {percent}% (--rates percent)",
-            )
-        if not 0 <= percent <= HIGHEST_RATE_PERCENT:
-            raise BadRow("annual_rate_percent", f"{percent:f}% a year is not from 0 to {HIGHEST_RATE_PERCENT}")
-        return Decimal(f"{percent.normalize():f}")
+    def _percent(self, row: Row) -> Decimal:
+        period = rates.period_of(row, self._rate_heading)
+        remark = f"Rates for a {period} were multiplied by {rates.TIMES_A_YEAR[period]} to give the yearly rate."
+        if period != "year" and remark not in self.remarks:
+            self.remarks.append(remark)
+        return rates.yearly_percent(row["annual_rate_percent"], period, self._rates)
 
     def _product(self, name: str | None) -> Lateness:
         """Until the book is live, a product may still be set up: `go-live` gives each loan its fee."""
@@ -165,8 +181,7 @@ class LoanSheet:
     def _check_if_new(self, one: LoanRow) -> None:
         if one.loan:
             return
-        if one.row["name"].casefold() != one.borrower.name.casefold():
-            raise BadRow("name", f"that id belongs to {one.borrower}. Give a new borrower an id of their own")
+        _check_is_the_same_person(one.row, one.borrower)
         if likeness(one.row["branch"]) != likeness(one.borrower.branch):
             raise BadRow("branch", f"{one.borrower} is in {one.borrower.branch}, and so are their loans")
         for known in self._unmatched.get(one.borrower.id, ()):
@@ -181,6 +196,11 @@ class LoanSheet:
                     f"Row {one.row.number}: {one.borrower} has a loan on the same terms from {was}. "
                     f"This one, from {now}, is taken as another."
                 )
+
+
+def _check_is_the_same_person(row: Row, borrower: Person) -> None:
+    if row["name"].casefold() != borrower.name.casefold():
+        raise BadRow("name", f"that id belongs to {borrower}. Give a new borrower an id of their own")
 
 
 def _differing(one: Terms, other: Terms, names: Iterable[str]) -> list[str]:

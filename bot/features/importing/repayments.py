@@ -1,6 +1,8 @@
 """Past repayments. They are in the branch's account, not in an officer's cash, and nobody gets a receipt."""
 
 from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import Literal
@@ -12,7 +14,7 @@ from ledger.journal import BRANCH
 from ledger.loan import Loan, Repayment
 from ledger.money import Money
 from ledger.people import Person
-from ledger.store.lending.imports import BROUGHT_FORWARD, IMPORTER
+from ledger.store.lending.imports import BROUGHT_FORWARD, IMPORTER, KnownLoan
 
 PaidSoFar = Literal["includes", "excludes"]
 
@@ -58,16 +60,54 @@ class Past:
         if not within or paid_so_far == "excludes":
             return whole
         both = f"this loan had {whole} paid so far, and its repayments up to {self.lump.on} come to {within}"
+        if whole < within:
+            raise BadRow("amount", f"{both}, which is more. If they are on top of it, add --paid-so-far excludes")
         if paid_so_far is None and within != whole:
             raise BadRow("amount", f"{both}. Say whether they are part of it: --paid-so-far includes or excludes")
-        if whole < within:
-            raise BadRow("amount", f"{both}, which is more")
         return whole - within
 
 
-class RepaymentSheet:
-    def __init__(self, register: Register, pasts: list[Past], references: set[str], now: datetime) -> None:
+class Payers:
+    """Whose repayment a row is: by the borrower's id, or else by the lender's number for the loan."""
+
+    def __init__(self, register: Register, loans: Iterable[KnownLoan]) -> None:
         self._register = register
+        self._by_loan_id: defaultdict[str, set[str]] = defaultdict(set)
+        for loan in loans:
+            if loan.loan_id:
+                self._by_loan_id[loan.loan_id.upper()].add(loan.borrower)
+
+    def named_in(self, rows: Iterable[Row]) -> set[str]:
+        named = set()
+        for row in rows:
+            with suppress(BadRow):
+                named.add(self.of(row).id)
+        return named
+
+    def of(self, row: Row) -> Person:
+        id = row["borrower_id"] or self._holder(row["loan_id"])
+        if borrower := self._register.find(id):
+            return borrower
+        if twin := self._register.but_for_zeros(id):
+            raise BadRow("borrower_id", f"{id} looks like {twin}, but for the zeros in front. Write it alike")
+        raise BadRow("borrower_id", f"{id} has no loan in the book. Import the loans first")
+
+    def _holder(self, loan_id: str | None) -> str:
+        if loan_id is None:
+            raise BadRow("loan_id", "it is blank, and the row names no borrower")
+        holders = self._by_loan_id.get(loan_id.upper(), ())
+        if len(holders) > 1:
+            raise BadRow(
+                "loan_id", f"{len(holders)} borrowers have a loan {loan_id}. Say which, in a column borrower_id"
+            )
+        for holder in holders:
+            return holder
+        raise BadRow("loan_id", f"no loan in the book has the number {loan_id}. Import the loans first, with a loan_id")
+
+
+class RepaymentSheet:
+    def __init__(self, payers: Payers, pasts: list[Past], references: set[str], now: datetime) -> None:
+        self._payers = payers
         self._booked_references = references
         self._now = now
         self._shares: defaultdict[str, list[tuple[int, Repayment]]] = defaultdict(list)
@@ -77,13 +117,9 @@ class RepaymentSheet:
 
     def take(self, row: Row) -> bool:
         """False for a repayment that the book already has. Rows must come oldest first."""
-        borrower = self._register.find(row["borrower_id"])
-        if borrower is None and (twin := self._register.but_for_zeros(row["borrower_id"])):
-            raise BadRow(
-                "borrower_id", f"{row['borrower_id']} looks like {twin}, but for the zeros in front. Write it alike"
-            )
-        if borrower is None or borrower.id not in self._pasts:
-            raise BadRow("borrower_id", f"{row['borrower_id']} has no loan in the book. Import the loans first")
+        borrower = self._payers.of(row)
+        if borrower.id not in self._pasts:
+            raise BadRow("borrower_id", f"{borrower.id} has no loan in the book. Import the loans first")
         amount = positive_sum_in(row, "amount", borrower.country.currency)
         if row["date"] > borrower.day_of(self._now):
             raise BadRow("date", f"{row['date']} has not come yet")

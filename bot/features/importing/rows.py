@@ -1,4 +1,4 @@
-"""What the two kinds of sheet share: weighing each row, and the sums in it."""
+"""What the two kinds of sheet share: checking each row, and the sums in it."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -17,17 +17,17 @@ class BadRow(Exception):
         self.column = column
 
 
-def weigh_each(table: Table, weigh: Callable[[Row], T], on_row: Callable[[], None]) -> list[T]:
+def check_each(table: Table, check: Callable[[Row], T], on_row: Callable[[], None]) -> list[T]:
     """Every row is tried, so that one run names all that is wrong."""
-    faults, weighed = Faults(table.name), []
+    faults, checked = Faults(table.name), []
     for row in table.rows:
         try:
-            weighed.append(weigh(row))
+            checked.append(check(row))
         except BadRow as fault:
-            faults.add(row.number, table.headings.get(fault.column, fault.column), str(fault))
+            faults.add(row.number, table.heading(fault.column), str(fault))
         on_row()
     faults.raise_any()
-    return weighed
+    return checked
 
 
 def sum_in(row: Row, column: str, currency: str, *, may_be_negative: bool = False) -> Money | None:

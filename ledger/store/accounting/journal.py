@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Iterable
 from datetime import date, datetime, timedelta
 
-from sqlalchemy import Connection, func, insert, select
+from sqlalchemy import Connection, Select, func, insert, select
 
 from ledger.journal import Entry
 from ledger.loan import Account
@@ -41,8 +41,22 @@ def post(conn: Connection, entries: Iterable[Entry], now: datetime) -> None:
         conn.execute(_POST, rows)
 
 
-def balance(db: Reader, account: Account, currency: str) -> Money:
+def sources(db: Reader, account: Account) -> set[str]:
+    return set(db.execute(_sources(account)).scalars())
+
+
+def has_source(db: Reader, account: Account, source: str) -> bool:
+    return db.execute(_sources(account).where(journal.c.source == source).limit(1)).first() is not None
+
+
+def _sources(account: Account) -> Select[str]:
+    return select(journal.c.source).where(journal.c.account == account.name, journal.c.holder == account.holder)
+
+
+def balance(db: Reader, account: Account, currency: str, *, until: date | None = None) -> Money:
     total = select(func.sum(journal.c.amount)).where(
         journal.c.account == account.name, journal.c.holder == account.holder, journal.c.currency == currency
     )
+    if until:
+        total = total.where(journal.c.day <= until)
     return Money(int(db.execute(total).scalar() or 0), currency)

@@ -40,6 +40,10 @@ def borrowers_with_phone(db: Reader, phone: str) -> list[Person]:
     return where(db, people.c.phone == phone, people.c.role == "borrower", people.c.standing == "active")
 
 
+def borrowers_with_national_id(db: Reader, national_id: str) -> list[Person]:
+    return where(db, people.c.national_id == national_id.upper(), people.c.role == "borrower")
+
+
 def staff(db: Reader) -> list[Person]:
     return where(db, people.c.role.in_(STAFF))
 

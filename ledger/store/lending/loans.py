@@ -61,6 +61,10 @@ def loan_id_of(db: Reader, loan: int) -> str | None:
     return db.execute(_LOAN_ID, {"id": loan}).scalar()
 
 
+def with_loan_id(db: Reader, loan_id: str) -> list[Loan]:
+    return list(where(db, loans.c.loan_id.in_((loan_id, loan_id.upper()))))
+
+
 def payer_of(db: Reader, receipt: int) -> str | None:
     return db.execute(select(loans.c.borrower).join(repayments).where(repayments.c.id == receipt)).scalar()
 

@@ -1,14 +1,17 @@
+import io
+import zipfile
 from datetime import date, datetime
 from decimal import Decimal
+from pathlib import Path
 
 import openpyxl
 import pytest
 
-from bot.spreadsheets import Column, Conventions, cells, read_table, table, writing
+from bot.spreadsheets import Column, Conventions, cells, limits, read_table, writing
 from config.errors import UserError
 
 COLUMNS = [
-    Column("id", cells.code, ("member no",)),
+    Column("id", cells.code, "member no"),
     Column("name", cells.text),
     Column("amount", cells.money),
     Column("day", cells.day, required=False),
@@ -49,6 +52,10 @@ def workbook(*rows):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"])
 def test_every_encoding_gives_the_same_names(read, encoding):
     assert read(CLEAN.encode(encoding)) == EXPECTED
+
+
+def test_one_accent_in_a_windows_file_is_kept(read):
+    assert read(CLEAN.replace("Zoé Njeri", "Anna Müller").encode("cp1252"))[0][1] == "Anna Müller"
 
 
 @pytest.mark.parametrize("encoding", ["mac_roman", "cp850"])
@@ -112,13 +119,13 @@ def test_other_rows_or_an_option_settle_what_is_ambiguous(read):
     ("saved", "message"),
     [
         (days("2026-01-01", "03/04/2026"), r'Row 3, column "day".*2026-04-03 \(--dates dmy\).*--dates mdy'),
-        (days("13/04/2026", "04/13/2026"), "Row 2.*--dates"),
+        (days("13/04/2026", "04/13/2026"), "Row 2.*Write them all like 2026-02-11"),
         (days("26/02/11"), "--dates ymd"),
         (days("30/02/2026"), "not a date"),
         (days("Feb 2026"), "not a date"),
         (sums("45.000"), "--decimal comma"),
         (sums("45,000", "45,00"), "Row 2.*--decimal point"),
-        (sums("1,200.50", "45,00"), "Row 3.*--decimal"),
+        (sums("1,200.50", "45,00"), "Row 3.*Write them all like 1200.50"),
         (sums("4.5E+04"), "digits may be lost"),
         (sums("$45"), "not a sum"),
         (sums("#REF!"), "formula"),
@@ -128,7 +135,9 @@ def test_other_rows_or_an_option_settle_what_is_ambiguous(read):
         ("id,name,Amount ('000)\n7,A,45\n", "no column for amount"),
         ("ID,name,amount,Member No,Id\n7,A,45,8,9\n", "could each be id"),
         (b"PK\x03\x04 and no more", "damaged"),
-        (b"\xd0\xcf\x11\xe0", "old xls"),
+        (b"\xd0\xcf\x11\xe0", "damaged"),
+        (b"%PDF-1.7", "is a PDF"),
+        ("id,name,amount,amount\n7,A,45,46\n", 'choose: --column amount="#3" or --column amount="#4"'),
         ("", "empty"),
     ],
 )
@@ -139,11 +148,17 @@ def test_nothing_is_guessed(read, saved, message):
 
 def test_a_heading_can_be_named(read):
     assert read(CLEAN.replace("amount", "Pesa"), headings={"amount": "pesa"}) == EXPECTED
+    assert read("id,name,amount,amount\n7,A,45,46\n", headings={"amount": "#4"})[0][2] == 46
+    assert read(CLEAN, headings={"day": ""})[0][3] is None
+    with pytest.raises(UserError, match='has no heading "pesa"'):
+        read(CLEAN, headings={"amount": "pesa"})
 
 
-@pytest.mark.parametrize("limit", ["MOST_BYTES", "MOST_ROWS"])
+@pytest.mark.parametrize(
+    "limit", ["MOST_BYTES", "MOST_ROWS", "MOST_LINES", "MOST_COLUMNS", "MOST_CELLS", "MOST_ROW_CHARACTERS"]
+)
 def test_a_file_has_limits(read, monkeypatch, limit):
-    monkeypatch.setattr(table, limit, 1)
+    monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(UserError, match="Split it"):
         read(CLEAN)
 
@@ -153,6 +168,34 @@ def test_a_workbook_reads_as_it_is_shown(read):
     book.active["A4"].number_format = "0000"
     book.active["B4"].number_format = "0.0%"
     assert read(book) == [("0042", "18.5%", Decimal("0.3"), date(2026, 2, 3))]
+
+
+def test_an_old_workbook_reads_as_it_is_shown_too(read):
+    old = (Path(__file__).parent / "old.xls").read_bytes()
+    assert read(old, sheet="shown") == [("0042", "120%", Decimal("0.3"), date(2026, 2, 3))]
+    with pytest.raises(UserError, match=r'Row 2, column "day": "#REF!" is a formula'):
+        read(old, sheet="broken")
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        "<html><table><tr><td colspan=4>Loans</td><tr><th>id<th>name<th>amount<th>day<tr><td>7</td>"
+        "<td><b>Zo&eacute;</b><br>Njeri</td><td>1,200.50</td><td>3 Feb 2026</td></tr></table></html>",
+        '<?xml version="1.0"?><Workbook><Table><Row><Cell ss:Index="2"><Data>id</Data></Cell><Cell>name</Cell>'
+        "<Cell>amount</Cell><Cell>day</Cell></Row><Row><Cell/><Cell>7</Cell><Cell>Zoé Njeri</Cell><Cell>1200.5</Cell>"
+        "<Cell>2026-02-03T00:00:00.000</Cell></Row></Table></Workbook>",
+    ],
+)
+def test_a_web_page_that_is_called_a_workbook(read, saved):
+    assert read(saved) == EXPECTED[:1]
+
+
+def test_one_endless_row_of_a_workbook_is_refused_before_it_is_parsed(read):
+    with zipfile.ZipFile(saved := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("xl/worksheets/sheet1.xml", "<row>" + "<c/>" * 600_000)
+    with pytest.raises(UserError, match="in one row"):
+        read(saved.getvalue())
 
 
 def test_a_formula_without_its_result_is_not_a_blank(read):

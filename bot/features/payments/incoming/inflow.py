@@ -81,13 +81,25 @@ def total_of(noted: Sequence[Noted]) -> Money:
 
 
 def borrower_named(db: Reader, confirmation: Confirmation) -> Person | None:
-    """Only spaces, case and the marks around it are forgiven: a near miss is somebody else's id."""
-    typed = confirmation.account
-    for spelling in filter(None, dict.fromkeys((typed, "".join(typed.split()).strip("#.,:;-'\"")))):
+    """By their id, or else by a loan number or national id that is theirs alone."""
+    spellings, currency = _spellings(confirmation.account), confirmation.amount.currency
+    for spelling in spellings:
         person = people.find(db, spelling)
-        if person and not person.is_staff and person.country.currency == confirmation.amount.currency:
+        if person and not person.is_staff and person.country.currency == currency:
             return person
-    return None
+    named = {people.get(db, loan.borrower) for loan in _loans_named(db, confirmation)}
+    named.update(person for spelling in spellings for person in people.borrowers_with_national_id(db, spelling))
+    named = {person for person in named if person.country.currency == currency}
+    return named.pop() if len(named) == 1 else None
+
+
+def _spellings(typed: str) -> list[str]:
+    """Only spaces, case and the marks around it are forgiven: a near miss is somebody else's number."""
+    return list(filter(None, dict.fromkeys((typed, "".join(typed.split()).strip("#.,:;-'\"")))))
+
+
+def _loans_named(db: Reader, confirmation: Confirmation) -> list[Loan]:
+    return [loan for spelling in _spellings(confirmation.account) for loan in loans.with_loan_id(db, spelling)]
 
 
 def _locked(
@@ -126,7 +138,7 @@ def _heard_again(
 
 
 def _place(uow: UnitOfWork, confirmation: Confirmation, borrower: Person | None, prompt: Prompt | None) -> None:
-    loan = loans.get(uow.conn, prompt.loan) if prompt else _most_overdue(uow.conn, borrower)
+    loan = loans.get(uow.conn, prompt.loan) if prompt else _loan_for(uow.conn, borrower, confirmation)
     if borrower is None or loan is None:
         suspense.put_to_supervisors(uow, suspense.square(uow, confirmation))
     elif twin := same_money.twin_of(uow.conn, confirmation, borrower):
@@ -135,12 +147,16 @@ def _place(uow: UnitOfWork, confirmation: Confirmation, borrower: Person | None,
         _book(uow, confirmation, borrower, loan)
 
 
-def _most_overdue(db: Reader, borrower: Person | None) -> Loan | None:
+def _loan_for(db: Reader, borrower: Person | None, confirmation: Confirmation) -> Loan | None:
+    """The running loan whose number the payer typed, or else their most overdue."""
+
     def oldest_due(loan: Loan) -> date:
         unpaid = loan.latest().oldest_unpaid
         return unpaid.due_on if unpaid else date.max
 
-    return min(loans.current(db, borrower.id) if borrower else (), key=oldest_due, default=None)
+    theirs = loans.current(db, borrower.id) if borrower else []
+    named = {loan.id for loan in _loans_named(db, confirmation)} if len(theirs) > 1 else set()
+    return min([loan for loan in theirs if loan.id in named] or theirs, key=oldest_due, default=None)
 
 
 def _book(uow: UnitOfWork, confirmation: Confirmation, borrower: Person, loan: Loan) -> None:

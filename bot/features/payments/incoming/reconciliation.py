@@ -1,18 +1,22 @@
 """Laying a statement beside the book, by receipt code."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime, time, timedelta
+from decimal import Decimal
 from functools import cached_property
 from typing import Literal
 
-from bot.core.context import AppContext
-from bot.features.payments.incoming import inflow
+from bot.features.payments import fees
+from bot.features.payments.incoming import inflow, suspense
 from bot.features.payments.incoming.statement import Movement, Statement
+from bot.features.payments.incoming.statement_codes import POSTED_WITHIN
 from ledger.confirmations import SAME_MONEY_WITHIN, Confirmation
 from ledger.money import Money
 from ledger.payments import SPENT, Payment
 from ledger.people import Person
+from ledger.store.accounting import bankings
 from ledger.store.database import Reader
 from ledger.store.gateways import confirmations, payments
 from ledger.store.identity import people
@@ -21,6 +25,8 @@ from ledger.store.lending.imports import IMPORTER
 from ledger.store.schema import book
 
 Kind = Literal["statement_only", "book_only", "different"]
+
+BANK = "bank"  # stands where a gateway's name would
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +46,8 @@ class Comparison:
     agreeing: int = 0
     missing: list[Confirmation] = field(default_factory=list)  # money in that can be booked
     unconfirmed: list[Confirmation] = field(default_factory=list)  # agreed, and still counted as somebody's cash
+    charges: Decimal = Decimal(0)
+    unposted_fees: list[fees.Fee] = field(default_factory=list)
 
 
 @dataclass
@@ -50,13 +58,18 @@ class Reconciler:
     today: date
     found: Comparison = field(default_factory=Comparison)
 
-    def compare(self, statement: Statement) -> Comparison:
+    def compare(self, statement: Statement, on_row: Callable[[], None] = lambda: None) -> Comparison:
+        self._note_charges([one for one in statement.movements if self._is_charge(one)])
+        movements = [self._as_booked(one) for one in statement.movements if not self._is_charge(one)]
         seen: dict[tuple[str | None, bool], Movement] = {}
         # A charge shares its payment's code, so only the whole sum counts as a reversal.
-        taken_back = {(code, -one.amount): one for one in statement.movements if one.amount < 0 for code in one.undoes}
-        for movement in statement.movements:
+        taken_back = {(code, -one.amount): one for one in movements if one.amount < 0 for code in one.undoes}
+        for movement in movements:
+            on_row()
             first = seen.setdefault((movement.code, movement.amount > 0), movement)
-            if movement.code is None:
+            if self._ticks_off_a_banking(movement):
+                self.found.agreeing += 1
+            elif movement.code is None:
                 self._list("statement_only", movement, "it has no code, so it cannot be matched or booked")
             elif first is not movement:
                 self._list("different", movement, f"the statement has this code on row {first.row} too")
@@ -69,7 +82,7 @@ class Reconciler:
             else:
                 self._money_out(movement, movement.code)
         days = [movement.day for movement in statement.movements]
-        codes = {movement.code for movement in statement.movements}
+        codes = {movement.code for movement in movements}
         self.found.mismatches += [
             entry for entry in self._book_entries(min(days), max(days)) if (entry.code or "").upper() not in codes
         ]
@@ -84,11 +97,63 @@ class Reconciler:
         row = book.payments.c
         return payments.where(self.db, row.state.in_(SPENT), row.receipt.is_(None))
 
+    @cached_property
+    def _unmatched_bankings(self) -> list[bankings.Banking]:
+        return bankings.in_currency(self.db, self.currency) if self.gateway == BANK else []
+
+    def _is_charge(self, movement: Movement) -> bool:
+        """A payout may be for a charge of some kind, and is in the journal already."""
+        payment = self._payouts.get(movement.code or "")
+        return movement.is_charge and not (payment and payment.amount.major == -movement.amount)
+
+    def _note_charges(self, charges: list[Movement]) -> None:
+        posted, seen = fees.posted_keys(self.db, self.gateway), Counter[str]()
+        branches = suspense.branches_taking(self.db, self.currency)
+        for charge in charges:
+            amount = Money.of(-charge.amount, self.currency)
+            self.found.charges += amount.major
+            seen[alike := f"{charge.day} {charge.code or '-'} {self.currency} {amount.major}"] += 1
+            if branches and charge.day <= self.today and (key := f"{alike} {seen[alike]}") not in posted:
+                payment = self._payouts.get(charge.code or "")
+                branch = payment.branch if payment else branches[0]
+                self.found.unposted_fees.append(fees.Fee(self.gateway, key, amount, charge.day, branch))
+
+    def _as_booked(self, movement: Movement) -> Movement:
+        """Under the bank's own reference, if the book has this money under that and not under the payer's code."""
+        for code in movement.codes if len(movement.codes) > 1 else ():
+            payout, booked = self._payouts.get(code), self._money_under(code)
+            is_paid_out = payout and payout.amount.major == -movement.amount
+            is_near = booked and abs(booked[1] - movement.day) <= POSTED_WITHIN
+            if is_paid_out or (booked and is_near and booked[0].major == movement.amount):
+                return replace(movement, codes=(code,))
+        return movement
+
+    def _money_under(self, code: str) -> tuple[Money, date] | None:
+        if known := confirmations.find(self.db, code):
+            return known.amount, known.day
+        noted = inflow.noted_under(self.db, code)
+        return (inflow.total_of(noted), noted[0].on) if noted else None
+
+    def _ticks_off_a_banking(self, movement: Movement) -> bool:
+        """A branch's cash has no code, so it is known by its sum and day."""
+        alike = [
+            banking
+            for banking in self._unmatched_bankings
+            if banking.amount.major == movement.amount and abs(banking.on - movement.day) <= POSTED_WITHIN
+        ]
+        if not alike or movement.is_from_a_phone or (movement.code and self._money_under(movement.code)):
+            return False
+        if inflow.borrower_named(self.db, self._stated(movement, "")):
+            return False
+        self._unmatched_bankings.remove(min(alike, key=lambda banking: abs(banking.on - movement.day)))
+        return True
+
+    def _stated(self, movement: Movement, code: str) -> Confirmation:
+        amount, payer = Money.of(movement.amount, self.currency), movement.payer or movement.details
+        return Confirmation(code, self.gateway, amount, movement.day, movement.account, payer)
+
     def _money_in(self, movement: Movement, code: str) -> None:
-        amount = Money.of(movement.amount, self.currency)
-        stated = Confirmation(
-            code, self.gateway, amount, movement.day, movement.account, movement.payer or movement.details
-        )
+        stated = self._stated(movement, code)
         known, noted = confirmations.find(self.db, code), inflow.noted_under(self.db, code)
         named = inflow.borrower_named(self.db, stated)
         if known:
@@ -99,7 +164,7 @@ class Reconciler:
             self._missing(movement, stated, named)
             return
         holders = [inflow.holder_of(self.db, one) for one in noted]
-        if in_book != amount:
+        if in_book != stated.amount:
             self._list("different", movement, "the sums differ", in_book)
         elif abs(day - movement.day) > SAME_MONEY_WITHIN:
             self._list("different", movement, f"the book dates it {day}", in_book)
@@ -110,7 +175,7 @@ class Reconciler:
             self.found.unconfirmed += [] if known else [stated]
 
     def _taken_back(self, movement: Movement, code: str, reversal: Movement) -> None:
-        if confirmations.find(self.db, code) or inflow.noted_under(self.db, code):
+        if self._money_under(code):
             in_book = Money.of(movement.amount, self.currency)
             self._list("different", movement, f"row {reversal.row} takes it back, and the book still has it", in_book)
         else:
@@ -157,15 +222,21 @@ class Reconciler:
 
     def _book_entries(self, first: date, last: date) -> Iterator[Mismatch]:
         for known in confirmations.between(self.db, self.gateway, first, last):
-            yield Mismatch("book_only", known.code, known.day, in_book=known.amount, note="the gateway confirmed it")
+            if known.amount.currency == self.currency:
+                yield Mismatch(
+                    "book_only", known.code, known.day, in_book=known.amount, note="the gateway confirmed it"
+                )
+        for banking in self._unmatched_bankings:
+            if first <= banking.on <= last:
+                note = f"cash that {banking.branch} took to the bank"
+                yield Mismatch("book_only", None, banking.on, in_book=banking.amount, note=note)
         for paid in confirmations.awaited(self.db, self.currency, first, last):
             if paid.booked_by != IMPORTER:
                 note = f"receipt {paid.id}, booked by {paid.booked_by}"
                 yield Mismatch("book_only", paid.reference, paid.on, in_book=paid.amount, note=note)
         since, row = datetime.combine(first - timedelta(days=1), time(), UTC), book.payments.c
-        for payment in payments.where(
-            self.db, row.gateway == self.gateway, row.state == "paid", row.ordered_at > since
-        ):
+        ours = row.gateway == self.gateway, row.currency == self.currency
+        for payment in payments.where(self.db, *ours, row.state == "paid", row.ordered_at > since):
             if first <= (day := people.get(self.db, payment.sender).day_of(payment.ordered_at)) <= last:
                 note = f"payment {payment.id} to {payment.payee}"
                 yield Mismatch("book_only", payment.receipt, day, in_book=-payment.amount, note=note)
@@ -173,13 +244,3 @@ class Reconciler:
     def _list(self, kind: Kind, movement: Movement, note: str, in_book: Money | None = None) -> None:
         amount = Money.of(movement.amount, self.currency)
         self.found.mismatches.append(Mismatch(kind, movement.code, movement.day, amount, in_book, movement.row, note))
-
-
-def book_from(app: AppContext, comparison: Comparison, actor: str) -> dict[str, int]:
-    """As if the gateway had confirmed each. One transaction each, so a run that is cut short can be made again."""
-    for confirmation in sorted((*comparison.unconfirmed, *comparison.missing), key=lambda one: one.day):
-        with app.unit_of_work(actor) as uow:
-            inflow.receive(uow, confirmation)
-    waiting = {held.code for held in confirmations.in_suspense(app.db)}
-    held = sum(confirmation.code in waiting for confirmation in comparison.missing)
-    return {"booked": len(comparison.missing) - held, "suspense": held, "confirmed": len(comparison.unconfirmed)}

@@ -33,7 +33,7 @@ def test_a_sheet_as_it_is_really_kept(either_admin):
     )
     said = admin.run("import", sheet)
     assert "Loaded 2 loans, 2 borrowers, 2 officers, 2 branches." in said
-    assert "not read: Notes" in said
+    assert "Columns of sheet.csv that were not read: Notes" in said
     zoe, terms = people.get(admin.db, "101"), admin.loan(101).terms
     assert (zoe.phone, zoe.language, zoe.group_name, zoe.officer) == ("+254711000101", "sw", "Tumaini", "Akinyi")
     assert (terms.principal, terms.annual_rate_percent, terms.round_to) == (kes(45000), Decimal("18.5"), 1000)

@@ -101,9 +101,8 @@ def test_a_bank_statement_is_matched_by_the_utr_in_its_narration(lender, reconci
     ],
 )
 def test_a_statement_that_cannot_be_read_names_the_cause(tmp_path, text, cause):
-    (path := tmp_path / "statement.csv").write_text(text)
     with pytest.raises(UserError, match=cause):
-        CliRunner().invoke(cli, ["reconcile", str(path)], catch_exceptions=False)
+        movements(tmp_path, text)
 
 
 def movements(tmp_path, text):
