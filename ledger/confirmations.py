@@ -30,6 +30,7 @@ class Confirmation:
     branch: str = ""  # whose journal holds the part in suspense
     borrower: str | None = None  # whose it is, or was last taken to be
     in_suspense: int = 0  # minor units
+    fee: int = field(default=0, compare=False)  # what the gateway keeps of it; the journal alone records that
 
     @property
     def held_in(self) -> Account:

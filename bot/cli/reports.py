@@ -13,11 +13,13 @@ from bot.cli.importing import iso_date
 from bot.cli.screen import show
 from bot.cli.staff import CLI
 from bot.core.text import printable
-from config.errors import UserError
 
 commands = typer.Typer()
 
-ReportName = Literal["collections", "arrears", "late-loans", "par30", "journal", "roll-forward"]
+ReportName = Literal[
+    "collections", "arrears", "late-loans", "par30", "journal", "roll-forward",
+    "trial-balance", "loans", "savings", "classification",
+]  # fmt: skip
 
 
 @commands.command()
@@ -36,23 +38,25 @@ def report(
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="The file to write.")] = None,
 ) -> None:
-    """Collections, arrears by age, late loans, PAR30, the journal, or the portfolio rolled forward."""
+    """A report of a day or a period, on the screen or as a file."""
     from bot.core.context import open_context
-    from bot.features.reports import periods
     from bot.features.reports.layout import in_columns
-    from bot.features.reports.tables import REPORTS, Request
+    from bot.features.reports.making import make_report
     from bot.spreadsheets import writing
 
     if kind == "xlsx" and output is None:
         output = Path(f"{name}.xlsx")
     with open_context() as app, fewer_sweeps(), app.db.snapshot() as book:
-        scope = periods.scope_of(book, branch, officer)
-        day = iso_date(as_of) if as_of else periods.todays(book, app.clock(), scope.branch)[-1]
-        request = Request(scope, day, iso_date(since) if since else None)
-        if request.since and request.since > day:
-            raise UserError(f"--from {request.since} is after the report's last day, {day}.")
-        made = REPORTS[name](book, request)
-        made = made._replace(title=", ".join(filter(None, (made.title, scope.branch, scope.officer))))
+        made = make_report(
+            book,
+            app.settings,
+            app.clock(),
+            name,
+            as_of=iso_date(as_of) if as_of else None,
+            since=iso_date(since) if since else None,
+            branch=branch,
+            officer=officer,
+        )
         if output and kind == "table":
             with writing.replacing(output) as draft, draft.open("w", encoding="utf-8") as file:
                 file.writelines(f"{printable(lines)}\n" for lines in in_columns(made))

@@ -46,6 +46,7 @@ class Status:
     trace: str | None = None  # the gateway's own id for it
     link: str | None = None  # where the borrower pays
     received: tuple[Confirmation, ...] = ()  # what has been paid through a link
+    fee: int = 0  # minor units that a payout cost, on top of its sum
     is_account_fault: bool = False  # it failed for a cause that every payout would meet, and only an admin can mend
 
 
@@ -85,6 +86,7 @@ class Coverage:
 class Gateway(ABC):
     name: ClassVar[str]
     title: ClassVar[str]
+    reports_fees: ClassVar[bool] = False  # with each payment, so that its statement's charges are not posted again
     reach: ClassVar[Coverage | None] = None  # with none, it takes any checked payment
     needs_to_pay: ClassVar[Sequence[str]] = ()  # settings
     repeats_safely: ClassVar[bool] = False  # a key that is sent twice is paid once

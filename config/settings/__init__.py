@@ -10,6 +10,7 @@ from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, Settings
 
 from config.decoding import decode
 from config.errors import UserError
+from config.settings.accounting import AccountCodes, ClassificationSettings
 from config.settings.core import (
     CardSettings,
     DatabaseSettings,
@@ -48,6 +49,8 @@ class Settings(BaseSettings):
     cards: CardSettings = CardSettings()
     payments: PaymentSettings = PaymentSettings()
     products: Products = {}
+    classification: ClassificationSettings = ClassificationSettings()
+    account_codes: AccountCodes = {}
     routine: RoutineSettings = RoutineSettings()
     invites: InviteSettings = InviteSettings()
     web: WebSettings = WebSettings()

@@ -115,7 +115,7 @@ class Razorpay(Gateway):
     def _entity(self, payout, status=None):
         status = status or ("processing" if self.is_slow else STATUSES[payout.state])
         utr = payout.code if status == "processed" and not self.withholds_utr else None
-        entity = {"id": f"pout_{payout.code}", "status": status, "utr": utr}
+        entity = {"id": f"pout_{payout.code}", "status": status, "utr": utr, "fees": self.fee_paise}
         details = {"description": "The beneficiary's bank is down" if status in ("failed", "reversed") else None}
         return entity | {name: payout.order[name] for name in ("amount", "reference_id")} | {"status_details": details}
 

@@ -29,10 +29,12 @@ def posted_keys(db: Reader, name: str) -> set[str]:
 
 
 def post(uow: UnitOfWork, fee: Fee) -> bool:
-    """False if it was posted before."""
+    """False if there is none, or it was posted before."""
+    if fee.amount.minor <= 0:
+        return False
     account = _account(fee.gateway)
     locks.hold(uow.conn, f"fee {fee.gateway} {fee.key}")
-    if not fee.amount or journal.has_source(uow.conn, account, fee.key):
+    if journal.has_source(uow.conn, account, fee.key):
         return False
     lines = {account: fee.amount.minor, gateway(fee.gateway): -fee.amount.minor}
     entry = Entry("gateway_fee", fee.key, fee.day, fee.branch, fee.amount.currency, lines)

@@ -5,7 +5,7 @@ from decimal import Decimal
 from itertools import islice
 from typing import Any
 
-from bot.features.reports.tables import Report
+from bot.features.reports.report import Report
 
 PAGE = 2000  # rows in memory at once; a column widens from the page that needs it
 

@@ -1,31 +1,21 @@
-"""Each report as headings and rows. Sums are decimals beside a currency column, so that a spreadsheet can add them."""
+"""The reports of any day: collections, arrears, portfolio at risk, the journal and the roll-forward."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import date
 from decimal import Decimal
-from typing import Any, NamedTuple
+from functools import cache
 
+from bot.features.reports.accounts import code_of
+from bot.features.reports.report import Report, Request, debit_and_credit, major
 from config.errors import UserError
+from ledger.loan import Account
 from ledger.money import Money
 from ledger.store.accounting import reports, standings
 from ledger.store.accounting.reports import Risk, Scope
 from ledger.store.database import Reader
 
 ALL = "(all)"
-
-
-class Request(NamedTuple):
-    scope: Scope
-    day: date
-    since: date | None = None
-
-
-class Report(NamedTuple):
-    title: str
-    headings: Sequence[str]
-    rows: Iterable[Sequence[Any]]
-    totalled: Sequence[str] = ()  # the columns that the screen adds up, by currency
 
 
 def collections(db: Reader, request: Request) -> Report:
@@ -35,26 +25,26 @@ def collections(db: Reader, request: Request) -> Report:
         other = row.net - row.principal - row.interest - row.late_fees
         sums = _figures(row.booked, row.reversed, row.net, row.principal, row.interest, row.late_fees, other)
         rows.append((row.day, row.branch, row.officer, row.net.currency, row.repayments, *sums))
-    return Report(f"Collections {_period(request)}", ("date", "branch", "officer", "currency", *figures), rows, figures)
+    return Report(f"Collections {request.period}", ("date", "branch", "officer", "currency", *figures), rows, figures)
 
 
 def arrears(db: Reader, request: Request) -> Report:
     figures = ("loans", "overdue", "principal_outstanding")
-    bands = reports.arrears_by_age(db, request.scope, _one_day(request), with_overdue=True)
+    bands = reports.arrears_by_age(db, request.scope, request.one_day, with_overdue=True)
     rows = [(row.band, row.overdue.currency, row.loans, *_figures(row.overdue, row.principal)) for row in bands]
     return Report(f"Arrears by age as of {request.day}", ("days_late", "currency", *figures), rows, figures)
 
 
 def late_loans(db: Reader, request: Request) -> Report:
-    day, figures = _one_day(request), ("overdue", "principal_outstanding")
+    day, figures = request.one_day, ("overdue", "principal_outstanding")
     late = [loan for loan in standings.on(db, request.scope, day) if loan.days_late(day)]
     late.sort(key=lambda loan: (loan.branch, loan.officer, loan.oldest_unpaid_due_on, loan.loan))
     rows = (
         (loan.branch, loan.officer, loan.borrower, loan.name, loan.loan, loan.days_late(day), loan.currency,
-         _major(loan.overdue), _major(loan.principal_outstanding))
+         major(loan.overdue), major(loan.principal_outstanding), loan.loan_id)
         for loan in late
     )  # fmt: skip
-    headings = ("branch", "officer", "borrower", "name", "loan", "days_late", "currency", *figures)
+    headings = ("branch", "officer", "borrower", "name", "loan", "days_late", "currency", *figures, "loan_id")
     return Report(f"Late loans as of {day}", headings, rows, figures)
 
 
@@ -62,7 +52,7 @@ def par30(db: Reader, request: Request) -> Report:
     rows = (
         (risk.branch, risk.officer, risk.at_risk.currency, risk.loans, risk.outstanding.major,
          risk.loans_at_risk, risk.at_risk.major, risk.percent)
-        for risk in _with_subtotals(reports.par30(db, request.scope, _one_day(request)), request.scope)
+        for risk in _with_subtotals(reports.par30(db, request.scope, request.one_day), request.scope)
     )  # fmt: skip
     figures = ("loans", "principal_outstanding", "loans_at_risk", "principal_at_risk", "par30_percent")
     return Report(f"PAR30 as of {request.day}", ("branch", "officer", "currency", *figures), rows)
@@ -70,10 +60,14 @@ def par30(db: Reader, request: Request) -> Report:
 
 def journal(db: Reader, request: Request) -> Report:
     lines = reports.journal_lines(db, request.scope, request.since or date.min, request.day)
-    rows = ((*line, _major(minor), None) if minor > 0 else (*line, None, _major(-minor)) for *line, minor in lines)
+    code = cache(lambda name, holder: code_of(Account(name, holder), request.settings.account_codes) or None)
+    rows = (
+        (*entry, name, holder, currency, *debit_and_credit(minor), loan_id, code(name, holder))
+        for *entry, name, holder, currency, minor, loan_id in lines
+    )
     entry = ("date", "entry", "kind", "branch", "loan", "borrower", "name", "reference")
-    headings = (*entry, "account", "holder", "currency", "debit", "credit")
-    return Report(f"Journal {_period(request)}", headings, rows, ("debit", "credit"))
+    headings = (*entry, "account", "holder", "currency", "debit", "credit", "loan_id", "code")
+    return Report(f"Journal {request.period}", headings, rows, ("debit", "credit"))
 
 
 def roll_forward(db: Reader, request: Request) -> Report:
@@ -86,16 +80,6 @@ def roll_forward(db: Reader, request: Request) -> Report:
         for row in reports.roll_forward(db, request.scope, since, request.day)
     ]
     return Report(f"Principal from {since} to {request.day}", ("branch", "currency", *figures), rows, figures)
-
-
-REPORTS: dict[str, Callable[[Reader, Request], Report]] = {
-    "collections": collections,
-    "arrears": arrears,
-    "late-loans": late_loans,
-    "par30": par30,
-    "journal": journal,
-    "roll-forward": roll_forward,
-}
 
 
 def _with_subtotals(risks: Sequence[Risk], scope: Scope) -> Iterator[Risk]:
@@ -124,19 +108,5 @@ def _together(branch: str, risks: Sequence[Risk]) -> Risk:
     )
 
 
-def _one_day(request: Request) -> date:
-    if request.since:
-        raise UserError("This report is of one day. Give --as-of, and leave out --from.")
-    return request.day
-
-
-def _period(request: Request) -> str:
-    return f"from {request.since} to {request.day}" if request.since else f"up to {request.day}"
-
-
 def _figures(*sums: Money) -> list[Decimal]:
     return [money.major for money in sums]
-
-
-def _major(minor: int) -> Decimal:
-    return Decimal(minor).scaleb(-2)

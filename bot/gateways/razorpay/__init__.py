@@ -50,6 +50,7 @@ _TO_CALL = ("razorpay.key_id", "razorpay.key_secret", "razorpay.webhook_secret")
 class Razorpay(Collector):
     name = entities.GATEWAY
     title = "Razorpay"
+    reports_fees = True
     reach = Coverage(CURRENCY, ("mobile", "qr_code"), DIALLING_CODE, least=1, most=100_000)
     needs_to_pay = (*_TO_CALL, "razorpay.account_number")
     needs_to_collect = _TO_CALL

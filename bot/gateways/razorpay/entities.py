@@ -29,13 +29,14 @@ class Payout(Body):
     id: Given
     status: Given
     amount: Paise
+    fees: int | None = None  # with their tax
     reference_id: Text = ""
     utr: Text = ""
     reason: Text = Field("", validation_alias=AliasPath("status_details", "description"))
 
     def word(self) -> Status:
         state = ENDINGS.get(self.status, "sending")
-        return Status(state, self.utr or None, self.reason, Money(self.amount, CURRENCY), self.id)
+        return Status(state, self.utr or None, self.reason, Money(self.amount, CURRENCY), self.id, fee=self.fees or 0)
 
 
 class LinkPayment(Body):
@@ -65,7 +66,8 @@ class Received(Body):
         day = day_in(CURRENCY, min(self.created_at.astimezone(UTC), now) if self.created_at else now)
         # The UTR is what the borrower's app shows, and so what a claim or a note will quote.
         code, amount = self.utr.upper() or self.id, Money(self._for_the_lender(link), CURRENCY)
-        return Confirmation(code, GATEWAY, amount, day, link.borrower, self.vpa, trace=self.id)
+        fee = (self.fee or 0) - (self.amount - amount.minor)  # less what the customer paid of it
+        return Confirmation(code, GATEWAY, amount, day, link.borrower, self.vpa, trace=self.id, fee=fee)
 
     def _for_the_lender(self, link: Link) -> int:
         """Where the customer bears Razorpay's fee, the payment's amount holds it and the link's amounts do not."""

@@ -175,7 +175,7 @@ def journal_lines(db: Reader, scope: Scope, since: date, until: date) -> Rows:
     entry = (_line.day, _line.entry, _line.kind, _line.branch)
     whose = (_line.loan, loans.c.borrower, people.c.name, repayments.c.reference)
     query = _lines(scope, until, *entry, *whose, _line.account, _line.holder, _line.currency, _line.amount)
-    query = query.outerjoin(repayments, _ITS_REPAYMENT).where(_line.day >= since)
+    query = query.add_columns(loans.c.loan_id).outerjoin(repayments, _ITS_REPAYMENT).where(_line.day >= since)
     return db.execute(query.order_by(_line.day, _line.id))
 
 

@@ -13,6 +13,7 @@ from sqlalchemy import ColumnElement, FromClause, Select, and_, case, exists, fu
 
 from config.countries import COUNTRIES
 from ledger.journal import LOAN_ACCOUNTS, PORTFOLIO
+from ledger.loan import Loan
 from ledger.schedule import unfolding
 from ledger.store.database import AnyRow, Reader
 from ledger.store.lending import loans as whole_loans
@@ -49,6 +50,7 @@ class Standing(NamedTuple):
     branch: str
     officer: str
     currency: str
+    loan_id: str | None  # the lender's own number
     principal_outstanding: int
     oldest_unpaid_due_on: date | None
     overdue: int = 0  # principal, interest and late fees
@@ -57,8 +59,10 @@ class Standing(NamedTuple):
         return max(0, (day - self.oldest_unpaid_due_on).days) if self.oldest_unpaid_due_on else 0
 
 
-_WHOSE = (loans.c.id, loans.c.borrower, people.c.name, BRANCH_THEN, OFFICER_THEN, loans.c.currency)
-_TERMS = [column for column in loans.c if column.name not in ("id", "borrower", "branch", "currency", "paid")]
+_WHOSE = (loans.c.id, loans.c.borrower, people.c.name, BRANCH_THEN, OFFICER_THEN, loans.c.currency, loans.c.loan_id)
+_TERMS = [
+    column for column in loans.c if column.name not in ("id", "borrower", "branch", "currency", "loan_id", "paid")
+]
 
 
 def covering(day: date | ColumnElement[date]) -> ColumnElement[bool]:
@@ -122,11 +126,11 @@ def _worked_out(db: Reader, query: Query, day: date) -> Iterator[Standing]:
     )
     rows = iter(db.execute(query.add_columns(needs_fold.label("needs_fold"), *_TERMS)))
     while page := list(islice(rows, whole_loans.PAGE)):
-        folded = dict(_folded(db, [row.id for row in page if row.needs_fold], day))
+        whole = {loan.id: loan for loan in loans_as_of(db, [row.id for row in page if row.needs_fold], day)}
         for row in page:
-            loan, borrower, name, branch, officer, currency, left = row[:7]
-            lateness = folded.get(loan) or _from_the_schedule(row, day)
-            yield Standing(loan, borrower, name, branch, officer, currency, int(left), *lateness)
+            loan, borrower, name, branch, officer, currency, loan_id, left = row[:8]
+            lateness = _from_the_fold(whole[loan], day) if loan in whole else _from_the_schedule(row, day)
+            yield Standing(loan, borrower, name, branch, officer, currency, loan_id, int(left), *lateness)
 
 
 def _from_the_schedule(row: AnyRow, day: date) -> tuple[date | None, int]:
@@ -141,7 +145,14 @@ def _from_the_schedule(row: AnyRow, day: date) -> tuple[date | None, int]:
     return oldest, max(0, short)
 
 
-def _folded(db: Reader, ids: Sequence[int], day: date) -> Iterator[tuple[int, tuple[date | None, int]]]:
+def _from_the_fold(loan: Loan, day: date) -> tuple[date | None, int]:
+    position = loan.position(day)
+    oldest = position.oldest_unpaid
+    return oldest.due_on if oldest else None, position.arrears.minor
+
+
+def loans_as_of(db: Reader, ids: Sequence[int], day: date) -> Iterator[Loan]:
+    """Each with only the events that the journal had by the end of `day`."""
     if not ids:
         return
     line = journal.c
@@ -159,6 +170,4 @@ def _folded(db: Reader, ids: Sequence[int], day: date) -> Iterator[tuple[int, tu
             for change in loan.adjustments
             if (change.made_at or day_end) <= day_end and (change.reversed_at is None or change.reversed_at > day_end)
         )
-        position = replace(loan, repayments=paid_by_then, adjustments=changes).position(day)
-        oldest = position.oldest_unpaid
-        yield loan.id, (oldest.due_on if oldest else None, position.arrears.minor)
+        yield replace(loan, repayments=paid_by_then, adjustments=changes)

@@ -30,7 +30,8 @@ def lock(conn: Connection, code: str) -> Confirmation | None:
 
 def add(conn: Connection, confirmation: Confirmation) -> None:
     amount = confirmation.amount
-    conn.execute(insert(confirmations), asdict(confirmation) | {"amount": amount.minor, "currency": amount.currency})
+    row = asdict(confirmation) | {"amount": amount.minor, "currency": amount.currency}
+    conn.execute(insert(confirmations), {column.name: row[column.name] for column in confirmations.c})
 
 
 def find(db: Reader, code: str) -> Confirmation | None:

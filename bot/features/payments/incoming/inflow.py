@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.payments import fees
 from bot.features.payments.incoming import same_money, suspense
 from bot.features.repayments import booking
 from bot.features.savings import service as savings
@@ -37,6 +38,7 @@ def receive(uow: UnitOfWork, confirmation: Confirmation, prompt: Prompt | None =
     if prompt:
         prompts.move(conn, prompt, "paid", only_from=("new", "sent", "closed"))
     if known:
+        _post_fee(uow, confirmation, known.branch)
         _heard_again(uow, known, confirmation, named if prompt else None, prompt)
         return
 
@@ -47,6 +49,7 @@ def receive(uow: UnitOfWork, confirmation: Confirmation, prompt: Prompt | None =
     confirmations.add(conn, confirmation)
     detail = {"reference": confirmation.code, "amount": confirmation.amount.major, "gateway": confirmation.gateway}
     uow.trail.record("confirmation", borrower=confirmation.borrower, text=None, **detail)
+    _post_fee(uow, confirmation, confirmation.branch)
     if noted:
         _meet_notes(uow, confirmation, noted, named)
     else:
@@ -117,6 +120,11 @@ def _locked(
     if noted_under(conn, confirmation.code) != noted:
         raise Conflict(f"{confirmation.code} was booked meanwhile")
     return confirmation, None, noted
+
+
+def _post_fee(uow: UnitOfWork, confirmation: Confirmation, branch: str) -> None:
+    fee = Money(confirmation.fee, confirmation.amount.currency)
+    fees.post(uow, fees.Fee(confirmation.gateway, confirmation.code, fee, confirmation.day, branch))
 
 
 def _code_for(db: Reader, code: str, trace: str) -> str:

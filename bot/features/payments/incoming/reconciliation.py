@@ -12,6 +12,7 @@ from bot.features.payments import fees
 from bot.features.payments.incoming import inflow, suspense
 from bot.features.payments.incoming.statement import Movement, Statement
 from bot.features.payments.incoming.statement_codes import POSTED_WITHIN
+from bot.gateways import GATEWAYS
 from ledger.confirmations import SAME_MONEY_WITHIN, Confirmation
 from ledger.money import Money
 from ledger.payments import SPENT, Payment
@@ -109,11 +110,12 @@ class Reconciler:
     def _note_charges(self, charges: list[Movement]) -> None:
         posted, seen = fees.posted_keys(self.db, self.gateway), Counter[str]()
         branches = suspense.branches_taking(self.db, self.currency)
+        can_post = branches and not (self.gateway in GATEWAYS and GATEWAYS[self.gateway].reports_fees)
         for charge in charges:
             amount = Money.of(-charge.amount, self.currency)
             self.found.charges += amount.major
             seen[alike := f"{charge.day} {charge.code or '-'} {self.currency} {amount.major}"] += 1
-            if branches and charge.day <= self.today and (key := f"{alike} {seen[alike]}") not in posted:
+            if can_post and charge.day <= self.today and (key := f"{alike} {seen[alike]}") not in posted:
                 payment = self._payouts.get(charge.code or "")
                 branch = payment.branch if payment else branches[0]
                 self.found.unposted_fees.append(fees.Fee(self.gateway, key, amount, charge.day, branch))

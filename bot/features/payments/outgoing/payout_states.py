@@ -4,10 +4,12 @@ from dataclasses import replace
 
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.loans import origination
+from bot.features.payments import fees
 from bot.gateways import GATEWAYS
 from bot.gateways.base import Status
 from config.replies import Phrase, say
 from ledger.drafts import Draft
+from ledger.money import Money
 from ledger.payments import UNSETTLED, Payment, next_state
 from ledger.proposals import Option
 from ledger.store.accounting import journal
@@ -41,6 +43,9 @@ def settle(uow: UnitOfWork, payment: Payment, word: Status, by: str | None = Non
         _alert(uow, payment, say(key, **values_of(payment), state=say(f"payment.state_{word.state}")))
     if word.state not in UNSETTLED:
         dispatches.change(uow.conn, payment.id, settled_by=by)
+    if word.fee and word.state == state == "paid":
+        today, fee = people.get(uow.conn, payment.sender).day_of(uow.now), Money(word.fee, payment.amount.currency)
+        fees.post(uow, fees.Fee(payment.gateway, f"payment {payment.id}", fee, today, payment.branch))
     if state == payment.state:
         # The code can come later than the money, and a statement is matched by it.
         if word.state == state == "paid" and word.receipt and (rests_on_a_person or not payment.receipt):

@@ -115,7 +115,17 @@ def test_a_link_whose_webhook_is_lost_is_booked_once_and_without_the_fee(upi, cu
     upi.wait(hours=1)
     assert upi.lender.booked("7490") == 1500
     upi.hear()
-    assert (upi.lender.booked("7490"), upi.with_gateway("INR"), upi.told("deepa")) == (1500, 1500, "")
+    assert (upi.lender.booked("7490"), upi.told("deepa")) == (1500, "")
+    assert str(upi.with_gateway("INR")) == ("1500.00" if customer_bears_fee else "1464.60")
+
+
+def test_a_payouts_fee_is_posted_once(upi):
+    upi.gateway.fee_paise = 600
+    upi.say("ravi", "pay 500 to asha@examplebank")
+    upi.hear()
+    upi.gateway.give_utr(upi.gateway.payouts[0])
+    upi.hear()
+    assert upi.with_gateway("INR") == -506
 
 
 def test_a_link_that_expires_is_no_longer_asked_about(upi):

@@ -7,7 +7,7 @@ import openpyxl
 import pytest
 
 from bot.features.reports import layout
-from bot.features.reports.tables import REPORTS
+from bot.features.reports.making import REPORTS
 from ledger.store.accounting import standings
 from ledger.store.identity import people
 from ledger.store.lending import loans
