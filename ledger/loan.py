@@ -24,13 +24,14 @@ AdjustmentKind = Literal[
     "death_report",  # not confirmed yet: it stops reminders, and changes no sum
     "death",
     "cancellation",
+    "refund",  # of an overpayment
 ]
 Purpose = Literal["instalments", "settlement", "shorter_term", "lower_instalment", "insurance"]
 
 FRESH_FOR = timedelta(days=6)  # of a receipt; after that, the same sum may be the next weekly instalment
 
 _DATE_CHANGES = {"holiday": moved, "pushback": pushed_back, "meeting_day": on_meeting_days}
-_SCHEDULE_CHANGES = ("settlement", "reschedule", "death")
+_SCHEDULE_CHANGES = ("settlement", "reschedule", "death", "refund")
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,7 @@ class Adjustment:
 
     kind: AdjustmentKind
     on: date
-    amount: int = 0  # minor units waived
+    amount: int = 0  # minor units waived or refunded
     moved_to: date | None = None
     extra_instalments: int = 0  # of a reschedule
     paused_periods: int = 0  # likewise
@@ -179,6 +180,8 @@ class Loan:
                 settlement.stop_interest(position, "by_days")
             case "cancellation":
                 position.cancel()
+            case "refund":
+                position.refund(change.amount)
 
 
 def _repay(position: Position, paid: Repayment) -> None:

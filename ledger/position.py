@@ -141,6 +141,18 @@ class Position:
         for row in self.owing:
             row.clear()
 
+    def refund(self, amount: int) -> None:
+        """What is no longer overpaid, because a repayment was reversed since, is owed with the last instalment."""
+        owed = max(0, amount - self.split.overpaid)
+        self.split.overpaid -= amount - owed
+        if self.is_written_off:
+            self.split.recovered -= owed
+        elif owed:
+            self.split.principal -= owed
+            self.owing[-1].principal += owed
+            self.instalments[-1] = self.instalments[-1]._replace(principal=self.instalments[-1].principal + owed)
+            self._cleared = 0
+
     def paid_from(self, start: int) -> int:
         """The principal and interest that were paid on the instalments from this index on."""
         rows = zip(self.instalments[start:], self.owing[start:], strict=True)

@@ -39,6 +39,7 @@ def loan_view(borrower: Person, loan: Loan, today: date) -> dict[str, Any]:
         "arrears": figure(position.arrears.minor),
         "penalties": figure(position.penalties.minor),
         "overpaid": figure(position.split.overpaid),
+        "refunded": figure(sum(one.amount for one in loan.adjustments if one.kind == "refund" and one.stands)),
         "schedule": [
             {"due_on": row.due_on.isoformat(), "principal": figure(row.principal), "interest": figure(row.interest)}
             for row in loan.instalments

@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta
 
 from sqlalchemy import Connection, Select, func, insert, select
 
-from ledger.journal import Entry
+from ledger.journal import LOAN_ACCOUNTS, Entry
 from ledger.loan import Account
 from ledger.money import Money
 from ledger.store.accounting import milestones
@@ -39,6 +39,13 @@ def post(conn: Connection, entries: Iterable[Entry], now: datetime) -> None:
         ]
     if rows:
         conn.execute(_POST, rows)
+
+
+def account_behind(db: Reader, loan: int, kind: str, source: int) -> Account:
+    """Where the money of a loan's entry came from or went."""
+    line = journal.c
+    entry = select(line.account, line.holder).where(line.loan == loan, line.kind == kind, line.source == str(source))
+    return Account(*db.execute(entry.where(line.account.not_in([one.name for one in LOAN_ACCOUNTS]))).one())
 
 
 def sources(db: Reader, account: Account) -> set[str]:

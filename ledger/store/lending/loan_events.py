@@ -85,8 +85,13 @@ def reverse(conn: Connection, loan: Loan, repayment: Repayment, by: str, day: da
     return _refold(conn, loan, replace(loan, repayments=kept), funds, "reversal", repayment.id, day, now)
 
 
-def adjust(conn: Connection, loan: Loan, change: Adjustment, reason: str, by: Person, now: datetime) -> Posting:
-    """The stored adjustment is the last of the loan's. A cancellation puts the money back where it came from."""
+def adjust(
+    conn: Connection, loan: Loan, change: Adjustment, reason: str, by: Person, now: datetime, source: Account = BRANCH
+) -> Posting:
+    """The stored adjustment is the last of the loan's.
+
+    A cancellation puts the money back where it came from, and a refund is paid from `source`.
+    """
     is_backdated = change.on < by.day_of(now)  # and so it comes before that day's money
     newest = 0 if is_backdated else max((paid.id for paid in loan.repayments), default=0)
     change = replace(change, after_receipt=newest, made_at=now)
@@ -94,6 +99,8 @@ def adjust(conn: Connection, loan: Loan, change: Adjustment, reason: str, by: Pe
     number = conn.execute(stored.returning(adjustments.c.id)).scalar_one()
     after = replace(loan, adjustments=(*loan.adjustments, replace(change, id=number)))
     funds = disbursements.paid_from(conn, loan.id) if change.kind == "cancellation" else {}
+    if change.kind == "refund":
+        funds = {source: -change.amount}
     return _refold(conn, loan, after, funds, change.kind, number, by.day_of(now), now)
 
 
@@ -104,6 +111,8 @@ def reverse_adjustment(conn: Connection, loan: Loan, change: Adjustment, by: Per
     kept = tuple(replace(one, reversed_at=now) if one.id == change.id else one for one in loan.adjustments)
     lent = disbursements.paid_from(conn, loan.id) if change.kind == "cancellation" else {}
     after, funds = replace(loan, adjustments=kept), {account: -minor for account, minor in lent.items()}
+    if change.kind == "refund":
+        funds = {journal.account_behind(conn, loan.id, "refund", change.id): change.amount}
     return _refold(conn, loan, after, funds, f"{change.kind}_reversal", change.id, by.day_of(now), now)
 
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 
 import pytest
 
+from bot.features.reports.making import make_report
 from ledger.journal import BRANCH, CHARGE_ACCOUNTS, LOAN_ACCOUNTS
 from ledger.loan import Adjustment, Repayment
 from ledger.money import Money
@@ -19,7 +20,16 @@ from tests.lender import NOW
 pytestmark = pytest.mark.both_databases
 
 LOANS, EVENTS_EACH = 12, 10
-KINDS = ("penalty_waiver", "interest_waiver", "write_off", "settlement", "reschedule", "death", "cancellation")
+KINDS = (
+    "penalty_waiver",
+    "interest_waiver",
+    "write_off",
+    "settlement",
+    "reschedule",
+    "death",
+    "cancellation",
+    "refund",
+)
 ACCOUNTS = (BRANCH, *LOAN_ACCOUNTS, *CHARGE_ACCOUNTS)
 
 
@@ -65,6 +75,21 @@ def reverse(conn, loan, event, by):
     return loan_events.reverse_adjustment(conn, loan, event, by, NOW).loan
 
 
+def assert_the_reports_agree(app):
+    def total(name, column, **where):
+        report = make_report(app.db, app.settings, NOW, name)
+        rows = [dict(zip(report.headings, row, strict=True)) for row in report.rows]
+        return sum(row[column] or 0 for row in rows if (where | {"currency": "KES"}).items() <= row.items())
+
+    portfolio = total("trial-balance", "debit", account="portfolio")
+    assert total("trial-balance", "debit") == total("trial-balance", "credit")
+    assert total("trial-balance", "credit", account="overpayments") == total("loans", "overpaid")
+    assert total("roll-forward", "closing") == portfolio
+    assert [total(name, "principal_outstanding") for name in ("loans", "classification")] == [portfolio] * 2
+    assert total("loans", "overdue") == total("arrears", "overdue")
+    assert total("loans", "provision") == total("classification", "provision")
+
+
 def test_the_journal_agrees_with_the_fold_and_reversals_bring_it_back(lender):
     db, chance = lender.app.db, random.Random(19)
     borrower, by = lender.app.person("8832"), lender.app.person("wekesa")
@@ -78,6 +103,7 @@ def test_the_journal_agrees_with_the_fold_and_reversals_bring_it_back(lender):
     assert [loans.get(db, loan.id) for loan in lent] == lent
     reported = {row.loan: row.overdue for row in standings.on(db, reports.Scope(), NOW.date())}
     assert [reported.get(loan.id, 0) for loan in lent] == [loan.position(NOW.date()).arrears.minor for loan in lent]
+    assert_the_reports_agree(lender.app)
 
     with db.transaction() as conn:
         for loan in lent:
