@@ -1,6 +1,6 @@
 """The running bot: the application context, the conversation graph and all that is registered."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from datetime import date
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -17,8 +17,10 @@ from config.settings import Settings
 from graphs import reading
 from graphs.conversation.graph import build_conversation
 from graphs.model.client import Attempt, Extractor, chat_model, extractor
+from graphs.model.tools import Tool
 from graphs.reading.entities.names import Roster
 from graphs.reading.note import Note, ParseContext, Reading
+from graphs.reading.router import Router, router_in
 from ledger.people import Person
 from ledger.store.checkpoints import set_up_checkpoints
 from ledger.store.database import Database
@@ -48,14 +50,18 @@ class App(FeatureContext):
 
         return Decoder(self.settings.media, self.settings.model)
 
+    def router(self) -> Router:
+        """The lender's own, once `hesabu train` has made one."""
+        return router_in(self.settings.home)
+
     def scene(self, sender: Person, today: date) -> ParseContext:
         own_id = None if sender.is_staff else sender.id
         roster = self._roster(None if sender.role == "admin" else sender.branch)
         return ParseContext(today, sender.country, roster, own_id, self.settings.lender.names_on_receipts)
 
-    def _watched(self, point: Extractor) -> Extractor:
-        def watched(prompt: list[BaseMessage]) -> Attempt:
-            attempt = point(prompt)
+    def _watched(self, extract: Extractor) -> Extractor:
+        def watched(prompt: list[BaseMessage], tools: Sequence[Tool]) -> Attempt:
+            attempt = extract(prompt, tools)
             self.failures.note("model", attempt.error)
             return attempt
 

@@ -17,6 +17,7 @@ from bot.channels.base import TryElsewhere, TryLater
 from bot.gateways import GATEWAYS
 from bot.media.refusal import Unreadable, install_advice
 from config.errors import UserError
+from graphs.model.tools import NO_TOOL
 from graphs.policy.embeddings import embeddings_for
 from graphs.policy.index import FOLDER, PolicyIndex
 from ledger.store.auditing import audit
@@ -154,7 +155,7 @@ def _gateway(app: App, name: str) -> str:
 def _model(app: App) -> str:
     if app.extractor is None:
         raise NotSetUp("The rules read every message alone. Set model.name to add a model.")
-    name, error = app.settings.model.name, app.extractor([HumanMessage("Good morning")]).error
+    name, error = app.settings.model.name, app.extractor([HumanMessage("Good morning")], [NO_TOOL]).error
     if error is None:
         return f"{name} answers in the right form."
     other = f"failed with {error}. It must be OpenAI-compatible, with JSON schema output."

@@ -11,7 +11,7 @@ from bot.features.claims import actions as claims
 from bot.features.claims import jobs as claim_jobs
 from bot.features.groups import holidays, meetings, splits
 from bot.features.jobs import ScheduledJob
-from bot.features.loans import new_loans, returned_payouts, status, waivers
+from bot.features.loans import applications, new_loans, returned_payouts, status, waivers
 from bot.features.maintenance import channel_cleanup, expiry, upkeep
 from bot.features.payments import callbacks, webhooks
 from bot.features.payments.incoming import pay_loan, payment_requests, suspense_actions
@@ -21,29 +21,23 @@ from bot.features.reminders import follow_up, opt_out
 from bot.features.reminders import jobs as reminder_jobs
 from bot.features.repayments import receipt_numbers, record, reversals
 from bot.features.reports import jobs as report_jobs
-from bot.features.reports import lists, show_digest
+from bot.features.reports import lists, show_digest, show_report
 from bot.features.savings import actions as savings
 from bot.features.staff import freeze, phones, sign_in
 from bot.features.support import actions as support
 from bot.features.support import general
 from ledger.store.messaging.queues import Job
 
-# Those with command words of their own are heard in this order.
+# The catalogue. Menus list it in this order, and of two actions that add to the grammar the first is tried first.
 ACTIONS: Sequence[type[Action]] = (
+    *status.ACTIONS,
+    *pay_loan.ACTIONS,
+    *follow_up.ACTIONS,
     *support.ACTIONS,
     *lists.ACTIONS,
-    *opt_out.ACTIONS,
-    *general.ACTIONS,
-    *sign_in.ACTIONS,
-    *suspense_actions.ACTIONS,
-    *manual_settlement.ACTIONS,
-    *waivers.ACTIONS,
-    *new_loans.ACTIONS,
-    *returned_payouts.ACTIONS,
     *cash.ACTIONS,
     *show_digest.ACTIONS,
-    *freeze.ACTIONS,
-    *phones.ACTIONS,
+    *show_report.ACTIONS,
     *receipt_numbers.ACTIONS,
     *meetings.ACTIONS,
     *splits.ACTIONS,
@@ -51,12 +45,20 @@ ACTIONS: Sequence[type[Action]] = (
     *holidays.ACTIONS,
     *record.ACTIONS,
     *reversals.ACTIONS,
-    *send_payment.ACTIONS,
-    *pay_loan.ACTIONS,
     *claims.ACTIONS,
-    *follow_up.ACTIONS,
-    *status.ACTIONS,
+    *send_payment.ACTIONS,
+    *suspense_actions.ACTIONS,
+    *manual_settlement.ACTIONS,
+    *new_loans.ACTIONS,
+    *applications.ACTIONS,
+    *returned_payouts.ACTIONS,
+    *waivers.ACTIONS,
+    *freeze.ACTIONS,
+    *phones.ACTIONS,
+    *opt_out.ACTIONS,
     *policy.ACTIONS,
+    *general.ACTIONS,
+    *sign_in.ACTIONS,
 )
 
 # Outbox rows other than messages, by kind. Each runs in a thread, and finishes or postpones its own row.

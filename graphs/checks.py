@@ -12,6 +12,7 @@ from ledger.money import LARGEST_SUM, Money, in_whole_cents
 from ledger.people import Person
 
 MOST_CHOICES = 8
+PHONE_ENDING = 3  # digits
 LONGEST_ECHO = 60  # characters of the sender's words that a question repeats
 
 
@@ -107,6 +108,12 @@ def on_day(day: date | None, ctx: TurnContext) -> Phrase:
     return say("common.today_on" if day == ctx.today else "common.on_day", day=day)
 
 
+def echoed(text: str) -> Phrase:
+    """The sender's own words, on one line and cut short."""
+    words = " ".join(text.split())
+    return verbatim(words if len(words) <= LONGEST_ECHO else f"{words[:LONGEST_ECHO]}...")
+
+
 def _doubted(draft: Draft, doubt: Doubt) -> Filled:
     return Filled({doubt.field: None, "doubts": (*draft.doubts, doubt)})
 
@@ -138,7 +145,7 @@ def _choices(doubt: Doubt, draft: Draft, ctx: TurnContext) -> Iterator[Choice]:
     for value in doubt.choices[:MOST_CHOICES]:
         match doubt.field:
             case "borrower" if (person := ctx.person(value)) and ctx.sender.may_see(person):
-                yield Choice(verbatim(person), {"borrower": person.id})
+                yield Choice(_told_apart(person, doubt, ctx), {"borrower": person.id})
             case "amount" if in_whole_cents(Decimal(value)):
                 yield Choice(verbatim(Money.of(value, currency)), {"amount": Decimal(value)})
             case "date":
@@ -147,3 +154,11 @@ def _choices(doubt: Doubt, draft: Draft, ctx: TurnContext) -> Iterator[Choice]:
                 yield Choice(say(f"ask.intent_{value}"), {"type": value, "doubts": _other_doubts(draft, doubt)})
             case "method" if has_phrase(f"ask.method_{value}"):
                 yield Choice(say(f"ask.method_{value}"), {"method": value})
+
+
+def _told_apart(person: Person, doubt: Doubt, ctx: TurnContext) -> Phrase:
+    """An officer knows namesakes by their group or their phone, and seldom by their id."""
+    groups = [other.group_name for one in doubt.choices[:MOST_CHOICES] if (other := ctx.person(one))]
+    if person.group_name and groups.count(person.group_name) == 1:
+        return verbatim(f"{person}, {person.group_name}")
+    return verbatim(f"{person}, …{person.phone[-PHONE_ENDING:]}" if person.phone else person)

@@ -32,6 +32,8 @@ class Message:
     origin: Origin = "typed"
     forgeable: bool = False
     about: str | None = None  # the borrower that a calling system says it concerns
+    quoted: str | None = None  # the text of the bot's message that it replies to
+    first_sent_at: datetime | None = None  # of a forward
 
     def could_answer(self, item: Proposal) -> bool:
         """Nobody answers what they have not seen. Chat apps give the time of sending in whole seconds."""
@@ -56,6 +58,11 @@ class TurnContext:
     @property
     def today(self) -> date:
         return self.sender.day_of(self.message.sent_at)
+
+    @property
+    def written_on(self) -> date:
+        """The day that the message's own "today" means."""
+        return min(self.today, self.sender.day_of(self.message.first_sent_at or self.message.sent_at))
 
     @cached_property
     def open_proposals(self) -> list[Proposal]:

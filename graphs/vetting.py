@@ -1,3 +1,3 @@
 """Released names. See `graphs.conversation.validation`."""
 
-from graphs.conversation.validation import ActionRules
+from graphs.catalogue.action import ActionRules

@@ -25,6 +25,8 @@ FlagKind = Literal[
     "not_understood",  # the likeliest reading of a message whose words `said` fit no shape
     "unsure",  # a reading that is doubtful after the message before it, or that a model disputes
     "model_only",  # a reading that only the model gave
+    "routed",  # the router, and no command or grammar, said what is meant
+    "remembered",  # the borrower or the sum is that of an earlier message
     "other_payee",  # a receipt made out to `said`, who is not the lender
     "merchant_code",  # a signed or one-off QR code, whose bill a payout may not settle
     "from_book",  # the sum is what the book says is due, not one that the sender gave

@@ -5,8 +5,8 @@ from typing import ClassVar
 
 from bot.actions.context import FeatureContext
 from bot.core.unit_of_work import UnitOfWork
+from graphs.catalogue.action import ActionRules
 from graphs.context import TurnContext
-from graphs.conversation.validation import ActionRules
 from ledger.drafts import Draft
 
 

@@ -1,4 +1,4 @@
-"""What actions with command words of their own have in common."""
+"""What actions other than repayment notes have in common."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,19 +7,16 @@ from datetime import date
 from decimal import Decimal
 from typing import Any
 
-import regex
-
 from bot.actions.base import Action
-from config.commands.words import after, mentions, words
+from config.commands.words import blanked
 from config.compatibility import formerly
-from graphs import reading
+from config.replies import say
+from graphs.catalogue import arguments
 from graphs.context import TurnContext
-from graphs.findings import Caution, Finding
+from graphs.findings import Caution, Finding, Refused
 from graphs.reading.note import Note, Span
-from ledger.drafts import Doubt, Draft
-from ledger.people import Person
+from ledger.drafts import Draft
 
-_WORD = regex.compile(r"\w+")
 _FIGURE = re.compile(r"(?<![\w.,/])\d{1,7}(?![\w%/]|[.,]\d)")
 
 
@@ -39,31 +36,15 @@ def always_a_card(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     yield Caution(draft.type)
 
 
-def colleague(name: str, ctx: TurnContext) -> Person | None:
-    person = ctx.person(name)
-    return person if person and person.is_staff and ctx.sender.may_see(person) else None
+def branch_is_theirs(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    if not ctx.sender.works_in(draft.details.get("branch", ctx.sender.branch)):
+        yield Refused(say("refuse.other_branch"))
 
 
-def blanked(text: str, stretches: Iterable[tuple[int, int]]) -> str:
-    """With spaces in their place, so that the rest keeps its offsets."""
-    for start, end in stretches:
-        text = text[:start] + " " * (end - start) + text[end:]
-    return text
-
-
-def other_words(text: str, spans: Iterable[Span], *commands: str) -> list[str]:
-    """What is left of `text` without the spans, these command words, and words that carry nothing."""
-    text = blanked(text, ((span.start, span.end) for span in spans if span.end <= len(text)))
-    for command in (*commands, "command.filler"):
-        text = words(command).sub(" ", text)
-    return _WORD.findall(text)
-
-
-def is_an_order(verb: str, text: str, spans: Iterable[Span], *nouns: str) -> bool:
-    """It opens with the verb, or holds nothing but the command. "Can I waive it?" and "do not waive" are neither."""
-    if "?" in text or not mentions(verb, text):
-        return False
-    return after(verb, text) is not None or not other_words(text, spans, verb, *nouns)
+def only_supervisors_see_others(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    yield from branch_is_theirs(draft, ctx)
+    if draft.details.get("officer", ctx.sender.id) != ctx.sender.id and not ctx.sender.supervises:
+        yield Refused(say("refuse.needs_supervisor"))
 
 
 def every_sum(note: Note) -> list[Span]:
@@ -91,23 +72,4 @@ def with_ids(note: Note) -> list[Span]:
 
 
 def borrower_fields(spans: Iterable[Span]) -> dict[str, Any]:
-    """A draft's borrower from the spans that name them, or the doubt that they leave."""
-    named = [span for span in spans if span.kind == "borrower"]
-    if not named:
-        return {}
-    said = " ".join(span.text for span in named)
-    fitting = [one for one in named[0].value if all(one in span.value for span in named)]
-    if len(fitting) == 1:
-        return {"borrower": fitting[0]}
-    choices = tuple(fitting or dict.fromkeys(one for span in named for one in span.value))
-    kind: Any = "ambiguous" if fitting else "disagree" if choices else "unknown"
-    return {"doubts": (Doubt(field="borrower", kind=kind, said=said, choices=choices),)}
-
-
-def free_words(note: Note) -> str | None:
-    """The note as the answer to an open question, such as "Why?", unless it is business of its own."""
-    is_business = any(
-        draft.amount or draft.borrower or draft.target or draft.type == "request_human"
-        for draft in reading.read(note).drafts
-    )
-    return None if is_business else " ".join(note.text.split()) or None
+    return arguments.borrower_fields([span for span in spans if span.kind == "borrower"])

@@ -15,6 +15,7 @@ from bot.cli import (
     evaluate,
     importing,
     invite,
+    learning,
     money,
     operations,
     policy,
@@ -45,6 +46,7 @@ for module in (
     policy,
     audit,
     evaluate,
+    learning,
     operations,
     doctor,
 ):

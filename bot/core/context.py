@@ -20,7 +20,7 @@ from ledger.store.maintenance.opening import open_book
 from ledger.store.messaging.queues import OUTBOX, Queue
 
 if TYPE_CHECKING:
-    from graphs.conversation.validation import ActionRules
+    from graphs.catalogue.action import ActionRules
 
 Clock = Callable[[], datetime]
 P = ParamSpec("P")

@@ -1,14 +1,15 @@
-"""Carrying out the graph's commands, inside the turn's transaction."""
+"""Carrying out the graph's effects, inside the turn's transaction."""
 
 from dataclasses import replace
 
 from bot.app import App
 from bot.core.unit_of_work import UnitOfWork
-from graphs.conversation.effects import Decide, Effect, Perform, Propose, Tell
+from graphs.conversation.effects import Decide, Effect, Learn, Perform, Propose, Tell
 from graphs.conversation.validation import validate_drafts
 from ledger.people import Person
 from ledger.store.database import Conflict
 from ledger.store.identity import people
+from ledger.store.messaging import examples
 
 
 def carry_out(app: App, effects: tuple[Effect, ...], sender: Person, uow: UnitOfWork) -> None:
@@ -23,6 +24,10 @@ def carry_out(app: App, effects: tuple[Effect, ...], sender: Person, uow: UnitOf
                 uow.propose(proposal)
             case Decide(proposal, state):
                 uow.decide(proposal, state)
+            case Learn(token, text, None):
+                examples.propose(uow.conn, token, sender, text, uow.now)
+            case Learn(token, _, str(label)):
+                examples.label_as_tapped(uow.conn, token, label)
             case Perform() if app.dry_run:
                 with uow.conn.begin_nested() as savepoint:
                     _perform(app, effect, locked, uow)

@@ -123,12 +123,14 @@ class Run:
             origin="forward" if incoming.forwarded else "typed",
             forgeable=incoming.forgeable,
             about=incoming.about,
+            quoted=incoming.quoted,
+            first_sent_at=incoming.first_sent_at,
         )
         ctx = TurnContext(app.db, app.settings, sender, thread_of(sender, incoming), message, app.clock(), self.trail)
         saver = HeldSaver(app.db, ctx.thread)
 
         def converse(ctx: TurnContext) -> Conclusion:
-            turn = Turn(ctx, app.scene(sender, ctx.today), app.actions, app.extractor, app.rules)
+            turn = Turn(ctx, app.scene(sender, ctx.written_on), app.actions, app.extractor, app.rules, app.router)
             return handovers.relayed(ctx, run_turn(app.conversation, turn, saver))
 
         if incoming.media:

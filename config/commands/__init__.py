@@ -29,6 +29,11 @@ def heard_all(command: str, text: str) -> Iterator[dict[str, str]]:
                 yield match.groupdict()
 
 
+@cache
+def commands_in(topic: str) -> list[str]:
+    return [name.removeprefix(f"{topic}.") for name in _patterns() if name.startswith(f"{topic}.")]
+
+
 @lru_cache(maxsize=16)  # every command is tried on each message
 def _plainly(text: str) -> tuple[str, ...]:
     plain = " ".join(unicodedata.normalize("NFC", text).replace("’", "'").split()).lstrip("/").rstrip("?!.। ")

@@ -1,6 +1,8 @@
 """Command words that stand anywhere in a message, such as "savings", rather than for the whole of it."""
 
+from collections.abc import Iterable
 from functools import cache
+from typing import Protocol
 
 import regex
 
@@ -29,3 +31,26 @@ def after(command: str, text: str) -> str | None:
     text = text.strip().removeprefix("/")
     opening = words(command).match(text)
     return text[opening.end() :].lstrip(" \t\n:,-") if opening else None
+
+
+class Stretch(Protocol):
+    @property
+    def start(self) -> int: ...
+
+    @property
+    def end(self) -> int: ...
+
+
+def blanked(text: str, stretches: Iterable[tuple[int, int]]) -> str:
+    """With spaces in their place, so that the rest keeps its offsets."""
+    for start, end in stretches:
+        text = text[:start] + " " * (end - start) + text[end:]
+    return text
+
+
+def words_beside(text: str, stretches: Iterable[Stretch], *commands: str) -> list[str]:
+    """What is left of `text` without the stretches, these command words, and words that carry nothing."""
+    text = blanked(text, ((one.start, one.end) for one in stretches if one.end <= len(text)))
+    for command in (*commands, "command.filler"):
+        text = words(command).sub(" ", text)
+    return regex.findall(r"\w+", text)

@@ -6,6 +6,7 @@ from datetime import timedelta
 from config.commands.words import mentions
 from graphs import reading
 from graphs.context import TurnContext
+from graphs.conversation.quoting import quoted_receipt, reversal_of
 from graphs.reading.note import Note
 from ledger.drafts import Draft
 from ledger.journal import CASH
@@ -28,17 +29,19 @@ def amendment(note: Note, ctx: TurnContext, just_booked: bool) -> tuple[Draft, .
 
 def in_place_of(borrower: str, paid: Repayment, correction: Note, ctx: TurnContext) -> tuple[Draft, ...]:
     """The entry's reversal and the right one in its place, which go on one card. The cash stays where it was."""
-    corrected = reading.correct(correction, (_as_it_was_read(borrower, paid),))
+    corrected = reading.correct(correction, (as_it_was_read(borrower, paid),))
     if not corrected:
         return ()
-    reversal = Draft(type="reverse_repayment", borrower=borrower, details={"receipt": str(paid.id)})
     collector = paid.held_in.holder if paid.held_in.name == CASH else ""
     details = {} if collector == ctx.sender.id else {"collector": collector}
-    return reversal, *(draft.settled(quote=ctx.message.text, details=details) for draft in corrected)
+    return reversal_of(borrower, paid), *(draft.settled(quote=ctx.message.text, details=details) for draft in corrected)
 
 
 def _entries_meant(note: Note, ctx: TurnContext, just_booked: bool) -> Iterator[tuple[str, Repayment]]:
-    """By whom the note names, then by a sum that it gives, and else the one that was just made."""
+    """The one that it quotes; or by whom it names, then by a sum that it gives, and else the one just made."""
+    if quoted := quoted_receipt(ctx):
+        yield quoted
+        return
     recent = loans.booked_by(ctx.db, ctx.sender.id, MOST_LOOKED_AT, since=ctx.now - AMENDED_WITHIN)
     named, sums = named_in(note), set(note.sums)
     yield from ((borrower, paid) for borrower, paid in recent if borrower in named)
@@ -61,7 +64,7 @@ def named_in(note: Note) -> set[str]:
     return {borrower for span in note.of("borrower") for borrower in span.value or ()}
 
 
-def _as_it_was_read(borrower: str, paid: Repayment) -> Draft:
+def as_it_was_read(borrower: str, paid: Repayment) -> Draft:
     return Draft(
         type="record_repayment",
         borrower=borrower,

@@ -34,7 +34,16 @@ class Perform:
     consent: Consent | None
 
 
-Effect = Tell | Propose | Decide | Perform
+@dataclass(frozen=True, slots=True)
+class Learn:
+    """A request that the router did not understand, for an admin to review. A tap on a suggestion gives its label."""
+
+    token: str  # of the suggestions
+    text: str = ""  # with its entities masked
+    label: str | None = None
+
+
+Effect = Tell | Propose | Decide | Perform | Learn
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,6 +5,7 @@ from typing import Literal, Protocol
 from langgraph.graph import START, StateGraph
 from langgraph.graph.state import CompiledStateGraph
 
+from graphs.conversation.closing import completed
 from graphs.conversation.memory import remembered
 from graphs.conversation.nodes.conclude import act, hand_over, refuse
 from graphs.conversation.nodes.decide import decide
@@ -29,7 +30,7 @@ def build_conversation() -> Conversation:
     for node in (preparse, extract, validate, reflect):
         graph.add_node(node)
     for ending in (decide, propose, act, refuse, hand_over):
-        graph.add_node(ending.__name__, _remembering(ending))
+        graph.add_node(ending.__name__, _concluding(ending))
 
     graph.add_edge(START, "begin")
     graph.add_edge("preparse", "extract")
@@ -42,12 +43,15 @@ def build_conversation() -> Conversation:
     return graph.compile(name="conversation")
 
 
-def _remembering(node: Node) -> Node:
-    def remember(state: State) -> State:
+def _concluding(node: Node) -> Node:
+    def conclude(state: State) -> State:
         update = node(state)
-        return update | remembered(state, update["conclusion"], state["turn"]) if "conclusion" in update else update
+        if "conclusion" not in update:
+            return update
+        conclusion = completed(update["conclusion"], state | update)
+        return update | {"conclusion": conclusion} | remembered(state, conclusion, state["turn"])
 
-    return remember
+    return conclude
 
 
 def _after_validation(state: State) -> Literal["reflect", "refuse", "hand_over", "propose", "act"]:

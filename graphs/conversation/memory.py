@@ -1,20 +1,25 @@
-"""What a turn leaves for the next one: the item that the thread pauses on, and what came in between."""
+"""What a turn leaves for the next one: the item that the thread pauses on, and what was last spoken of."""
 
 from datetime import timedelta
 
 from config.commands import heard
 from graphs import reading
 from graphs.context import TurnContext
+from graphs.conversation.amendments import as_it_was_read
 from graphs.conversation.effects import Conclusion, Decide, Propose
-from graphs.conversation.open_items import typed_verdict
+from graphs.conversation.open_items import LOOKING_UP, typed_verdict
+from graphs.conversation.quoting import quoted_borrower, quoted_receipt
 from graphs.conversation.state import Aside, Memory, State, Turn, remark_in
+from ledger.drafts import Draft
 
 ASIDE_LASTS = timedelta(hours=1)
+FOCUS_LASTS = timedelta(minutes=30)
 
 
 def remembered(state: State, conclusion: Conclusion, turn: Turn) -> State:
     closed = {effect.proposal.token for effect in conclusion.effects if isinstance(effect, Decide)}
-    opened = [effect.proposal for effect in conclusion.effects if isinstance(effect, Propose)]
+    proposed = [effect.proposal for effect in conclusion.effects if isinstance(effect, Propose)]
+    opened = [item for item in proposed if item.kind != "offer"]
     items = [item for item in (*turn.ctx.open_items, *opened) if item.token not in closed and item.kind != "approval"]
     money = [draft.type for draft in conclusion.drafts if turn.actions[draft.type].moves_money]
     has_moved_on = bool(money or (closed and not conclusion.drafts))
@@ -27,7 +32,30 @@ def remembered(state: State, conclusion: Conclusion, turn: Turn) -> State:
         "just_booked": booked_one if has_moved_on or has_promised else state.get("just_booked", False),
         "aside": None if opened or has_moved_on else _aside(state, conclusion, turn),
         "last_heard_at": turn.ctx.message.sent_at,
+        "offered": None if opened else next((item.token for item in proposed), None),
+        **_focus(conclusion, turn),
     }
+
+
+def focus_of(ctx: TurnContext, memory: Memory) -> Draft | None:
+    """What "he" or "the same" would mean: the quoted message's subject, or else what was last spoken of."""
+    if ctx.message.quoted:
+        receipt, borrower = quoted_receipt(ctx), quoted_borrower(ctx)
+        looked_up = Draft(type=LOOKING_UP, borrower=borrower.id) if borrower else None
+        return as_it_was_read(*receipt) if receipt else looked_up
+    focus = memory.get("focus")
+    is_fresh = focus and ctx.message.sent_at - memory["focus_at"] <= FOCUS_LASTS
+    return Draft.model_validate_json(focus) if focus and is_fresh else None
+
+
+def _focus(conclusion: Conclusion, turn: Turn) -> State:
+    """After a list of people, nobody is meant by "he". A correction is about the entry that it makes."""
+    drafts = [draft for draft in conclusion.drafts if draft.type != "reverse_repayment"] or conclusion.drafts
+    if not drafts:
+        return {}
+    is_about_one = len({draft.borrower for draft in drafts}) == 1 and conclusion.outcome != "refused"
+    kept = drafts[0].model_dump_json(exclude_defaults=True, exclude={"quote", "flags", "doubts", "link"})
+    return {"focus": kept if is_about_one else None, "focus_at": turn.ctx.message.sent_at}
 
 
 def aside_before(ctx: TurnContext, memory: Memory) -> Aside | None:

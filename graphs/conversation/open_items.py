@@ -4,8 +4,11 @@ from typing import Literal, NamedTuple
 
 from config.commands import heard
 from graphs import reading
+from graphs.catalogue import arguments
+from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.conversation.amendments import amendment, named_in
+from graphs.conversation.quoting import quotes
 from graphs.conversation.state import Memory, Turn
 from graphs.reading.note import Note
 from ledger.drafts import Draft
@@ -20,9 +23,12 @@ class Answered(NamedTuple):
 
 
 def seen_items(ctx: TurnContext) -> list[Proposal]:
-    """The sender's cards, questions and approvals that were on their screen when they wrote, newest first."""
+    """The sender's cards, questions and approvals that were on their screen when they wrote, newest first.
+
+    A reply that quotes a message is about that one alone.
+    """
     own = (item for item in reversed(ctx.open_proposals) if item.thread == ctx.thread)
-    return [item for item in own if ctx.message.could_answer(item)]
+    return [item for item in own if (quotes(item, ctx) if ctx.message.quoted else ctx.message.could_answer(item))]
 
 
 def newest_seen(ctx: TurnContext) -> Proposal | None:
@@ -52,18 +58,10 @@ def as_answer(note: Note, turn: Turn, memory: Memory) -> Answered | None:
     return _answered(note, newest, turn) if newest else None
 
 
-def in_context(draft: Draft, ctx: TurnContext) -> Draft:
-    """With a card or question open about one borrower, "balance?" means theirs."""
-    if draft.type != LOOKING_UP or draft.borrower or draft.doubts or not (item := matter_in_hand(ctx)):
-        return draft
-    borrowers = {other.borrower for other in item.drafts}
-    return draft.settled(borrower=borrowers.pop()) if len(borrowers) == 1 else draft
-
-
 def _on_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | None:
     """It is about the matter in hand, or else about the item or the entry of whomever it names."""
     ctx = turn.ctx
-    in_hand = None if memory.get("is_overtaken") else matter_in_hand(ctx)
+    in_hand = None if memory.get("is_overtaken") and not ctx.message.quoted else matter_in_hand(ctx)
     if in_hand and (found := _answered(note, in_hand, turn) or _corrected(note, in_hand, turn)):
         return found
     named = named_in(note)
@@ -81,7 +79,12 @@ def _answered(note: Note, item: Proposal, turn: Turn) -> Answered | None:
     for option in item.options:
         if option.label.render(turn.ctx.sender.language).casefold() == typed:
             return Answered(item, option.drafts)
-    drafts = turn.actions[item.drafts[item.question.index].type].answer(note, item.drafts, item.question)
+    index, action = item.question.index, turn.actions[item.drafts[item.question.index].type]
+    argument = arguments.declared(action.arguments).get(item.question.field)
+    if argument and argument.slot and argument.is_a_detail:
+        draft = arguments.answered(item.drafts[index], argument, Request(note, turn.ctx))
+        return Answered(item, (*item.drafts[:index], draft, *item.drafts[index + 1 :])) if draft else None
+    drafts = action.answer(note, item.drafts, item.question)
     return None if drafts is None else Answered(item, drafts)
 
 

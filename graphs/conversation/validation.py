@@ -1,70 +1,22 @@
 """Validation: every draft goes through its action's checks, and the findings say what happens next."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
-from typing import ClassVar, Literal, TypeVar
+from typing import Literal, TypeVar
 
 from config.replies import Phrase, has_phrase, say
-from graphs import reading
+from graphs.catalogue import arguments
+from graphs.catalogue.action import ActionRules, Catalogue
 from graphs.context import TurnContext
 from graphs.findings import Caution, Check, Filled, Finding, Missing, NeedsApproval, Refused
-from graphs.reading.note import Note
 from ledger.drafts import Draft
-from ledger.people import EVERYONE, Person, Role
-from ledger.proposals import LIFETIME, Question
+from ledger.people import Person
 
 MOST_ACTIONS = 200  # in one message
+GUESSED = ("routed", "model_only")
 
 Step = Literal["refuse", "ask", "confirm", "approve", "act"]
 Kind = TypeVar("Kind", bound=Finding)
-
-
-class ActionRules:
-    """The half of an action that only reads. `bot.actions.base.Action` adds the half that writes."""
-
-    type: ClassVar[str]
-    roles: ClassVar[frozenset[Role]] = EVERYONE
-    menu: ClassVar[str | None] = None  # its command in the chat app's menu, described by the phrase `menu.<command>`
-    moves_money: ClassVar[bool] = False
-    safe_if_forged: ClassVar[bool] = False  # may come by SMS
-    before_answers: ClassVar[bool] = False  # its command words are never an answer to an open question
-    is_an_aside: ClassVar[bool] = False  # a bare figure or a "yes" that follows it may be about it
-    totalled_with: ClassVar[str | None] = None  # another type of action, in a card's total
-    card_lifetime: ClassVar[timedelta] = LIFETIME
-    checks: ClassVar[Sequence[Check]] = ()  # complete the draft; each must bear with empty fields
-    rules: ClassVar[Sequence[Check]] = ()  # weigh a complete draft against the book
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        """For an action with command words of its own. It is tried before the general reader."""
-        return ()
-
-    def overhear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        """The last try at a message in which the rules found nothing definite."""
-        return ()
-
-    def takes_a_no(self, ctx: TurnContext) -> bool:
-        """Whether a message that reads as a typed no is this action's command instead: a borrower's STOP."""
-        return False
-
-    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
-        """Merge a typed answer, or give `None` if the note is no answer."""
-        return reading.answer(note, drafts, question.index, question.field)
-
-    def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
-        return reading.correct(note, drafts)
-
-    def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:
-        """All the message's drafts, once each is complete, for an action that stands for or changes others."""
-        return drafts
-
-    def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
-        """The draft's lines on a card."""
-        return ()
-
-    def prepare(self, draft: Draft, ctx: TurnContext) -> Draft:
-        """Slow work, such as a model call, which may not run inside the transaction."""
-        return draft
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,8 +56,18 @@ class Validation:
                 if isinstance(finding, Refused):
                     return
 
+    def complete(self, index: int, action: ActionRules, ctx: TurnContext) -> None:
+        """The action's checks, and a question for each argument that they neither fill nor ask for."""
+        declared, details = arguments.declared(action.arguments), self.drafts[index].details
+        # The checks may count on the officer or the group that the action is about.
+        if not any(one.names_the_subject and name not in details for name, one in declared.items()):
+            self.apply(index, action.checks, ctx)
+        asked = {found.field for at, found in self.findings if at == index and isinstance(found, Missing)}
+        questions = arguments.missing(self.drafts[index], action.arguments, ctx)
+        self.findings += [(index, question) for question in questions if question.field not in asked]
 
-def validate_drafts(drafts: Sequence[Draft], ctx: TurnContext, actions: Mapping[str, ActionRules]) -> Validation:
+
+def validate_drafts(drafts: Sequence[Draft], ctx: TurnContext, actions: Catalogue) -> Validation:
     validation = Validation(list(drafts))
     if len(drafts) > MOST_ACTIONS:
         validation.findings.append((0, Refused(say("refuse.too_many_actions", most=MOST_ACTIONS))))
@@ -114,7 +76,8 @@ def validate_drafts(drafts: Sequence[Draft], ctx: TurnContext, actions: Mapping[
         action = actions[draft.type]
         refusals = [(index, refusal) for refusal in _sender_may(action, ctx)]
         validation.findings += refusals
-        validation.apply(index, () if refusals else action.checks, ctx)
+        if not refusals:
+            validation.complete(index, action, ctx)
     if any(isinstance(finding, Refused | Missing) for _, finding in validation.findings):
         return validation
 
@@ -126,7 +89,9 @@ def validate_drafts(drafts: Sequence[Draft], ctx: TurnContext, actions: Mapping[
     ctx.batch = complete
     for index, draft in enumerate(drafts):
         action = actions[draft.type]
-        validation.apply(index, (_flags_bring_a_card, *action.rules) if action.moves_money else action.rules, ctx)
+        is_guessed = not action.is_harmless and any(flag.kind in GUESSED for flag in draft.flags)
+        heeds_flags = action.moves_money or is_guessed
+        validation.apply(index, (_flags_bring_a_card, *action.rules) if heeds_flags else action.rules, ctx)
     if sum(actions[draft.type].moves_money for draft in drafts) > 1:
         validation.findings.append((0, Caution("several")))
     return validation

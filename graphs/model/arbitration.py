@@ -1,24 +1,42 @@
-"""Weighing the model's reading against the rules'. The model can bring a card or a question, never spare one."""
+"""Weighing the model's reading against the one made without it. The model may never make a turn worse."""
 
 from collections.abc import Sequence
 
+from graphs.catalogue.action import Catalogue
 from graphs.findings import Misread
 from graphs.reading.note import Note, Reading
 from ledger.drafts import UNCLEAR, Doubt, Draft
 
-_ASKED_AS = {"borrower": "borrower", "amount": "amount", "advance": "amount", "payee": "target", "date": "date"}
+_ASKED_AS = {"borrower": "borrower", "amount": "amount", "advance": "amount", "target": "target", "date": "date"}
 _EASILY_MISSED = ("date", "reference", "advance")
 
 
-def weigh(note: Note, rules: Reading, drafts: Sequence[Draft], faults: Sequence[Misread]) -> tuple[Draft, ...]:
-    if rules.sure and not rules.drafts:
+def weigh(
+    note: Note, rules: Reading, drafts: Sequence[Draft], faults: Sequence[Misread], actions: Catalogue
+) -> tuple[Draft, ...]:
+    """It can bring a card or a question, and never spare one."""
+    moves_money = any(actions[draft.type].moves_money for draft in drafts)
+    if rules.sure and not rules.drafts and (moves_money or rules.remark != "other"):
         return ()
     if faults:
-        return _with_a_question(note, rules, drafts, faults)
-    if rules.sure:
+        return _carded(rules.drafts) or _with_a_question(note, drafts, faults)
+    if rules.sure and any(actions[draft.type].moves_money for draft in rules.drafts):
         agree = sorted(map(_gist, drafts)) == sorted(map(_gist, rules.drafts))
-        return rules.drafts if agree else tuple(draft.flagged("unsure") for draft in rules.drafts)
-    return tuple(_with_what_the_rules_saw(draft, rules).flagged("model_only") for draft in drafts) or rules.drafts
+        return rules.drafts if agree else _carded(rules.drafts)
+    if not drafts or _with_sums(drafts) < _with_sums(rules.drafts):
+        return rules.drafts
+    guessed = (_with_what_the_rules_saw(draft, rules).flagged("model_only") for draft in drafts)
+    # An answer costs nothing, so one that the model passed over is given all the same.
+    passed_over = (draft for draft in rules.drafts if all(draft.type != other.type for other in drafts))
+    return *guessed, *(draft for draft in passed_over if actions[draft.type].is_harmless and not moves_money)
+
+
+def _carded(drafts: Sequence[Draft]) -> tuple[Draft, ...]:
+    return tuple(draft if draft.flags else draft.flagged("unsure") for draft in drafts)
+
+
+def _with_sums(drafts: Sequence[Draft]) -> int:
+    return sum(bool(draft.amount) and draft.type != UNCLEAR for draft in drafts)
 
 
 def _gist(draft: Draft) -> str:
@@ -29,7 +47,7 @@ def _with_what_the_rules_saw(draft: Draft, rules: Reading) -> Draft:
     """The model has no field for a currency, a hedge or a contradiction, and its null is no proof of an absence."""
     for seen in rules.drafts:
         if seen.amount == draft.amount:
-            flags = tuple(flag for flag in seen.flags if flag.kind != "not_understood")
+            flags = tuple(flag for flag in seen.flags if flag.kind not in ("not_understood", "routed"))
             draft = draft.settled(currency=seen.currency, flags=flags, doubts=draft.doubts)
         if (seen.type, seen.amount) == (draft.type, draft.amount) and seen.borrower in (None, draft.borrower):
             unsaid = [
@@ -43,15 +61,13 @@ def _with_what_the_rules_saw(draft: Draft, rules: Reading) -> Draft:
     return draft
 
 
-def _with_a_question(
-    note: Note, rules: Reading, drafts: Sequence[Draft], faults: Sequence[Misread]
-) -> tuple[Draft, ...]:
+def _with_a_question(note: Note, drafts: Sequence[Draft], faults: Sequence[Misread]) -> tuple[Draft, ...]:
     """The tries are spent. Keep what was understood, and ask about the field that the model kept getting wrong."""
     field = next((_ASKED_AS[fault.field] for fault in faults if fault.field in _ASKED_AS), None)
-    if field is None or not (rules.drafts or note.sums):
-        return rules.drafts
-    first, *rest = rules.drafts or [draft.flagged("model_only") for draft in drafts]
-    if first.doubts or first.type == UNCLEAR or (rules.drafts and getattr(first, field) is None):
+    if field is None or not (drafts and note.sums):
+        return ()
+    first, *rest = (draft.flagged("model_only") for draft in drafts)
+    if first.doubts:
         return (first, *rest)
     candidates = note.sums if field == "amount" else filter(None, [getattr(first, field)])
     doubt = Doubt(field=field, kind="misread", choices=tuple(dict.fromkeys(map(str, candidates))))

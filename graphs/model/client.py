@@ -1,24 +1,37 @@
 """Calling the model. Whatever goes wrong with it, the turn goes on without it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import httpx
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from config.settings.core import ModelSettings
-from graphs.model.schema import Extraction
+from graphs.model.tools import OTHER, Call, Tool, schema_of
+
+MOST_CALLS = 200
 
 
 @dataclass(frozen=True, slots=True)
 class Attempt:
-    extraction: Extraction | None
+    calls: list[Call] | None
     error: str | None = None
     tokens: int = 0
 
 
-Extractor = Callable[[list[BaseMessage]], Attempt]
+class _Answer(BaseModel):
+    model_config = ConfigDict(coerce_numbers_to_str=True)
+
+    actions: list[Call] = Field(max_length=MOST_CALLS)
+
+
+Extractor = Callable[[list[BaseMessage], Sequence[Tool]], Attempt]
+
+
+def wants_more(attempts: Sequence[Attempt]) -> bool:
+    return any(call.get("intent") == OTHER for attempt in attempts for call in attempt.calls or ())
 
 
 def chat_model(settings: ModelSettings, http_client: httpx.Client | None = None) -> BaseChatModel:
@@ -39,9 +52,10 @@ def chat_model(settings: ModelSettings, http_client: httpx.Client | None = None)
 
 
 def extractor(model: BaseChatModel) -> Extractor:
-    structured = model.with_structured_output(Extraction, method="json_schema", include_raw=True)
+    """The tools go as one JSON schema, which small local servers enforce where they cannot call functions."""
 
-    def point(prompt: list[BaseMessage]) -> Attempt:
+    def extract(prompt: list[BaseMessage], tools: Sequence[Tool]) -> Attempt:
+        structured = model.with_structured_output(schema_of(tools), method="json_schema", include_raw=True, strict=True)
         try:
             answer = structured.invoke(prompt)
         except Exception as error:
@@ -49,6 +63,9 @@ def extractor(model: BaseChatModel) -> Extractor:
             return Attempt(None, type(error).__name__)
         assert isinstance(answer, dict)
         tokens = (answer["raw"].usage_metadata or {}).get("total_tokens", 0)
-        return Attempt(answer["parsed"], None if answer["parsed"] else "UnreadableAnswer", tokens)
+        try:
+            return Attempt(_Answer.model_validate(answer["parsed"]).actions, None, tokens)
+        except ValidationError:
+            return Attempt(None, "UnreadableAnswer", tokens)
 
-    return point
+    return extract

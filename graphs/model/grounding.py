@@ -1,120 +1,60 @@
-"""Turning what the model pointed at into drafts. A value counts only if it is a span of the right kind."""
+"""Turning what the model pointed at into drafts. A value counts only if it is an entity of the right kind."""
 
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
 
+from graphs.catalogue.action import ActionRules, Catalogue
+from graphs.catalogue.arguments import LONGEST_TEXT, TEXT, VARIANT, Argument, declared, entities_for
+from graphs.catalogue.request import Entity, Request
 from graphs.findings import Misread
-from graphs.model.schema import ExtractedAction, Extraction
-from graphs.reading import preparse
-from graphs.reading.entities import qr
-from graphs.reading.note import Note, Span, SpanKind
-from ledger.drafts import Doubt, Draft
-
-_TYPES = {
-    "promise": "schedule_follow_up",
-    "send_money": "send_payment",
-    "pay_my_loan": "pay_loan",
-    "undo": "reverse_repayment",
-    "balance": "loan_status",
-    "policy": "policy_question",
-    "human": "request_human",
-}
-_FIELDS = {
-    "repayment": ("borrower", "amount", "advance", "date", "reference"),
-    "promise": ("borrower", "amount", "date"),
-    "send_money": ("amount", "payee"),
-    "pay_my_loan": ("amount",),
-    "undo": ("borrower", "amount"),
-    "balance": ("borrower",),
-    "policy": ("borrower",),
-    "human": (),
-}
-_KINDS: dict[str, tuple[SpanKind, ...]] = {
-    "borrower": ("borrower",),
-    "amount": ("sum",),
-    "advance": ("sum",),
-    "date": ("date",),
-    "payee": ("phone", "address"),
-    "reference": ("reference",),
-}
-_NEEDED = {"repayment": ("borrower", "amount"), "send_money": ("amount", "payee"), "undo": ("borrower", "amount")}
+from graphs.model.tools import OTHER, Call
+from graphs.reading.router import NONE
+from ledger.drafts import Draft
 
 
-def ground(extraction: Extraction, note: Note) -> tuple[list[Draft], list[Misread]]:
-    drafts, faults = [], []
-    for extracted in dict.fromkeys(extraction.actions):
-        if extracted.intent == "none":
-            continue
-        draft = Draft(type=_type_of(extracted, note), quote=note.text)
-        for found in _resolve(extracted, note):
-            if isinstance(found, Misread):
-                faults.append(found)
-            else:
-                draft = _with_span(draft, *found, note)
-        drafts.append(draft)
+def ground(calls: Sequence[Call], request: Request, actions: Catalogue) -> tuple[list[Draft], list[Misread]]:
+    drafts, faults = list[Draft](), list[Misread]()
+    for call in {repr(call): call for call in calls}.values():
+        intent = call.get("intent") or ""
+        action = actions.get(intent)
+        if intent == OTHER:
+            faults.append(Misread("intent", "every tool is now listed: choose one of them, or none"))
+        elif action and action.description and action.is_for(request.ctx.sender):
+            drafts += action.drafts_for(_pointed(call, action, request, faults))
+        elif intent != NONE:
+            faults.append(Misread("intent", f"this sender cannot mean {intent[:40]}"))
     return drafts, faults
 
 
-def _type_of(extracted: ExtractedAction, note: Note) -> str:
-    if extracted.intent == "repayment":
-        return "claim_repayment" if note.scene.borrower else "record_repayment"
-    return _TYPES[extracted.intent]
-
-
-def _resolve(extracted: ExtractedAction, note: Note) -> Iterator[tuple[str, Span] | Misread]:
-    if extracted.intent == ("undo" if note.scene.borrower else "pay_my_loan"):
-        yield Misread("intent", f"this sender cannot mean {extracted.intent}")
-        return
-    for field in _FIELDS[extracted.intent]:
-        quote: str | None = getattr(extracted, field)
-        spans = [span for kind in _KINDS[field] for span in note.of(kind)]
-        options = ", ".join(f'"{span.text}"' for span in spans)
-        if field == "borrower" and note.scene.borrower and not _matching(quote or "", spans, note):
+def _pointed(call: Call, action: ActionRules, request: Request, faults: list[Misread]) -> Request:
+    pointed, variant = {}, ""
+    for name, argument in declared(action.arguments).items():
+        quote, entities = call.get(name), entities_for(argument, request)
+        options = ", ".join(f'"{entity.text}"' for entity in entities)
+        if argument.slot is None or (name == "borrower" and not request.ctx.sender.is_staff and not entities):
             continue  # a borrower speaks of their own loan
-        if not quote:
-            if spans and field in _NEEDED.get(extracted.intent, ()):
-                yield Misread(field, f"it is null, but the message has {options}")
-        elif span := _matching(quote, spans, note):
-            yield field, span
+        if argument.slot.kind == VARIANT:
+            variant = quote or ""
+        elif not quote:
+            if entities and argument.is_required:
+                faults.append(Misread(name, f"it is null, but the message has {options}"))
+        elif entity := _matching(quote, argument, request):
+            pointed[name] = [entity]
         else:
-            yield Misread(
-                field, f'"{quote}" is not the {field} in the message. Use {options + " or " if spans else ""}null'
-            )
+            advice = f"Use {options + ' or ' if entities else ''}null"
+            faults.append(Misread(name, f'"{quote[:LONGEST_TEXT]}" is not the {name} in the message. {advice}'))
+    return replace(request, variant=variant, pointed=pointed)
 
 
-def _matching(quote: str, spans: list[Span], note: Note) -> Span | None:
+def _matching(quote: str, argument: Argument, request: Request) -> Entity | None:
     """By its words, or by its value, since a model writes 5000 for "5k"."""
-    words = quote.casefold().strip()
-    values = [span.value for span in preparse(quote[:200], note.scene).spans if span.value]
-    for span in spans:
-        if words in (span.text.casefold(), str(span.value).casefold()) or (
-            len(values) == 1 and span.value == values[0]
-        ):
-            return span
+    words = quote.casefold().strip()[:LONGEST_TEXT]
+    if argument.slot and argument.slot.kind == TEXT:
+        start = request.text.casefold().find(words)
+        said = request.text[start : start + len(words)]
+        return Entity(start, start + len(words), said, said) if start >= 0 else None
+    values = [entity.value for entity in entities_for(argument, request.within(words)) if entity.value]
+    for entity in entities_for(argument, request):
+        if words in (entity.text.casefold(), str(entity.value).casefold()) or values == [entity.value]:
+            return entity
     return None
-
-
-def _with_span(draft: Draft, field: str, span: Span, note: Note) -> Draft:
-    name = {"payee": "target"}.get(field, field)
-    if field == "borrower" and len(span.value or ()) != 1:
-        return _doubted(draft, name, "ambiguous" if span.value else "unknown", span, span.value or ())
-    if span.value is None:
-        return _doubted(draft, "amount" if field == "advance" else name, "invalid", span)
-    if field == "payee":
-        draft = draft.settled(method="mobile" if span.kind == "phone" else "qr_code", target=span.value)
-        return _with_link(draft, note)
-    return draft.settled(**{name: span.value[0] if field == "borrower" else span.value})
-
-
-def _with_link(draft: Draft, note: Note) -> Draft:
-    code = qr.find(note.text)
-    if code is None or code.target != draft.target:
-        return draft
-    if code.amount is not None and draft.amount not in (None, code.amount):
-        doubt = Doubt(field="amount", kind="disagree", choices=(str(draft.amount), str(code.amount)))
-        return draft.settled(link=code.payload, amount=None, doubts=(*draft.doubts, doubt))
-    return draft.settled(link=code.payload, amount=draft.amount or code.amount)
-
-
-def _doubted(draft: Draft, field: str, kind: Any, span: Span, choices: tuple[str, ...] = ()) -> Draft:
-    return draft.settled(doubts=(*draft.doubts, Doubt(field=field, kind=kind, said=span.text, choices=choices)))

@@ -6,6 +6,7 @@ import random
 from contextlib import closing
 from datetime import timedelta
 
+from graphs.model.schema import ExtractedAction, Extraction
 from sqlalchemy import event, select
 
 from bot.app import App
@@ -20,7 +21,6 @@ from bot.worker.consumer import CLAIMED_TOGETHER
 from bot.worker.worker import Worker
 from config.settings import Settings
 from graphs.model.client import Attempt
-from graphs.model.schema import ExtractedAction, Extraction
 from ledger.store import proposals
 from ledger.store.auditing.verify import faults
 from ledger.store.gateways import payments

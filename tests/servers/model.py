@@ -7,13 +7,11 @@ import threading
 from fastapi import FastAPI, Request
 from fastapi.responses import JSONResponse
 
-from graphs.model.schema import ExtractedAction, Extraction
-
 HANG = object()  # an answer that comes only once `released` is set
 
 
-def extraction(intent="repayment", **fields):
-    return Extraction(actions=[ExtractedAction.of(intent=intent, **fields)]).model_dump_json()
+def extraction(intent="record_repayment", **fields):
+    return json.dumps({"actions": [{"intent": intent, **fields}]})
 
 
 class ScriptedModel:

@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from bot.messages import OutgoingMessage
 from config.commands import heard_all
 from config.replies import Phrase, say
-from graphs.conversation.validation import ActionRules
+from graphs.catalogue.action import ActionRules
 from ledger.proposals import Option, Proposal, token_of
 from ledger.store import proposals
 from ledger.store.messaging import reply_codes
@@ -25,6 +25,9 @@ def instructions(
     proposal = proposals.find(conn, token_of(outgoing.buttons[0].data))
     if proposal is None or proposal.state != "open":
         return []
+    if proposal.kind == "offer" and proposal.topic:  # the thread takes a bare number for the buttons just shown
+        lines = (say("common.numbered", number=at, label=one.label) for at, one in enumerate(outgoing.buttons, 1))
+        return [*lines, say("common.send_its_number")]
     options = {button: proposal.option_of(button.data) for button in outgoing.buttons}
     agreeing = [button for button, option in options.items() if option and _may_choose(proposal, option, actions)]
     declining = next((button.data for button, option in options.items() if option and not option.drafts), None)

@@ -13,7 +13,7 @@ from telegram import (
 
 from bot.messages import OutgoingMessage
 from config.replies import DEFAULT_LANGUAGE, say
-from graphs.conversation.validation import ActionRules
+from graphs.catalogue.action import ActionRules
 from ledger.people import Role
 
 LONGEST_ROW = 30  # characters on buttons side by side, beyond which a phone cuts them short
@@ -21,7 +21,9 @@ MOST_IN_A_ROW = 3
 
 
 def menu_of(actions: Iterable[ActionRules], role: Role, language: str) -> list[BotCommand]:
-    commands = dict.fromkeys(action.menu for action in actions if action.menu and role in action.roles)
+    commands = dict.fromkeys(
+        action.menu for action in actions if action.menu and role in action.roles & action.menu_for
+    )
     return [BotCommand(command, say(f"menu.{command}").render(language)) for command in commands]
 
 

@@ -10,7 +10,6 @@ from bot.app import App
 from bot.cli.demo.steps import told
 from bot.cli.terminal.prompt import Prompt
 from graphs.model.client import Attempt
-from graphs.model.schema import ExtractedAction, Extraction
 from ledger.store.auditing.audit import Event
 from ledger.store.identity import people
 
@@ -79,9 +78,9 @@ class DemoChat(Prompt):
 
 @contextmanager
 def _scripted_model(app: App, answers: list[dict[str, str]]) -> Iterator[None]:
-    script = (Attempt(Extraction(actions=[ExtractedAction.of(**answer)])) for answer in answers)
+    script = (Attempt([dict(answer)]) for answer in answers)
     extractor, settings = app.extractor, app.settings
-    app.extractor = lambda prompt: next(script, Attempt(None, "ScriptEnded"))
+    app.extractor = lambda prompt, tools: next(script, Attempt(None, "ScriptEnded"))
     app.settings = settings.model_copy(
         update={"model": settings.model.model_copy(update={"when": "always", "max_tries": 3})}
     )

@@ -1,7 +1,7 @@
 """Running cases through the real graph, in a dry run, with all of the reader or a part of it."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from datetime import date, datetime, time
 
 from langchain_core.messages import BaseMessage
@@ -14,6 +14,7 @@ from bot.cli.terminal.lines import Line, send
 from config.settings.core import PaymentSettings
 from graphs import reading
 from graphs.model.client import Attempt, Extractor
+from graphs.model.tools import Tool
 from graphs.reading.note import Note, Reading
 
 CASES_DAY = date(2026, 3, 11)  # for a case that does not say when it was sent
@@ -69,10 +70,10 @@ def _remembering(extractor: Extractor) -> Extractor:
     """The readers that are compared share their first call, so it is paid for once."""
     answers: dict[str, Attempt] = {}
 
-    def point(prompt: list[BaseMessage]) -> Attempt:
+    def extract(prompt: list[BaseMessage], tools: Sequence[Tool]) -> Attempt:
         key = repr([message.content for message in prompt])
         if key not in answers:
-            answers[key] = extractor(prompt)
+            answers[key] = extractor(prompt, tools)
         return answers[key]
 
-    return point
+    return extract

@@ -1,14 +1,21 @@
 """An officer's cash, and handing it in. It leaves their account only on a supervisor's word."""
 
 from collections.abc import Iterator, Sequence
+from datetime import date
+from typing import Annotated, Literal
 
-from bot.actions.command import CommandAction, always_a_card, blanked, colleague, other_words
+from bot.actions.command import CommandAction, always_a_card, only_supervisors_see_others
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.cash.holdings import described, under_codes
-from config.commands import heard, heard_all
-from config.commands.words import after, mentions
 from config.replies import Phrase, say, verbatim
 from graphs import checks, reading
+from graphs.catalogue.arguments import (
+    Arguments,
+    Branch,
+    Officer,
+    Sum,
+    Variant,
+)
 from graphs.context import TurnContext
 from graphs.findings import Caution, Choice, Filled, Finding, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
@@ -25,37 +32,42 @@ from ledger.store.identity import people
 SUM_CHECKS = (checks.amount_is_money, checks.needs("amount"), checks.currency_is_the_branchs)
 
 
-def _sum_in(note: Note) -> dict[str, object]:
-    """With its currency and any doubt about it, as the reader takes the answer to "How much?"."""
-    asked = (Draft(type=HandIn.type),)
-    sums = note.of("sum") or [span for span in note.of("borrower") if span.text.isdigit()]
-    words = note.text[sums[0].start : sums[0].end] if len(sums) == 1 else ""
-    (answered,) = reading.answer(reading.preparse(words, note.scene), asked, 0, "amount") or asked
-    return {"amount": answered.amount, "currency": answered.currency, "doubts": answered.doubts}
+class HoldingArguments(Arguments):
+    officer: Officer = ""
+    branch: Branch = ""
+    whose: Annotated[Literal["all", "mine"], Variant] = "all"
+
+
+class HandInArguments(Arguments):
+    amount: Sum
+
+
+class CountArguments(Arguments):
+    officer: Officer
+    amount: Sum
+
+
+class UndoArguments(Arguments):
+    officer: Officer
+    line: int | None = None  # the hand-in's, in the journal
+    day: date | None = None
 
 
 class ShowCash(CommandAction):
     type = "show_cash"
+    description = "How much cash the sender, an officer or everybody holds"
+    arguments = HoldingArguments
+    is_harmless = True
+    checks = (only_supervisors_see_others,)
     roles = STAFF
     menu = "cash"
     before_answers = False  # "cash" also says how a new loan is paid out
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        if not ctx.sender.is_staff:
-            return []
-        if heard("cash.mine", note.text) is not None:
-            return [Draft(type=self.type)]
-        if heard("cash.all", note.text) is not None:
-            return [Draft(type=self.type, details={"branch": ctx.sender.branch} if ctx.sender.supervises else {})]
-        names = (slots["who"] for slots in heard_all("cash.of", note.text) if ctx.sender.supervises)
-        officer = next(filter(None, (colleague(name, ctx) for name in names)), None)
-        return [Draft(type=self.type, details={"officer": officer.id})] if officer else []
-
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        sender = ctx.sender
-        officers = [people.get(ctx.db, draft.details.get("officer", sender.id))]
-        if "branch" in draft.details:
-            staff = [one for one in people.staff(ctx.db) if one.branch == draft.details["branch"]]
+        sender, asked = ctx.sender, HoldingArguments.of(draft)
+        officers = [people.get(ctx.db, asked.officer or sender.id)]
+        if sender.supervises and not asked.officer and asked.whose == "all":
+            staff = [one for one in people.staff(ctx.db) if one.branch == (asked.branch or sender.branch)]
             officers = [one for one in staff if cash.held_by(ctx.db, one)]
         if not officers:
             uow.tell(sender, say("cash.nobody_holds"))
@@ -111,17 +123,6 @@ def _take(uow: UnitOfWork, officer: Person, supervisor: Person, amount: Money) -
         uow.tell(person, taken, say(rest, officer=officer, amount=max(left, -left)))
 
 
-def _is_given_to_the_office(note: Note, ctx: TurnContext) -> bool:
-    """As in "I gave wekesa 5000"."""
-    figures = [span for span in note.spans if span.kind in ("sum", "date") or span.text.isdigit()]
-    rest = blanked(note.text, [(span.start, span.end) for span in figures])
-    for slots in heard_all("cash.gave", after("cash.i", rest) or rest) if figures else ():
-        taker = colleague(slots["who"], ctx)
-        if (taker and taker.supervises) or heard("cash.office", slots["who"]) is not None:
-            return True
-    return False
-
-
 def sum_is_given(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     held = cash.held_by(ctx.db, ctx.sender)
     if checks.is_unsaid(draft, "amount") and held.minor > 0:
@@ -130,26 +131,13 @@ def sum_is_given(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 class HandIn(CommandAction):
     type = "hand_in_cash"
+    description = "An officer handed cash to the office or a supervisor"
+    arguments = HandInArguments
+    is_harmless = True  # it only asks a supervisor to count it
     roles = STAFF
     moves_money = True
     checks = (sum_is_given, *SUM_CHECKS)
     rules = (counted_by_a_supervisor,)
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        """With a borrower in it, as in "Mary handed in 500", it is a repayment."""
-        if not ctx.sender.is_staff or "?" in note.text:
-            return []
-        if not mentions("cash.handed_in", note.text):
-            is_given = _is_given_to_the_office(note, ctx)
-            return [Draft(type=self.type, quote=note.text).settled(**_sum_in(note))] if is_given else []
-        figures = note.of("sum") or [span for span in note.of("borrower") if span.text.isdigit()]
-        if not figures or (note.text.lstrip().startswith(figures[0].text) and figures[0].kind == "borrower"):
-            figures = []
-        spans = [*figures, *note.of("date")]
-        others = other_words(note.text, spans, "cash.handed_in", "cash.around_a_hand_in")
-        if len(others) > 2 or any(word.isdigit() or not colleague(word, ctx) for word in others):
-            return []
-        return [Draft(type=self.type, quote=note.text).settled(**_sum_in(note))]
 
     def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
         return None if note.of("borrower") else reading.correct(note, drafts)
@@ -163,7 +151,7 @@ class HandIn(CommandAction):
 
 
 def _officer(draft: Draft, ctx: TurnContext) -> Person:
-    return people.get(ctx.db, draft.details["officer"])
+    return people.get(ctx.db, UndoArguments.of(draft).officer)
 
 
 def is_anothers_cash(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -182,24 +170,12 @@ class ReceiveCash(CommandAction):
     """The supervisor gives the sum that they counted, in place of the one that the officer gave."""
 
     type = "receive_cash"
+    description = "A supervisor counted cash from an officer"
+    arguments = CountArguments
     roles = SUPERVISORS
     moves_money = True
     checks = SUM_CHECKS
     rules = (is_anothers_cash, always_a_card)
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        for slots in heard_all("cash.received", note.text) if ctx.sender.supervises else ():
-            # "Amina paid 500" is a repayment where a borrower bears that name.
-            is_a_borrower = any(span.value for span in reading.preparse(slots["who"], note.scene).of("borrower"))
-            if is_a_borrower and not mentions("cash.handed_in", note.text) and not mentions("cash.counted", note.text):
-                continue
-            words = reading.preparse(slots["sum"], note.scene)
-            if any(not span.text.isdigit() for span in words.of("borrower")):
-                continue  # "amina paid 500 for Grace"
-            if officer := colleague(slots["who"], ctx):
-                said = _sum_in(words)
-                return [Draft(type=self.type, details={"officer": officer.id}, quote=note.text).settled(**said)]
-        return []
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         return _card("cash.received_card", _officer(draft, ctx), draft, ctx)
@@ -218,7 +194,7 @@ def hand_in_stands(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     last = cash.last_hand_in(ctx.db, officer)
     if officer.id == ctx.sender.id or not ctx.sender.may_see(officer):
         yield Refused(say("cash.not_your_own"))
-    elif last is None or draft.details.get("line", str(last.line)) != str(last.line):
+    elif last is None or UndoArguments.of(draft).line not in (None, last.line):
         yield Refused(say("cash.nothing_to_undo", officer=officer))
     else:
         details = {**draft.details, "line": str(last.line), "day": last.on.isoformat()}
@@ -227,18 +203,17 @@ def hand_in_stands(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 class UndoHandIn(CommandAction):
     type = "undo_hand_in"
+    description = "Take back an officer's last hand-in"
+    arguments = UndoArguments
     roles = SUPERVISORS
     moves_money = True
     checks = (hand_in_stands,)
     rules = (always_a_card,)
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        names = [slots["who"] for slots in heard_all("cash.undo", note.text)] if ctx.sender.is_staff else []
-        officers = filter(None, (colleague(name, ctx) for name in names))
-        return [Draft(type=self.type, details={"officer": officer.id}) for officer in officers][:1]
-
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
-        return [say("cash.undo_card", officer=_officer(draft, ctx), amount=draft.money, day=draft.details["day"])]
+        return [
+            say("cash.undo_card", officer=_officer(draft, ctx), amount=draft.money, day=UndoArguments.of(draft).day)
+        ]
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         officer = _officer(draft, ctx)

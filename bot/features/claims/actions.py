@@ -8,6 +8,7 @@ from bot.features.claims import service as claims
 from bot.features.repayments.record import REPAYMENT_CHECKS, particulars, receipt_is_new
 from config.replies import Phrase, say
 from graphs import checks
+from graphs.catalogue.arguments import Arguments, Code, Day, PartOfSum, Sum
 from graphs.context import TurnContext
 from graphs.conversation.amendments import fresh_entries
 from graphs.findings import Caution, Finding, Refused
@@ -21,6 +22,19 @@ from ledger.store.lending import claims as stored_claims
 MOST_WAITING = 10  # claims of one borrower
 
 
+class ClaimArguments(Arguments):
+    amount: Sum
+    advance: PartOfSum = None
+    date: Day = None
+    reference: Code = None
+    in_place_of: int | None = None  # an earlier claim
+    another: bool = False  # they have said that it is not the money that is known already
+
+
+class VerdictArguments(Arguments):
+    claim: int
+
+
 def not_too_many(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if len(stored_claims.unsettled_of(ctx.db, ctx.sender.id)) >= MOST_WAITING:
         yield Refused(say("claim.too_many", most=MOST_WAITING))
@@ -28,6 +42,9 @@ def not_too_many(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 class ClaimRepayment(Action):
     type = "claim_repayment"
+    description = "A borrower says that they have paid"
+    arguments = ClaimArguments
+    has_a_grammar = True
     roles = BORROWERS
     moves_money = True
     safe_if_forged = True
@@ -42,9 +59,9 @@ class ClaimRepayment(Action):
         borrower, loan = ctx.sender, ctx.loan(draft)
         claim = Claim(borrower.id, loan.id, draft.money, draft.date, draft.reference, borrower.officer, uow.now)
         for earlier in stored_claims.unsettled_of(uow.conn, borrower.id):
-            if str(earlier.id) == draft.details.get("in_place_of") and earlier.state != "disputed":
+            if earlier.id == ClaimArguments.of(draft).in_place_of and earlier.state != "disputed":
                 claims.move(uow, earlier, "replaced")
-        if "another" not in draft.details and (known := _known_already(claim, draft, ctx, uow)):
+        if not ClaimArguments.of(draft).another and (known := _known_already(claim, draft, ctx, uow)):
             another = Option(label=say("claim.another"), drafts=(draft.settled(flags=(), details={"another": "yes"}),))
             uow.tell(borrower, known, buttons=uow.offer(borrower, another))
             return
@@ -72,7 +89,7 @@ def _known_already(claim: Claim, draft: Draft, ctx: TurnContext, uow: UnitOfWork
 
 
 def _claim(draft: Draft, ctx: TurnContext) -> Claim:
-    return stored_claims.get(ctx.db, int(draft.details["claim"]))
+    return stored_claims.get(ctx.db, VerdictArguments.of(draft).claim)
 
 
 def claim_is_waiting(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -94,6 +111,7 @@ class AcceptClaim(Action):
     """It goes with the repayment that Accept books, and says which claim that repayment settles."""
 
     type = "accept_claim"
+    arguments = VerdictArguments
     roles = STAFF
     runs_first = True
     rules = (claim_is_waiting, nothing_was_booked_meanwhile)
@@ -104,6 +122,7 @@ class AcceptClaim(Action):
 
 class RejectClaim(Action):
     type = "reject_claim"
+    arguments = VerdictArguments
     roles = STAFF
     rules = (claim_is_waiting,)
 

@@ -1,13 +1,22 @@
 """Moving a group's due date. No late fee falls for the days between."""
 
+import datetime as dt
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
-from bot.actions.command import CommandAction, always_a_card, days_ahead
+from pydantic import Field
+
+from bot.actions.command import CommandAction, always_a_card, branch_is_theirs, days_ahead
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.groups.names import group_in
 from config.commands.words import mentions
 from config.replies import Phrase, say
+from graphs.catalogue.arguments import (
+    Arguments,
+    Branch,
+    ComingDay,
+    Group,
+)
+from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Filled, Finding, Missing, Refused
 from graphs.reading.note import Note
@@ -21,8 +30,15 @@ from ledger.store.lending import loan_events, rounds
 LONGEST_MOVE = timedelta(days=31)
 
 
+class MoveArguments(Arguments):
+    group: Group
+    branch: Branch = ""
+    date: ComingDay = None
+    first: dt.date | None = Field(None, alias="from")
+
+
 def _members(draft: Draft, ctx: TurnContext) -> list[Person]:
-    return rounds.members(ctx.db, draft.details["branch"], draft.details["group"])
+    return rounds.members(ctx.db, MoveArguments.of(draft).branch or ctx.sender.branch, MoveArguments.of(draft).group)
 
 
 def _due_dates(draft: Draft, ctx: TurnContext) -> list[date]:
@@ -38,7 +54,7 @@ def _moved(draft: Draft, ctx: TurnContext) -> list[Loan]:
 
 def days_are_known(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     """With no day to move from, it is the group's last due date before the new one."""
-    group = draft.details["group"]
+    group = MoveArguments.of(draft).group
     if draft.date is None:
         yield Missing("date", say("group.to_which_day", group=group))
     elif "from" not in draft.details:
@@ -54,28 +70,27 @@ def move_is_possible(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if not timedelta(0) < draft.date - date.fromisoformat(draft.details["from"]) <= LONGEST_MOVE:
         yield Refused(say("group.too_far", most=LONGEST_MOVE.days))
     elif not _moved(draft, ctx):
-        yield Refused(say("group.nothing_to_move", group=draft.details["group"]))
+        yield Refused(say("group.nothing_to_move", group=MoveArguments.of(draft).group))
 
 
 class MoveDueDate(CommandAction):
     type = "move_due_date"
+    description = "Move a group's due date, as for a holiday"
+    arguments = MoveArguments
     roles = SUPERVISORS
-    checks = (days_are_known,)
+    checks = (branch_is_theirs, days_are_known)
     rules = (move_is_possible, always_a_card)
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        is_moving = mentions("group.move", note.text)
-        if not ctx.sender.is_staff or "?" in note.text or not (is_moving or mentions("group.holiday", note.text)):
-            return []
-        named = None if note.sums or mentions("group.not_so", note.text) else group_in(note.text, ctx)
-        if named is None or any(not named.start <= span.start < named.end for span in note.of("borrower")):
-            return []
-        draft, days = Draft(type=self.type, details={"branch": named.branch, "group": named.group}), days_ahead(note)
-        if len(days) > 1:
-            return [draft.with_details(**{"from": min(days).isoformat()}).settled(date=max(days))]
-        if days and not is_moving:
-            return [draft.with_details(**{"from": days[0].isoformat()})]
-        return [draft.settled(date=days[0] if days else None)]
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        """Of two days, the first is the old one. So is a holiday's only day."""
+        (draft,) = super().drafts_for(request)
+        days = sorted(days_ahead(request.note))
+        is_a_holiday = len(days) == 1 and not mentions("group.move", request.text)
+        if len(days) > 1 or is_a_holiday:
+            return [
+                draft.with_details(**{"from": days[0].isoformat()}).settled(date=None if is_a_holiday else days[-1])
+            ]
+        return [draft]
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         days = days_ahead(note)
@@ -93,13 +108,17 @@ class MoveDueDate(CommandAction):
             uow.record_posting(entry, loan.borrower, due_on=holiday.on, moved_to=holiday.moved_to)
         borrowers = dict.fromkeys(loan.borrower for loan in moved)
         theirs = dict.fromkeys(members[borrower].officer for borrower in borrowers)
-        officers = [who for who in theirs if who and people.at_work_in(uow.conn, draft.details["branch"], who)]
+        officers = [
+            who
+            for who in theirs
+            if who and people.at_work_in(uow.conn, MoveArguments.of(draft).branch or ctx.sender.branch, who)
+        ]
         for reader in dict.fromkeys((ctx.sender.id, *officers, *borrowers)):
             uow.tell(people.get(uow.conn, reader), say("group.moved", **_values(draft)))
 
 
 def _values(draft: Draft) -> dict[str, object]:
-    return {"group": draft.details["group"], "old": draft.details["from"], "new": draft.date}
+    return {"group": MoveArguments.of(draft).group, "old": draft.details["from"], "new": draft.date}
 
 
 ACTIONS = (MoveDueDate,)

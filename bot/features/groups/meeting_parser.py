@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import regex
 
-from bot.actions.command import blanked, borrower_fields, other_words
-from bot.features.groups.names import among
+from bot.actions.command import borrower_fields
 from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries, extras_in
-from config.commands.words import mentions, wordings, words
+from config.commands.words import blanked, mentions, wordings, words, words_beside
 from graphs import reading
+from graphs.catalogue.groups import among
 from graphs.reading.note import Note
 from ledger.drafts import Doubt, Draft
 
@@ -51,7 +51,7 @@ def _exceptions_last(note: Note, start: int, end: int) -> tuple[Note, int]:
     if not excepting and not any(span.start < start for span in note.of("borrower")):
         return note, end
     days = [span for span in note.of("date") if span.end <= start][:1]
-    days = [day for day in days if not other_words(note.text[: day.start], (), *KNOWN)]
+    days = [day for day in days if not words_beside(note.text[: day.start], (), *KNOWN)]
     heading = "".join(f"{day.text} " for day in days) + note.text[start:end]
     first = words("group.except").sub(" ", note.text[days[0].end if days else 0 : start])
     joint = excepting[0] if excepting else ","
@@ -89,7 +89,7 @@ def _with_heading(meeting: Draft, words: Note, is_last: bool = False) -> Draft:
     is_not_the_dues = any(mentions(key, words.text) for key in _NOT_THE_DUES)
     if is_not_the_dues and "each" not in meeting.details:
         meeting = meeting.with_details(unsaid="sums")
-    return meeting.flagged("unsure") if other_words(words.text, words.spans, *KNOWN, *_SAID) else meeting
+    return meeting.flagged("unsure") if words_beside(words.text, words.spans, *KNOWN, *_SAID) else meeting
 
 
 def _pieces(note: Note, start: int) -> Iterator[Note]:
@@ -120,7 +120,7 @@ def _pieces(note: Note, start: int) -> Iterator[Note]:
 
 
 def _unknown_words(piece: Note) -> list[str]:
-    return other_words(piece.text, piece.spans, *KNOWN, "savings.savings", "savings.fee", "savings.part_of")
+    return words_beside(piece.text, piece.spans, *KNOWN, "savings.savings", "savings.fee", "savings.part_of")
 
 
 def _names_a_stranger(piece: Note, is_first: bool) -> bool:

@@ -1,18 +1,25 @@
 """A meeting in one message: "Tumaini all paid except Mary 300, Peter absent"."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 
 import regex
 
-from bot.actions.command import CommandAction, blanked, other_words
+from bot.actions.command import CommandAction
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.groups.meeting_parser import KNOWN, LEAVE_OUT, is_denied, read_meeting
-from bot.features.groups.names import Named, among, group_in, group_like, member_ids
 from bot.features.groups.splits import SPLIT, total_of
 from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries
-from config.commands.words import mentions, words
+from config.commands.words import blanked, mentions, words, words_beside
 from config.replies import say
 from graphs import checks, reading
+from graphs.catalogue.arguments import (
+    Arguments,
+    Branch,
+    Day,
+    Group,
+)
+from graphs.catalogue.groups import Named, among, group_in, group_like, member_ids
 from graphs.context import TurnContext
 from graphs.findings import Choice, Finding, Missing, Refused
 from graphs.reading.note import Note
@@ -22,8 +29,24 @@ from ledger.proposals import Question
 from ledger.store.lending import rounds
 
 
+class LeaveOutArguments(Arguments):
+    on_a_card: bool = False
+
+
+class MeetingArguments(Arguments):
+    group: Group = ""
+    branch: Branch = ""
+    date: Day = None
+    each: Decimal | None = None  # what every member paid on their loan
+    savings: Decimal | None = None
+    fee: Decimal | None = None
+    bare_sum: bool = False  # the draft's sum may be each member's or the total
+    as_one: bool = False  # the group made one payment
+    unsaid: str = ""  # what the note lacks
+
+
 def is_not_on_an_open_card(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    if "on_a_card" in draft.details:
+    if LeaveOutArguments.of(draft).on_a_card:
         yield Refused(say("group.still_on_the_card", borrower=ctx.borrower(draft)))
 
 
@@ -31,10 +54,11 @@ class LeaveOut(CommandAction):
     """Never performed: it is asked about like any draft, and then only tells the meeting whom to pass over."""
 
     type = LEAVE_OUT
+    arguments = LeaveOutArguments
     roles = STAFF
     checks = (is_not_on_an_open_card, checks.borrower_is_theirs, checks.needs("borrower"))
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+    def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
         """As in "sorry, Mary was absent", while the meeting's card still books her."""
         named = {one for span in note.of("borrower") for one in span.value}
         if not named or note.sums or not ctx.sender.is_staff or not mentions("group.absent", note.text):
@@ -52,7 +76,7 @@ class LeaveOut(CommandAction):
 
 def nothing_is_unsaid(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     """A card for everybody's full dues would be a guess, and an easy one to confirm."""
-    if unsaid := draft.details.get("unsaid"):
+    if unsaid := MeetingArguments.of(draft).unsaid or ("" if MeetingArguments.of(draft).group else "group"):
         yield Refused(say(f"group.no_{unsaid}"))
 
 
@@ -78,11 +102,14 @@ class Meeting(CommandAction):
     """It becomes a repayment for each member, so it is still itself at the rules only if there is none."""
 
     type = "group_meeting"
+    description = "A whole group paid at its meeting"
+    arguments = MeetingArguments
+    has_a_grammar = True
     roles = STAFF
     checks = (nothing_is_unsaid, sum_is_each_or_all, checks.needs(), checks.paid_on_a_past_day)
     rules = (nothing_is_due,)
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+    def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
         if not ctx.sender.is_staff or "?" in note.text:
             return []
         all_paid = words("group.all_paid").search(note.text)
@@ -169,7 +196,7 @@ def _paid_as_one(note: Note) -> regex.Match[str] | None:
 def _is_the_payer(named: Named, note: Note, verb: regex.Match[str]) -> bool:
     """It is not in "Zawadi of Tumaini paid 500", and "Tumaini paid 500 for the hall" is no meeting."""
     heading = words("group.except").split(blanked(note.text, [(named.start, named.end)]))[0]
-    return named.end <= verb.start() and not other_words(heading, note.spans, *KNOWN, "group.in_full")
+    return named.end <= verb.start() and not words_beside(heading, note.spans, *KNOWN, "group.in_full")
 
 
 def _members_by_name(note: Note, ctx: TurnContext) -> Sequence[Draft]:
@@ -177,7 +204,7 @@ def _members_by_name(note: Note, ctx: TurnContext) -> Sequence[Draft]:
     people = note.of("borrower")
     is_in_doubt = note.sums and any(len(span.value) > 1 for span in people)
     heading = note.text[: people[0].start] if is_in_doubt else ""
-    named = group_in(heading, ctx) if other_words(heading, note.spans, *KNOWN) else None
+    named = group_in(heading, ctx) if words_beside(heading, note.spans, *KNOWN) else None
     if named is None or not reading.read(note).sure:
         return []
     read, members = entries(note), member_ids(named, ctx)

@@ -6,11 +6,11 @@ from itertools import count
 
 from bot.actions.command import CommandAction, always_a_card
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.groups.names import among, group_in, member_ids
 from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries
 from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks, reading
+from graphs.catalogue.groups import among, group_in, member_ids
 from graphs.context import TurnContext
 from graphs.findings import Finding, Missing
 from graphs.reading.note import Note, Span
@@ -72,7 +72,7 @@ class SplitPayment(CommandAction):
     checks = (checks.amount_is_money, checks.needs("amount"), checks.currency_is_the_branchs)
     rules = (parts_add_up, always_a_card)
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+    def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
         codes = note.of("reference")
         if not ctx.sender.is_staff or len(note.sums) < 2 or len(codes) > 1 or len(note.of("borrower")) < 2:
             return []

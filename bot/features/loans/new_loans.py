@@ -7,16 +7,17 @@ from decimal import Decimal
 
 from bot.actions.command import CommandAction, always_a_card, days_ahead
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.groups.names import group_called
 from bot.features.loans import origination
 from bot.features.loans.terms_parser import CHOICES, UNSAID, with_words
 from bot.features.payments.outgoing import payouts
 from bot.features.payments.outgoing.payout_states import sandbox_notice
 from bot.features.payments.outgoing.send_payment import gateway_objection, sender_may_pay
-from config.commands import heard_all
-from config.commands.words import after
+from config.commands.words import after, words
 from config.replies import Phrase, say
 from graphs import checks, reading
+from graphs.catalogue.arguments import Arguments, Borrower, Phone, Sum
+from graphs.catalogue.groups import group_called
+from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Caution, Choice, Filled, Finding, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
@@ -35,6 +36,22 @@ HIGHEST_RATE = Decimal(365)  # percent a year
 LATEST_FIRST_DUE = timedelta(days=180)
 FIRST_ID = 1001
 ROUND_SUM = 50  # an id that is a multiple of it would read as a sum
+
+
+class LoanArguments(Arguments):
+    borrower: Borrower = None
+    amount: Sum
+    target: Phone = None
+    name: str = ""  # of a new borrower
+    group: str = ""
+    product: str = ""
+    rate: str = ""
+    instalments: str = ""
+    interest: str = ""
+    frequency: str = ""
+    payout: str = ""
+    first_due_said: str = ""
+    first_due_on: str = ""
 
 
 def borrower_is_known(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -129,6 +146,8 @@ def a_supervisor_agrees(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 class ProposeLoan(CommandAction):
     type = "propose_loan"
+    description = "Propose a new loan, for a new borrower or one in the book"
+    arguments = LoanArguments
     roles = STAFF
     moves_money = True
     checks = (
@@ -147,12 +166,9 @@ class ProposeLoan(CommandAction):
         a_supervisor_agrees,
     )
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        is_proposing = ctx.sender.is_staff and "?" not in note.text
-        rest = after("lending.new_loan", note.text) if is_proposing else None
-        for slots in heard_all("lending.give", note.text) if is_proposing and rest is None else ():
-            rest = " ".join(slots.values())
-        return [] if rest is None else [with_words(Draft(type=self.type), reading.preparse(rest, note.scene))]
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        rest = words("lending.new_loan").sub(" ", request.text.removeprefix("/"))
+        return [with_words(Draft(type=self.type), request.within(rest).note)]
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         (draft,), field, figure = drafts, question.field, note.text.strip()

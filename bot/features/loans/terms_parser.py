@@ -5,8 +5,8 @@ from typing import Any
 
 import regex
 
-from bot.actions.command import blanked, borrower_fields, days_ahead, other_words
-from config.commands.words import mentions, wordings, words
+from bot.actions.command import borrower_fields, days_ahead
+from config.commands.words import blanked, mentions, wordings, words, words_beside
 from graphs import reading
 from graphs.reading.note import Note
 from ledger.drafts import Draft
@@ -76,8 +76,8 @@ def with_words(draft: Draft, note: Note) -> Draft:
     draft = draft.with_details(**details).settled(**fields)
     if not (draft.borrower or "name" in draft.details):
         draft = _with_whom(draft, rest)
-    unread = set(other_words(rest.text.casefold(), rest.spans, *_KNOWN))
-    unread -= set(other_words(draft.details.get("name", "").casefold(), ()))
+    unread = set(words_beside(rest.text.casefold(), rest.spans, *_KNOWN))
+    unread -= set(words_beside(draft.details.get("name", "").casefold(), ()))
     has_another_day = rest.of("date") and "first_due_said" not in details
     return draft.flagged("unsure") if unread or has_another_day else draft
 
@@ -87,7 +87,7 @@ def _with_whom(draft: Draft, note: Note) -> Draft:
     named = note.of("borrower")
     name = _name_in(blanked(note.text, [(span.start, span.end) for span in note.spans if span not in named]))
     by_id = [span for span in named if span.text.isdigit() or span.text in note.scene.roster]
-    if by_id or (named and not draft.target and not other_words(note.text, note.spans, *_KNOWN)):
+    if by_id or (named and not draft.target and not words_beside(note.text, note.spans, *_KNOWN)):
         return draft.settled(borrower=None).settled(**borrower_fields(named))
     is_a_name = name and len(name) <= LONGEST_NAME and not any(letter.isdigit() for letter in name)
     return (

@@ -7,6 +7,8 @@ from functools import cached_property
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
 from config.replies import DEFAULT_LANGUAGE, Phrase, render, say, verbatim
+from graphs.catalogue.arguments import Arguments, Borrower
+from graphs.catalogue.request import Request
 from graphs.checks import borrower_is_theirs, known_borrower, needs
 from graphs.context import TurnContext
 from graphs.findings import Finding
@@ -28,6 +30,13 @@ MOST_NAMED_FILES = 5
 MOST_BUTTONS = 3  # what every chat app shows
 
 
+class PolicyArguments(Arguments):
+    borrower: Borrower = None
+    passage: str = ""  # whose button was tapped
+    others: str = ""  # the passages to offer again
+    reply: str = ""  # made before the transaction
+
+
 class Reply(Frozen):
     """Made before the transaction, and carried into it in the draft."""
 
@@ -42,6 +51,9 @@ def named_borrower_is_theirs(draft: Draft, ctx: TurnContext) -> Iterator[Finding
 
 class PolicyQuestion(Action):
     type = "policy_question"
+    description = "A question on the lender's rules"
+    arguments = PolicyArguments
+    is_harmless = True
     is_an_aside = True
     safe_if_forged = True
     checks = (named_borrower_is_theirs, needs())
@@ -50,17 +62,21 @@ class PolicyQuestion(Action):
     def policy_index(self) -> PolicyIndex:
         return PolicyIndex(self.app.settings.home / FOLDER, embeddings_for(self.app.settings.policy))
 
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        """A word that only may be a name is not worth a question."""
+        return [draft.settled(doubts=()) for draft in super().drafts_for(request)]
+
     def overhear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
         """No word list knows this lender's topics, but its documents do: "my cheque bounced" needs no question mark."""
         draft = Draft(type=self.type, quote=note.text)
         return [draft] if self.policy_index.search(note.text, _asker(draft, ctx)).sure else []
 
     def prepare(self, draft: Draft, ctx: TurnContext) -> Draft:
-        reply = self._chosen(draft, ctx) if "passage" in draft.details else self._searched(draft, ctx)
+        reply = self._chosen(draft, ctx) if PolicyArguments.of(draft).passage else self._searched(draft, ctx)
         return draft.with_details(reply=reply.model_dump_json())
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        reply = Reply.model_validate_json(draft.details["reply"])
+        reply = Reply.model_validate_json(PolicyArguments.of(draft).reply)
         buttons = uow.offer(ctx.sender, *reply.options) if reply.options else ()
         uow.tell(ctx.sender, *reply.phrases, buttons=buttons)
 
@@ -97,11 +113,11 @@ class PolicyQuestion(Action):
     def _chosen(self, draft: Draft, ctx: TurnContext) -> Reply:
         """A section's button was tapped. The section may since have changed, or been kept for staff."""
         readable = {passage.id: passage for passage in self.policy_index.passages(_asker(draft, ctx))}
-        passage = readable.get(draft.details["passage"])
+        passage = readable.get(PolicyArguments.of(draft).passage)
         if passage is None:
             return Reply(phrases=(say("policy.changed"),))
         ctx.trail.record("policy_section", answer=_reference(passage))
-        others = [readable[other] for other in draft.details["others"].split() if other in readable]
+        others = [readable[other] for other in PolicyArguments.of(draft).others.split() if other in readable]
         return Reply(phrases=tuple(_quoted(passage)), options=(*_sections(draft, others), _person(draft)))
 
     def _written(self, sources: Sources, ctx: TurnContext) -> list[Phrase]:

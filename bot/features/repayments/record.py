@@ -17,6 +17,7 @@ from bot.features.repayments.duplicates import (
 )
 from config.replies import Phrase, say
 from graphs import checks
+from graphs.catalogue.arguments import Arguments, Borrower, Code, Day, PartOfSum, Sum
 from graphs.context import TurnContext
 from graphs.findings import Caution, Finding, Mended, NeedsApproval, Refused
 from ledger.confirmations import Confirmation
@@ -42,10 +43,21 @@ REPAYMENT_CHECKS = (
 )
 
 
+class RepaymentArguments(Arguments):
+    borrower: Borrower
+    amount: Sum
+    advance: PartOfSum = None
+    date: Day = None
+    reference: Code = None
+    collector: str | None = None  # whose cash it is, if not the sender's
+    share: int | None = None  # its place among the parts of one payment
+    said: str = ""  # the sum that was given, where the gateway's took its place
+
+
 def receipt_is_new(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if not draft.reference:
         return
-    shares = [other.details.get("share") for other in _under_its_code(draft, ctx)]
+    shares = [RepaymentArguments.of(other).share for other in _under_its_code(draft, ctx)]
     if len(shares) > 1 and (None in shares or len(set(shares)) < len(shares)):
         yield Refused(say("repayment.reference_twice", reference=draft.reference))
     for booked in loans.repayments_with_reference(ctx.db, draft.reference):
@@ -59,7 +71,7 @@ def confirmed_sum_stands(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if confirmed is None or draft.amount is None or draft.currency != confirmed.amount.currency:
         return
     is_waiting = confirmed.unassigned == confirmed.amount
-    if is_waiting and draft.amount != confirmed.amount.major and "share" not in draft.details:
+    if is_waiting and draft.amount != confirmed.amount.major and RepaymentArguments.of(draft).share is None:
         details = {**draft.details, "said": str(draft.money)}
         yield Mended(
             {"amount": confirmed.amount.major, "advance": None, "details": details}, "the gateway's sum stands"
@@ -73,10 +85,8 @@ def agrees_with_the_gateway(draft: Draft, ctx: TurnContext) -> Iterator[Finding]
     values = {"code": confirmed.code, "amount": confirmed.amount}
     if alert := _other_sum_than_confirmed(draft, ctx):
         yield Refused(say("repayment.confirmed_otherwise", **values), alert)
-    elif "said" in draft.details:
-        yield Caution(
-            f"confirmed {confirmed.code}", say("repayment.confirmed_sum", **values, said=draft.details["said"])
-        )
+    elif said := RepaymentArguments.of(draft).said:
+        yield Caution(f"confirmed {confirmed.code}", say("repayment.confirmed_sum", **values, said=said))
 
 
 def large_sum(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -122,13 +132,14 @@ def _sums_differ(confirmed: Confirmation, said: object, draft: Draft, ctx: TurnC
 
 def where_it_is(draft: Draft, ctx: TurnContext) -> Account:
     """With no collector, or one who is in another country and so cannot be holding it, the branch has it."""
-    collector = ctx.person(draft.details.get("collector", ctx.sender.id))
+    named = RepaymentArguments.of(draft).collector
+    collector = ctx.person(ctx.sender.id if named is None else named)
     return cash_of(collector.id) if collector and collector.country.currency == draft.currency else BRANCH
 
 
 def _repayment(draft: Draft, ctx: TurnContext) -> Repayment:
     assert draft.loan is not None and draft.date is not None
-    advance, part = Money.of(draft.advance or 0, draft.money.currency).minor, int(draft.details.get("share", 0))
+    advance, part = Money.of(draft.advance or 0, draft.money.currency).minor, RepaymentArguments.of(draft).share or 0
     return Repayment(
         draft.loan,
         draft.money,
@@ -152,6 +163,9 @@ def particulars(draft: Draft) -> list[Phrase]:
 
 class RecordRepayment(Action):
     type = "record_repayment"
+    description = "A borrower paid the officer on their loan"
+    arguments = RepaymentArguments
+    has_a_grammar = True
     roles = STAFF
     moves_money = True
     safe_if_forged = True
@@ -184,11 +198,11 @@ class RecordRepayment(Action):
         loan = booking.book(uow, borrower, ctx.loan(draft), _repayment(draft, ctx))
         if confirmed:
             suspense.announce_assignment(uow, confirmed, borrower, draft.money)
-            if said := draft.details.get("said"):
+            if said := RepaymentArguments.of(draft).said:
                 uow.tell_supervisors(borrower.branch, _sums_differ(confirmed, said, draft, ctx))
 
         number, position = loan.repayments[-1].id, ctx.position(loan)
-        collector = people.at_work_in(uow.conn, borrower.branch, draft.details.get("collector"))
+        collector = people.at_work_in(uow.conn, borrower.branch, RepaymentArguments.of(draft).collector)
         values = {
             "amount": draft.money,
             "borrower": borrower,

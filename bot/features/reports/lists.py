@@ -1,18 +1,22 @@
-"""An officer's lists: today's round, arrears, and what they have booked. A supervisor's cover the branch."""
+"""Who is due, who is late and what was booked: on a day or in a period, for a group, an officer or the branch."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from datetime import date, datetime, time, timedelta
-from typing import ClassVar
 
-from bot.actions.command import CommandAction, blanked, colleague, other_words
+from bot.actions.command import CommandAction, branch_is_theirs, only_supervisors_see_others
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.groups.names import group_in
-from config.commands import heard, heard_all
-from config.commands.words import words
 from config.replies import Phrase, say
+from graphs.catalogue.arguments import (
+    Arguments,
+    Branch,
+    ComingPeriod,
+    Group,
+    Officer,
+    PastPeriod,
+)
+from graphs.catalogue.periods import Period
 from graphs.context import TurnContext
-from graphs.reading.note import Note
 from ledger.drafts import Draft
 from ledger.loan import Loan
 from ledger.money import Money
@@ -22,45 +26,47 @@ from ledger.store.lending.rounds import Round
 
 MOST_LISTED = 40  # loans, and promises, in one list
 MOST_BOOKINGS_LISTED = 100
-MOST_WORDS_IN_A_NAME = 6
+MOST_LOOKED_AT = 2000  # loans, for a period
+
+
+class RoundArguments(Arguments):
+    group: Group = ""
+    officer: Officer = ""
+    branch: Branch = ""
+
+    def round_of(self, sender: Person) -> Round:
+        """With nobody named, it is an officer's own borrowers, or a supervisor's branch."""
+        is_own = not (self.group or self.officer or self.branch or sender.supervises)
+        return Round(self.branch or sender.branch, sender.id if is_own else self.officer or None, self.group or None)
+
+
+class DueArguments(RoundArguments):
+    period: ComingPeriod = None
+
+
+class PastArguments(RoundArguments):
+    period: PastPeriod = None
 
 
 class RoundList(CommandAction):
-    """A list of the sender's borrowers, or of the one group or officer that they name."""
-
-    words: ClassVar[str]
     roles = STAFF
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        asking = words(self.words).search(note.text.replace("’", "'")) if ctx.sender.is_staff else None
-        if asking is None or note.sums:
-            return []
-        rest = blanked(note.text, [asking.span()])
-        left = other_words(rest, (), "lists.asking")
-        if not left:
-            return [Draft(type=self.type)]
-        if len(left) > MOST_WORDS_IN_A_NAME or any(span.text in note.scene.roster for span in note.of("borrower")):
-            return []
-        named = group_in(rest, ctx)
-        if named and not other_words(blanked(rest, [(named.start, named.end)]), (), "lists.asking"):
-            return [Draft(type=self.type, details={"branch": named.branch, "group": named.group})]
-        officer = None if note.of("borrower") else colleague(" ".join(left), ctx)
-        return [Draft(type=self.type, details={"branch": officer.branch, "officer": officer.id})] if officer else []
-
-    def round_of(self, draft: Draft, sender: Person) -> Round:
-        if "branch" in draft.details:
-            return Round(draft.details["branch"], draft.details.get("officer"), draft.details.get("group"))
-        return Round(sender.branch, officer=None if sender.supervises else sender.id)
+    is_harmless = True
+    checks = (branch_is_theirs,)
 
 
 class Today(RoundList):
     type = "list_today"
+    description = "Who is due or has promised, today or in a period"
+    arguments = DueArguments
     menu = "today"
-    words = "lists.today"
     before_answers = False  # "today" also answers "On which day?"
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        round_, today = self.round_of(draft, ctx.sender), ctx.sender.day_of(ctx.now)
+        asked, today = DueArguments.of(draft), ctx.sender.day_of(ctx.now)
+        round_ = asked.round_of(ctx.sender)
+        if asked.period and asked.period != (today, today):
+            uow.tell(ctx.sender, *_falling_due(round_, asked.period, ctx, only_unpaid=False))
+            return
         numbers = rounds.unpaid_since(ctx.db, round_, today, MOST_LISTED + 1, latest_first=True)
         owing = rounds.with_borrowers(ctx.db, numbers[:MOST_LISTED])
         promised = follow_ups.due_on(ctx.db, today, *round_.conditions, limit=MOST_LISTED + 1)
@@ -93,11 +99,21 @@ class Today(RoundList):
 
 class Arrears(RoundList):
     type = "list_arrears"
+    description = "Who is late, or has not paid what fell due in a period"
+    arguments = PastArguments
     menu = "arrears"
-    words = "lists.arrears"
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        round_, today = self.round_of(draft, ctx.sender), ctx.sender.day_of(ctx.now)
+        asked, today = PastArguments.of(draft), ctx.sender.day_of(ctx.now)
+        round_ = asked.round_of(ctx.sender)
+        if asked.period == (today, today):  # "who has not paid today" counts today's instalments too
+            Today(self.app).perform(draft, ctx, uow)
+            return
+        if asked.period and asked.period.first <= today:
+            so_far = Period(asked.period.first, min(asked.period.last, today))
+            uow.tell(ctx.sender, *_falling_due(round_, so_far, ctx, only_unpaid=True))
+            if so_far.last < today:
+                return
         numbers = rounds.unpaid_since(ctx.db, round_, today - timedelta(days=1), MOST_LISTED + 1)
         late = [(one, loan.latest(today)) for one, loan in rounds.with_borrowers(ctx.db, numbers[:MOST_LISTED])]
         if not late:
@@ -110,28 +126,34 @@ class Arrears(RoundList):
             uow.tell(ctx.sender, say("lists.more", most=MOST_LISTED))
 
 
-class BookedToday(CommandAction):
+class Booked(RoundList):
     type = "list_booked"
-    roles = STAFF
+    description = "What was booked or collected, today or in a period"
+    arguments = PastArguments
     menu = "booked"
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        if ctx.sender.is_staff and heard("lists.booked", note.text) is not None:
-            return [Draft(type=self.type)]
-        names = [slots["who"] for slots in heard_all("lists.booked_by", note.text)] if ctx.sender.supervises else []
-        officers = filter(None, (colleague(name, ctx) for name in names))
-        return [Draft(type=self.type, details={"officer": officer.id}) for officer in officers][:1]
+    checks = (only_supervisors_see_others,)
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        sender, officer = ctx.sender, draft.details.get("officer")
-        midnight = datetime.combine(sender.day_of(ctx.now), time.min, sender.country.zone)
-        booked = rounds.booked_by(ctx.db, officer or sender.id, midnight)
+        sender, asked, today = ctx.sender, PastArguments.of(draft), ctx.sender.day_of(ctx.now)
+        period, round_ = asked.period or Period(today, today), asked.round_of(sender)
+        since, until = (datetime.combine(day, time.min, sender.country.zone) for day in (period.first, period.last))
+        booked = rounds.booked_in(ctx.db, round_, since, until + timedelta(days=1))
+        whose = "booked_in"
+        if round_.officer and period == (today, today):
+            whose = "booked" if round_.officer == sender.id else "booked_by"
+        values = {
+            "officer": round_.officer,
+            "who": round_.group or round_.officer or round_.branch,
+            "when": period.phrase,
+        }
         if not booked:
-            uow.tell(sender, say("lists.nothing_booked_by" if officer else "lists.nothing_booked", officer=officer))
+            uow.tell(sender, say(f"lists.nothing_{whose}", **values))
             return
         shown = booked[-MOST_BOOKINGS_LISTED:]
         borrowers = rounds.by_id(ctx.db, {booking.borrower for booking in shown})
-        uow.tell(sender, say("lists.booked_by" if officer else "lists.booked", officer=officer))
+        uow.tell(sender, say(f"lists.{whose}", **values))
+        if len(shown) < len(booked):
+            uow.tell(sender, say("lists.only_the_last", most=MOST_BOOKINGS_LISTED))
         for borrower, paid in shown:
             key = "lists.booking" if paid.stands else "lists.booking_reversed"
             uow.tell(sender, say(key, borrower=borrowers[borrower], amount=paid.amount, number=paid.id))
@@ -139,6 +161,30 @@ class BookedToday(CommandAction):
         for currency in sorted({booking.repayment.amount.currency for booking in booked}):
             sums = [amount for amount in standing if amount.currency == currency]
             uow.tell(sender, say("lists.booked_in_all", count=len(sums), total=Money.total(sums, currency)))
+
+
+def _falling_due(round_: Round, period: Period, ctx: TurnContext, *, only_unpaid: bool) -> Iterator[Phrase]:
+    """Each loan's instalments of the period, and what is left of them."""
+    numbers = rounds.open_loans(ctx.db, round_, MOST_LOOKED_AT + 1)
+    lines, due, unpaid = [], [], []
+    for borrower, loan in rounds.with_borrowers(ctx.db, numbers[:MOST_LOOKED_AT]):
+        position = ctx.position(loan)
+        rows = [row for row in loan.instalments if period.first <= row.due_on <= period.last]
+        left = position.money(sum(row.total for row in position.owing if period.first <= row.due_on <= period.last))
+        if rows and (left or not only_unpaid):
+            due.append(position.money(sum(row.principal + row.interest for row in rows)))
+            unpaid.append(left)
+            key = "lists.due_on" if left else "lists.due_and_paid"
+            lines.append((borrower, say(key, borrower=borrower, amount=left or due[-1], day=rows[0].due_on)))
+    heading = "unpaid" if only_unpaid else "due"
+    yield say(f"lists.{heading}_in" if lines else f"lists.nothing_{heading}_in", when=period.phrase)
+    yield from _by_group(lines[:MOST_LISTED])
+    if lines:
+        yield say("lists.period_in_all", count=len(lines), due=_total(due), unpaid=_total(unpaid))
+    if len(lines) > MOST_LISTED:
+        yield say("lists.more", most=MOST_LISTED)
+    if len(numbers) > MOST_LOOKED_AT:
+        yield say("lists.only_the_first", most=MOST_LOOKED_AT)
 
 
 def _owing(borrower: Person, loan: Loan, today: date) -> Phrase:
@@ -161,4 +207,4 @@ def _total(sums: list[Money]) -> Money:
     return Money.total(sums, sums[0].currency)
 
 
-ACTIONS = (Today, Arrears, BookedToday)
+ACTIONS = (Today, Arrears, Booked)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from typing import cast
+from typing import Literal, cast
 
 from bot.actions.command import CommandAction, always_a_card, borrower_fields, with_ids
 from bot.core.unit_of_work import UnitOfWork
@@ -11,10 +11,11 @@ from bot.features.repayments.record import dated_far_back, where_it_is
 from bot.features.repayments.reversals import approval_to_take_back
 from bot.features.savings import service as savings
 from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries, extras_in
-from config.commands import heard
 from config.commands.words import after, mentions
 from config.replies import Phrase, say
 from graphs import checks
+from graphs.catalogue.arguments import Arguments, Borrower, Code, Day, Sum
+from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Caution, Choice, Filled, Finding, Missing, Refused
 from graphs.reading.note import Note
@@ -25,6 +26,20 @@ from ledger.people import STAFF
 from ledger.store.database import Conflict
 from ledger.store.gateways import confirmations
 from ledger.store.lending import deposits, loans
+
+
+class DepositArguments(Arguments):
+    borrower: Borrower = None
+    amount: Sum
+    date: Day = None
+    reference: Code = None
+    kind: Literal["savings", "fee"] = "savings"
+    beside: Literal["part", "on_top", "unknown"] | None = None  # how it stands to the repayment before it
+
+
+class ReverseDepositArguments(Arguments):
+    deposit: int | None = None
+    kind: Literal["savings", "fee"] | None = None
 
 
 def is_complete(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -58,6 +73,9 @@ def is_new(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 class RecordDeposit(CommandAction):
     type = DEPOSIT
+    description = "A member paid in savings or a fee"
+    arguments = DepositArguments
+    has_a_grammar = True
     totalled_with = REPAYMENT
     roles = STAFF
     moves_money = True
@@ -65,7 +83,11 @@ class RecordDeposit(CommandAction):
     checks = (checks.borrower_is_theirs, checks.amount_is_money, is_complete, checks.currency_is_the_branchs)
     rules = (always_a_card, is_new, dated_far_back)
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        kind = "fee" if mentions("savings.fee", request.text) else "savings"
+        return [draft.with_details(kind=kind) for draft in super().drafts_for(request)]
+
+    def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
         is_about_somebody = note.of("borrower") and "?" not in note.text
         return entries(note) if ctx.sender.is_staff and is_about_somebody and extras_in(note) else []
 
@@ -132,14 +154,9 @@ def may_be_reversed(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     yield from approval_to_take_back(deposit, ctx)
 
 
-def _made_last(ctx: TurnContext) -> Deposit | None:
-    """The sender's last entry, unless that is a repayment."""
-    repaid_at = [paid.booked_at for _, paid in loans.booked_by(ctx.db, ctx.sender.id, limit=1)]
-    return deposits.last_booked_by(ctx.db, ctx.sender.id, after=max(repaid_at, default=None))
-
-
 class ReverseDeposit(CommandAction):
     type = "reverse_deposit"
+    arguments = ReverseDepositArguments
     roles = STAFF
     moves_money = True
     checks = (
@@ -150,9 +167,7 @@ class ReverseDeposit(CommandAction):
     )
     rules = (always_a_card, may_be_reversed)
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        if heard("common.undo", note.text) is not None and (last := _made_last(ctx)):
-            return [Draft(type=self.type, borrower=last.borrower, details={"deposit": str(last.id)})]
+    def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
         if not ctx.sender.is_staff or after("savings.reverse", note.text) is None:
             return []
         kinds = [kind for kind in ("savings", "fee") if mentions(f"savings.{kind}", note.text)]

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import regex
 
-from bot.actions.command import blanked, borrower_fields, every_sum, other_words
-from config.commands.words import mentions, wordings, words
+from bot.actions.command import borrower_fields, every_sum
+from config.commands.words import blanked, mentions, wordings, words, words_beside
 from graphs import reading
 from graphs.reading.note import Note, Span
 from ledger.deposits import DepositKind
@@ -75,7 +75,7 @@ def _is_linked(text: str, start: int, end: int) -> bool:
     gap = text[start:end]
     if start > end or _PAUSE.search(gap) or mentions("savings.source", gap):
         return False
-    return not other_words(gap, (), "savings.part_of", "savings.link")
+    return not words_beside(gap, (), "savings.part_of", "savings.link")
 
 
 def _was_handed_over(text: str, at: int) -> bool:

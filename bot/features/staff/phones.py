@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.actions.command import CommandAction, always_a_card, borrower_fields, other_words, with_ids
+from bot.actions.command import CommandAction, always_a_card
 from bot.core.unit_of_work import UnitOfWork
 from bot.messages import OutgoingMessage
-from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks
+from graphs.catalogue.arguments import Arguments, Borrower, Phone
+from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Caution, Finding, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
@@ -18,6 +19,11 @@ from ledger.store.identity import accounts, credentials, people
 from ledger.store.identity.accounts import ChatAccount
 
 SMS = "sms"
+
+
+class PhoneArguments(Arguments):
+    borrower: Borrower
+    target: Phone
 
 
 def number_is_new(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -42,22 +48,17 @@ def needs_a_supervisor(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 class ChangePhone(CommandAction):
     type = "change_phone"
+    description = "A borrower has a new phone number"
+    arguments = PhoneArguments
     checks = (checks.borrower_is_theirs, checks.needs("borrower"), number_is_new)
     rules = (always_a_card, number_is_shared, needs_a_supervisor)
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        if not (mentions("phone.phone", note.text) and mentions("phone.change", note.text)) or "?" in note.text:
-            return []
-        spans = with_ids(note)
-        if any(span.kind == "sum" for span in spans) or other_words(
-            note.text, spans, "phone.phone", "phone.change", "phone.around"
-        ):
-            return []
-        draft = Draft(type=self.type, **borrower_fields(spans))
-        owner = checks.known_borrower(draft, ctx) or ctx.sender
-        # Where both are given, the old one may stand on either side of the new.
-        numbers = sorted((span.value for span in note.of("phone")), key=lambda number: number != owner.phone)
-        return [draft.settled(target=numbers[-1] if numbers else None)]
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        """Where both numbers are given, the old one may stand on either side of the new."""
+        (draft,) = super().drafts_for(request)
+        doubt, owner = draft.doubt_about("target"), checks.known_borrower(draft, request.ctx) or request.ctx.sender
+        others = [number for number in doubt.choices if number != owner.phone] if doubt else []
+        return [draft.settled(target=others[-1]) if others else draft]
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         if question.field != "target":

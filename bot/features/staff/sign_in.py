@@ -1,26 +1,21 @@
 """A member of staff asks for a link to the console."""
 
-from collections.abc import Sequence
-
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.staff.access import LINK_MINUTES
 from bot.messages import OutgoingMessage
-from config.commands import heard
 from config.replies import say
 from graphs.context import TurnContext
-from graphs.reading.note import Note
 from ledger.drafts import Draft
 from ledger.people import STAFF
 
 
 class SignIn(Action):
     type = "sign_in"
+    description = "A link to the web console"
+    is_harmless = True
     menu = "console"
     roles = STAFF
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        return [Draft(type=self.type)] if heard("console.sign_in", note.text) is not None else []
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         sender = ctx.sender

@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.claims import service as claims
-from bot.features.groups.names import members_among
 from bot.features.payments.outgoing import payout_states
 from bot.gateways.base import Word
 from config.countries import COUNTRIES
 from config.errors import UserError
 from config.replies import say
+from graphs.catalogue.groups import members_among
 from ledger.people import Person, Role, Standing
 from ledger.store import proposals
 from ledger.store.accounting import cash

@@ -1,6 +1,7 @@
 """Matters for a person: a call for help, a disputed receipt, and the staff's answers through the bot."""
 
 from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal
 
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
@@ -10,14 +11,17 @@ from config.commands import heard
 from config.commands.words import after, mentions
 from config.replies import Phrase, say, verbatim
 from graphs import checks
+from graphs.catalogue.arguments import Arguments, Somebody, Variant
+from graphs.catalogue.request import Request
 from graphs.context import TurnContext
+from graphs.conversation.quoting import quoted_receipt, receipt_number_in
 from graphs.findings import Choice, Finding, Missing, Refused
 from graphs.reading.note import Note
 from ledger.deposits import Deposit
 from ledger.drafts import Draft
 from ledger.loan import FRESH_FOR, Repayment
 from ledger.people import BORROWERS, SUPERVISORS, Person
-from ledger.proposals import MOST_OPEN, Option, Proposal, Question
+from ledger.proposals import MOST_OPEN, Option, Proposal
 from ledger.store import proposals
 from ledger.store.lending import deposits
 
@@ -25,8 +29,27 @@ LINES_WITH_A_REQUEST = 6
 LINES_ON_ASKING = 20
 
 
+class RequestArguments(Arguments):
+    kind: Annotated[Literal["request", "complaint"], Variant] = "request"
+
+
+class DisputeArguments(Arguments):
+    receipt: str = ""
+
+
+class HandoverArguments(Arguments):
+    person: Somebody = ""
+    typed: bool = False  # it came in words, and by no request's button
+
+
 class RequestHuman(Action):
     type = "request_human"
+    description = "The sender wants a person, or has a complaint"
+    arguments = RequestArguments
+    is_harmless = True
+    passes_words_on = True
+    menu = "person"
+    menu_for = BORROWERS
     is_an_aside = True
     safe_if_forged = True
 
@@ -58,7 +81,7 @@ def _tell_who_has_it(uow: UnitOfWork, person: Person, request: Proposal, passed_
 def _disputed(draft: Draft, ctx: TurnContext) -> Repayment | None:
     """The receipt that they name, or else the last that they were told of, unless that was for savings or a fee."""
     theirs = receipts_of(ctx.sender, ctx)
-    if number := draft.details.get("receipt"):
+    if number := DisputeArguments.of(draft).receipt:
         return next((paid for paid in theirs if str(paid.id) == number), None)
     told: list[Repayment | Deposit] = [*deposits.of_borrower(ctx.db, ctx.sender.id), *theirs]
     last = max(told, key=lambda one: (one.reversed_at or one.booked_at, one.id), default=None)
@@ -78,26 +101,26 @@ class DisputeReceipt(Action):
     """It goes to a supervisor, and never to whoever made the entry or the reversal."""
 
     type = "dispute_receipt"
+    description = "A borrower says that a receipt is wrong, or that a payment is missing"
+    arguments = DisputeArguments
+    is_harmless = True
+    passes_words_on = True
     roles = BORROWERS
     safe_if_forged = True
 
     def takes_a_no(self, ctx: TurnContext) -> bool:
-        is_disputing = not ctx.sender.is_staff and heard("handover.wrong", ctx.message.text) is not None
+        is_disputing = not ctx.sender.is_staff and heard("exact.dispute_receipt", ctx.message.text) is not None
         return is_disputing and not ctx.open_items
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        if ctx.sender.is_staff:
-            return []
-        numbered = heard("handover.wrong_receipt", note.text)
-        if numbered and numbered["number"].lstrip("#").isdecimal():
-            draft = Draft(type=self.type, details={"receipt": numbered["number"].lstrip("#")}, quote=note.text)
-        elif after("handover.wrong", note.text) is not None:
-            draft = Draft(type=self.type, quote=note.text)
-        elif paid := _contradicted(note, ctx):
-            draft = Draft(type=self.type, details={"receipt": str(paid.id)}, quote=note.text)
-        else:
-            return []
-        return [draft if _disputed(draft, ctx) else Draft(type=RequestHuman.type, quote=note.text)]
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        quoted = quoted_receipt(request.ctx)
+        number = receipt_number_in(request.text) or (quoted and str(quoted[1].id))
+        draft = Draft(type=self.type, details={"receipt": number} if number else {}, quote=request.text)
+        return [draft if _disputed(draft, request.ctx) else Draft(type=RequestHuman.type, quote=request.text)]
+
+    def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+        paid = None if ctx.sender.is_staff else _contradicted(note, ctx)
+        return [Draft(type=self.type, details={"receipt": str(paid.id)}, quote=note.text)] if paid else []
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         borrower, paid = ctx.sender, _disputed(draft, ctx)
@@ -145,10 +168,10 @@ def _addressed(text: str, ctx: TurnContext) -> dict[str, str]:
 
 
 def person_is_in_a_handover(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    waiting = _with_the_sender(ctx)
-    if draft.details.get("person") in waiting:
+    waiting, named = _with_the_sender(ctx), HandoverArguments.of(draft).person
+    if named in waiting:
         return
-    if not waiting or "person" in draft.details:
+    if not waiting or named:
         yield Refused(say("handover.none_open"))
         return
     choices = [Choice(verbatim(one), {"details": {**draft.details, "person": one.id}}) for one in waiting.values()]
@@ -158,42 +181,37 @@ def person_is_in_a_handover(draft: Draft, ctx: TurnContext) -> Iterator[Finding]
 class Attending(Action):
     """What staff do in a hand-over. Each command names the person."""
 
+    arguments = HandoverArguments
     roles = SUPERVISORS
     before_answers = True
     checks = (person_is_in_a_handover,)
-
-    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
-        named = [span.value[0] for span in note.of("borrower") if len(span.value) == 1 and span.text == note.text]
-        return (drafts[0].with_details(person=named[0]),) if named else None
 
     def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
         return None
 
     def person(self, draft: Draft, ctx: TurnContext) -> Person:
-        person = ctx.person(draft.details["person"])
+        person = ctx.person(HandoverArguments.of(draft).person)
         assert person is not None
         return person
 
-    def about_whom(self, command: str, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        rest = after(command, note.text) if ctx.sender.supervises else None
-        if rest is None:
-            return []
-        addressed = _addressed(rest, ctx)
-        return [] if addressed.pop("words").strip(" .!") else [Draft(type=self.type, details=addressed)]
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        """Of two namesakes, it is the one who is waiting."""
+        named = [
+            *(one.value for one in request.of("officer")),
+            *(id for one in request.of("borrower") for id in one.value),
+        ]
+        waiting = [one for one in named if one in _with_the_sender(request.ctx)] or named[:1]
+        return [Draft(type=self.type, details={"person": waiting[0]} if len(waiting) == 1 else {})]
 
 
 class AnswerPerson(Attending):
     type = "answer_person"
+    description = "A supervisor writes to somebody in a hand-over: reply, their name, and the words"
+    passes_words_on = True
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        rest = after("handover.reply", note.text) if ctx.sender.supervises else None
-        if rest is None:
-            return []
-        addressed = _addressed(rest, ctx)
-        words = addressed.pop("words")
-        if not addressed and self.app.actions["set_language"].hear(note, ctx):
-            return []  # "reply in Swahili"
-        return [Draft(type=self.type, details=addressed, quote=words)]
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        addressed = _addressed(after("handover.reply", request.text) or "", request.ctx)
+        return [Draft(type=self.type, quote=addressed.pop("words"), details=addressed)]
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         person = self.person(draft, ctx)
@@ -207,9 +225,8 @@ class AnswerPerson(Attending):
 
 class ShowConversation(Attending):
     type = "show_conversation"
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        return self.about_whom("handover.conversation", note, ctx)
+    description = "Show what somebody in a hand-over wrote"
+    is_harmless = True
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         person = self.person(draft, ctx)
@@ -219,20 +236,21 @@ class ShowConversation(Attending):
 
 def typed_close_names_somebody(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     """A tap has closed its own request by the time that this is checked again."""
-    if "typed" in draft.details:
+    if HandoverArguments.of(draft).typed:
         yield from person_is_in_a_handover(draft, ctx)
 
 
 class CloseHandover(Attending):
     type = "close_handover"
+    description = "Close a hand-over or a complaint"
     checks = (typed_close_names_somebody,)
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        return [draft.with_details(typed="yes") for draft in self.about_whom("handover.close", note, ctx)]
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        return [draft.with_details(typed="yes") for draft in super().drafts_for(request)]
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         person = self.person(draft, ctx)
-        for request in handovers.open_of(ctx.db, person) if "typed" in draft.details else ():
+        for request in handovers.open_of(ctx.db, person) if HandoverArguments.of(draft).typed else ():
             if request.may_be_decided_by(ctx.sender):
                 uow.decide(request, "accepted")
         uow.tell(person, say("handover.closed", who=ctx.sender))

@@ -1,33 +1,33 @@
 """Help, the list of what is open, the choice of language, and a sum that came with no verb."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
-from config.commands import heard, heard_all
-from config.languages import LANGUAGES
-from config.replies import Phrase, say, verbatim
+from config.replies import Phrase, say
+from graphs.catalogue.arguments import Arguments, Language
 from graphs.checks import needs
 from graphs.context import TurnContext
-from graphs.findings import Choice, Finding, Missing
-from graphs.reading.note import Note
+from graphs.findings import Finding, Missing
 from ledger.drafts import UNCLEAR, Draft
 from ledger.people import Role
-from ledger.proposals import MOST_OPEN, Proposal, Question
+from ledger.proposals import MOST_OPEN, Proposal
 from ledger.store import proposals
 from ledger.store.identity import people
 
 MOST_SHOWN_AGAIN = 5  # each is a message of its own, so the rest are only listed
 
 
+class LanguageArguments(Arguments):
+    language: Language
+
+
 class Help(Action):
     type = "help"
+    description = "What the bot can do, and how to use it"
+    is_harmless = True
     menu = "help"
     safe_if_forged = True
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        is_asked = heard("common.help", note.text) is not None or note.text.startswith("/start ")
-        return [Draft(type=self.type)] if is_asked else []
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         uow.tell(ctx.sender, *help_for(ctx.sender.role), renews_menu=True)
@@ -41,11 +41,10 @@ def help_for(role: Role) -> list[Phrase]:
 
 class Pending(Action):
     type = "pending"
+    description = "What waits for the sender: cards, approvals, claims and their own requests"
+    is_harmless = True
     menu = "pending"
     safe_if_forged = True
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        return [Draft(type=self.type)] if heard("common.pending", note.text) is not None else []
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         sender = ctx.sender
@@ -69,38 +68,16 @@ def _listed(item: Proposal) -> Phrase:
     return say("card.listed", line=item.matter[0])
 
 
-_LANGUAGE_CALLED = {
-    name: code for code in LANGUAGES for name in say("common.language_names").render(code).casefold().split(", ")
-}
-
-
-def language_is_chosen(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    if "language" not in draft.details:
-        names = {code: say("common.language_name").render(code) for code in LANGUAGES}
-        choices = tuple(Choice(verbatim(name), {"details": {"language": code}}) for code, name in names.items())
-        yield Missing("language", say("ask.language"), choices)
-
-
 class SetLanguage(Action):
     type = "set_language"
+    description = "Change the language of the replies"
+    arguments = LanguageArguments
+    is_harmless = True
     menu = "language"
     safe_if_forged = True
-    checks = (language_is_chosen,)
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        if heard("common.language", note.text) is not None:
-            return [Draft(type=self.type)]
-        for slots in heard_all("common.speak", note.text):
-            if language := _LANGUAGE_CALLED.get(slots["language"].casefold()):
-                return [Draft(type=self.type, details={"language": language})]
-        return []
-
-    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
-        language = _LANGUAGE_CALLED.get(note.text.strip().casefold())
-        return (drafts[0].with_details(language=language),) if language else None
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        people.change(uow.conn, ctx.sender, language=draft.details["language"])
+        people.change(uow.conn, ctx.sender, language=LanguageArguments.of(draft).language)
         uow.tell(people.get(uow.conn, ctx.sender.id), say("common.language_set"), renews_menu=True)
 
 

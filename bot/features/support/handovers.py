@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from config.replies import Phrase, say
 from graphs.context import TurnContext
-from graphs.conversation.effects import Conclusion, Tell
+from graphs.conversation.effects import Conclusion, Decide, Tell
 from ledger.people import Person
 from ledger.proposals import Proposal
 from ledger.store.auditing import audit
@@ -41,7 +41,8 @@ def conversation(db: Reader, person: Person, most: int) -> list[Phrase]:
 def relayed(ctx: TurnContext, conclusion: Conclusion) -> Conclusion:
     """The turn's ending, with the sender's words passed on if staff are attending to them."""
     sender, words = ctx.sender, ctx.message.text
-    was_not_for_the_bot = conclusion.outcome == "none" and all(isinstance(one, Tell) for one in conclusion.effects)
+    was_not_for_the_bot = conclusion.outcome in ("none", "ask") and not conclusion.drafts
+    was_not_for_the_bot &= not any(isinstance(one, Decide) for one in conclusion.effects)
     # An officer goes on working meanwhile, and their notes are no part of the conversation.
     if not words or conclusion.outcome == "handover" or (sender.is_staff and not was_not_for_the_bot):
         return conclusion

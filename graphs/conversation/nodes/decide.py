@@ -4,9 +4,11 @@ from dataclasses import replace
 
 from config.replies import Phrase, say
 from graphs.context import TurnContext
-from graphs.conversation.effects import Conclusion, Decide, Effect, Tell, reply_only
+from graphs.conversation.effects import Conclusion, Decide, Effect, Learn, Tell, reply_only
 from graphs.conversation.memory import aside_before
+from graphs.conversation.offers import MENU, SUGGESTION
 from graphs.conversation.open_items import matter_in_hand, typed_verdict
+from graphs.conversation.quoting import quoted_receipt, reversal_of
 from graphs.conversation.state import Case, Memory, State
 from graphs.conversation.validation import Consent
 from ledger.proposals import MOST_OPEN, Option, Proposal, token_of
@@ -18,7 +20,15 @@ def decide(state: State) -> State:
     ctx = state["turn"].ctx
     button = ctx.message.button
     result = _typed(ctx, state) if button is None else _tapped(button, ctx)
-    return {"case": result} if isinstance(result, Case) else {"conclusion": result}
+    return {"case": result, "lesson": _lesson(result)} if isinstance(result, Case) else {"conclusion": result}
+
+
+def _lesson(case: Case) -> Learn | None:
+    """Suggestions keep their labels as their subject, in the order of their buttons."""
+    offer, button = case.ctx.answering, case.ctx.message.button
+    if offer is None or offer.topic != SUGGESTION or button is None:
+        return None
+    return Learn(offer.token, label=offer.subject.split()[int(button.rpartition(":")[2])])
 
 
 def _tapped(button: str, ctx: TurnContext) -> Case | Conclusion:
@@ -39,8 +49,10 @@ def _tapped(button: str, ctx: TurnContext) -> Case | Conclusion:
 def _typed(ctx: TurnContext, memory: Memory) -> Case | Conclusion:
     is_no = typed_verdict(ctx) == "no"
     newest = matter_in_hand(ctx)
+    if is_no and newest is None and ctx.sender.is_staff and (receipt := quoted_receipt(ctx)):
+        return Case((reversal_of(*receipt),), ctx)
     # Somebody's claim or request that came later is what they are looking at, and that takes a tap.
-    if proposals.waiting_for(ctx.db, ctx.sender, ctx.now, limit=MOST_OPEN, after=newest):
+    if not ctx.message.quoted and proposals.waiting_for(ctx.db, ctx.sender, ctx.now, limit=MOST_OPEN, after=newest):
         return reply_only(ctx, "none", _which_one(ctx))
     if newest is None or (newest.kind == "approval" and (ctx.message.forgeable or not is_no)):
         return reply_only(ctx, "none", _which_one(ctx) if ctx.open_items else say("card.nothing_open"))
@@ -50,7 +62,7 @@ def _typed(ctx: TurnContext, memory: Memory) -> Case | Conclusion:
     if is_no:
         return _declined(newest, ctx)
     agreeing = [option for option in newest.options if option.drafts]
-    cards = sum(item.kind == "card" for item in ctx.open_items)
+    cards = sum(item.kind == "card" for item in ([newest] if ctx.message.quoted else ctx.open_items))
     is_plain = len(agreeing) == 1 and cards == (1 if newest.kind == "card" else 0) and not aside_before(ctx, memory)
     if is_plain and ctx.message.origin == "typed" and not ctx.message.forgeable:
         return _chosen(newest, agreeing[0], ctx)
@@ -75,6 +87,8 @@ def _case(proposal: Proposal, option: Option, ctx: TurnContext) -> Case:
         case "approval":
             owner = people.get(ctx.db, proposal.owner)
             ctx = replace(ctx, sender=owner, approver=ctx.sender, thread=proposal.thread, answering=proposal)
+        case "offer" if proposal.topic == MENU:  # its buttons can be tapped again
+            pass
         case _:
             ctx = replace(ctx, answering=proposal)
     consent = Consent(proposal.warned) if proposal.kind in ("card", "approval") else None

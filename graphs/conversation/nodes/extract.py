@@ -1,58 +1,76 @@
-"""From words to drafts: as an answer, as a correction, as a command, by the rules, or by the model."""
+"""From words to drafts: as a command, an answer or a repeat, or by the grammar, the router or the model."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 
-from langchain_core.messages import BaseMessage
-
 from graphs import reading
+from graphs.catalogue import arguments
+from graphs.catalogue.commands import commanded
+from graphs.catalogue.request import Request
 from graphs.context import TurnContext
-from graphs.conversation import context_checks
-from graphs.conversation.open_items import as_answer, in_context, newest_seen
+from graphs.conversation import context_checks, references, routing
+from graphs.conversation.left_out import sums_left_out
+from graphs.conversation.memory import focus_of
+from graphs.conversation.offers import Offer
+from graphs.conversation.open_items import Answered, as_answer, newest_seen
 from graphs.conversation.state import Case, State, Turn
+from graphs.model.client import wants_more
 from graphs.model.prompt import first_prompt, reflection_prompt
+from graphs.model.tools import as_json, tools_for
 from graphs.reading.note import Note, Reading
+from graphs.reading.router import NONE
 from ledger.drafts import UNCLEAR, Doubt, Draft
 from ledger.proposals import Proposal
 from ledger.store import proposals
+
+LONGEST_BARE_ANSWER = 2  # words, which are too few for the router to call a request
+LONGEST_STAB = 4  # words of a message that means nothing, and so was an attempt to answer
 
 
 def preparse(state: State) -> State:
     turn = state["turn"]
     note = reading.preparse(turn.ctx.message.text, turn.scene)
     turn.ctx.trail.record("spans", spans=[(span.kind, span.start, span.end) for span in note.spans])
-    return {"note": note}
+    return {"note": note, "request": Request(note, turn.ctx)}
 
 
 def extract(state: State) -> State:
-    turn, note = state["turn"], state["note"]
-    heard = _first(action.hear(note, turn.ctx) for action in turn.actions.values())
-    is_a_command = heard and turn.actions[heard[0].type].before_answers
-    if not is_a_command and (answered := as_answer(note, turn, state)):
-        item, drafts = answered
-        drafts = context_checks.of_an_answer(drafts, item, note, turn.ctx, state) if item else drafts
-        return {"case": new_case(drafts, turn, "answer", answering=item)}
-    if heard:
-        return {"case": new_case(heard, turn, "command")}
+    turn, note, request = state["turn"], state["note"], state["request"]
+    focus = focus_of(turn.ctx, state)
+    heard = next(filter(None, (action.hear(note, turn.ctx) for action in turn.actions.values())), ())
+    command = heard or commanded(request, turn.actions)
+    if not (command and turn.actions[command[0].type].before_answers):
+        answered = references.other_namesake(request, focus, turn) or as_answer(note, turn, state)
+        if answered and not _is_a_request_of_its_own(answered, request, turn):
+            item, drafts = answered
+            drafts = context_checks.of_an_answer(drafts, item, note, turn.ctx, state) if item else drafts
+            return {"case": new_case(drafts, turn, "answer", answering=item)}
+    if command:
+        return {"case": new_case(references.with_focus(command, request, focus, turn), turn, "command")}
+    if again := references.repeated(request, focus, turn):
+        return {"case": new_case(again, turn, "memory")}
 
-    rules = _by_rules(note, turn)
-    rules = replace(rules, drafts=context_checks.of_a_note(rules.drafts, note, turn.ctx, state))
-    if not _needs_model(rules, turn) and (heard := _by_documents(note, rules, turn)):
-        return {"case": new_case(heard, turn, "documents")}
-    if _is_blank(note, rules) and (newest := newest_seen(turn.ctx)) and newest.question:
+    routed = routing.route(request, _by_grammar(note, turn), turn)
+    drafts = references.with_focus(routed.reading.drafts, request, focus, turn)
+    read = replace(routed.reading, drafts=context_checks.of_a_note(drafts, note, turn.ctx, state))
+    if _is_blank(note, routed) and (newest := newest_seen(turn.ctx)) and newest.question:
         drafts = context_checks.of_an_answer(newest.drafts, newest, note, turn.ctx, state)  # a failed try at answering
         return {"case": new_case(drafts, turn, "answer", answering=newest)}
-    found: State = {"reading": rules, "case": new_case(rules.drafts, turn, "rules", sure=rules.sure)}
-    if _needs_model(rules, turn):
-        found |= _ask_model(state, turn, first_prompt(note))
+    found: State = {
+        "reading": read,
+        "case": new_case(read.drafts, turn, routed.by, sure=read.sure),
+        "guesses": routed.guesses,
+        "offer": routed.offer and _about_this_borrower(routed.offer, request, focus, turn),
+    }
+    if turn.model is not None and (not read.sure or turn.ctx.settings.model.when == "always"):
+        found["guesses"] = routed.guesses or routing.guesses_at(request, turn)
+        found |= _ask_model(state | found)
     return found
 
 
 def reflect(state: State) -> State:
-    turn, last = state["turn"], state["attempts"][-1].extraction
-    assert last is not None
-    turn.ctx.trail.record("correction", by="model", fields=[fault.field for fault in state["misreads"]])
-    return _ask_model(state, turn, reflection_prompt(state["note"], last, state["misreads"]))
+    state["turn"].ctx.trail.record("correction", by="model", fields=[fault.field for fault in state["misreads"]])
+    return _ask_model(state)
 
 
 def new_case(
@@ -62,12 +80,39 @@ def new_case(
     marked = tuple(_marked(draft, ctx) for draft in drafts)
     ctx.trail.record("reading", by=by, sure=sure, actions=[draft.public() for draft in marked])
     request = proposals.find(ctx.db, answering.request) if answering and answering.request else None
-    return Case(marked, ctx, request=request)
+    return Case(marked, ctx, request=request, read=marked)
 
 
-def _by_rules(note: Note, turn: Turn) -> Reading:
+def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -> bool:
+    """An open question takes only an answer: nothing that would lose a sum, and no other request."""
+    item, note = answered.item, request.note
+    if item is None or item.question is None:
+        return False
+    action = turn.actions[item.drafts[item.question.index].type]
+    if sums_left_out(note, [draft.settled(flags=()) for draft in answered.drafts]):
+        return any(routing.is_a_money_note(draft, turn) for draft in turn.grammar(note).drafts)
+    argument = arguments.declared(action.arguments).get(item.question.field)
+    is_free_text = argument is not None and argument.slot == arguments.Slot(arguments.TEXT)
+    asks = any(clause.query or clause.has("ask") for clause in note.clauses)
+    if (is_free_text and not asks) or len(note.text.split()) <= LONGEST_BARE_ANSWER:
+        return False
+    top = routing.guesses_at(request, turn, hinted=item.drafts)[0]
+    is_another = top.action not in (NONE, action.type) and not turn.actions[top.action].has_a_grammar
+    return is_another and top.chance >= routing.CERTAIN
+
+
+def _about_this_borrower(offer: Offer, request: Request, focus: Draft | None, turn: Turn) -> Offer:
+    resolved = (references.with_focus(option.drafts, request, focus, turn) for option in offer.options)
+    marked = (tuple(_marked(draft, turn.ctx) for draft in drafts) for drafts in resolved)
+    options = [
+        option.model_copy(update={"drafts": drafts}) for option, drafts in zip(offer.options, marked, strict=True)
+    ]
+    return offer._replace(options=options)
+
+
+def _by_grammar(note: Note, turn: Turn) -> Reading:
     """Where a calling system says who is meant, "he paid" is read as it would be after their id."""
-    rules, about = turn.rules(note), turn.ctx.message.about
+    rules, about = turn.grammar(note), turn.ctx.message.about
     if about is None or any(draft.type != UNCLEAR for draft in rules.drafts):
         return rules
     named = turn.rules(reading.preparse(f"{about} {note.text}", turn.scene))
@@ -75,20 +120,9 @@ def _by_rules(note: Note, turn: Turn) -> Reading:
     return named if named.drafts and all(draft.borrower == about for draft in named.drafts) else rules
 
 
-def _is_blank(note: Note, rules: Reading) -> bool:
-    return not (rules.drafts or note.sums) and rules.remark == "other"
-
-
-def _by_documents(note: Note, rules: Reading, turn: Turn) -> Sequence[Draft]:
-    if not (_is_blank(note, rules) or reading.is_vague(note, rules)):
-        return ()
-    heard = _first(action.overhear(note, turn.ctx) for action in turn.actions.values())
-    # A borrower's own balance does no harm beside it. Staff would be asked whose.
-    return heard and (*(() if turn.ctx.sender.is_staff else rules.drafts), *heard)
-
-
-def _first(readings: Iterable[Sequence[Draft]]) -> Sequence[Draft]:
-    return next(filter(None, readings), ())
+def _is_blank(note: Note, routed: routing.Routed) -> bool:
+    may_be_a_request = routed.offer and routed.guesses[0].label != NONE and len(note.text.split()) > LONGEST_STAB
+    return not (routed.reading.drafts or note.sums or may_be_a_request) and routed.reading.remark == "other"
 
 
 def _marked(draft: Draft, ctx: TurnContext) -> Draft:
@@ -96,11 +130,13 @@ def _marked(draft: Draft, ctx: TurnContext) -> Draft:
     message = ctx.message
     if message.origin != "typed":
         draft = draft.flagged(message.origin, message.text if message.origin == "voice" else "")
+    if ctx.written_on != ctx.today and draft.type in ("record_repayment", "claim_repayment", "record_deposit"):
+        draft = draft if draft.date or draft.doubt_about("date") else draft.settled(date=ctx.written_on)
     if message.forgeable and ctx.sender.is_staff:
         draft = draft.flagged("forgeable")
     if message.about and not ctx.answering and draft.type != "send_payment":
         return _about(draft, message.about)
-    return in_context(draft, ctx)
+    return draft
 
 
 def _about(draft: Draft, borrower: str) -> Draft:
@@ -115,13 +151,17 @@ def _about(draft: Draft, borrower: str) -> Draft:
     return draft
 
 
-def _needs_model(rules: Reading, turn: Turn) -> bool:
-    return turn.model is not None and (not rules.sure or turn.ctx.settings.model.when == "always")
-
-
-def _ask_model(state: State, turn: Turn, prompt: list[BaseMessage]) -> State:
+def _ask_model(state: State) -> State:
+    turn, attempts = state["turn"], state.get("attempts", ())
     assert turn.model is not None
-    attempt = turn.model(prompt)
-    said = attempt.extraction.model_dump_json(exclude_none=True) if attempt.extraction else None
+    # A model that finds no tool to fit is shown them all.
+    tools = tools_for(
+        state["guesses"], state["reading"].drafts, turn.actions, turn.ctx.sender, every=wants_more(attempts)
+    )
+    prompt = first_prompt(state["request"], tools)
+    if attempts and attempts[-1].calls is not None:
+        prompt = reflection_prompt(prompt, attempts[-1].calls, state["misreads"])
+    attempt = turn.model(prompt, tools)
+    said = None if attempt.calls is None else as_json(attempt.calls)
     turn.ctx.trail.record("model_call", text=said, error=attempt.error, tokens=attempt.tokens)
-    return {"attempts": (*state.get("attempts", ()), attempt)}
+    return {"attempts": (*attempts, attempt)}

@@ -10,7 +10,7 @@ from langgraph.types import Command, interrupt
 
 from config.replies import render
 from graphs.conversation.open_items import typed_verdict
-from graphs.conversation.state import Said, State, Turn
+from graphs.conversation.state import Memory, Said, State, Turn
 
 Entered = Command[Literal["decide", "preparse"]]
 
@@ -25,17 +25,17 @@ class Shown(TypedDict):
 
 
 def begin(state: State, runtime: Runtime[Turn]) -> Entered:
-    return _enter(runtime.context, state["said"])
+    return _enter(runtime.context, state, state["said"])
 
 
 def ask(state: State, runtime: Runtime[Turn]) -> Entered:
     answer: Said = interrupt(_shown(state))
-    return _enter(runtime.context, answer)
+    return _enter(runtime.context, state, answer)
 
 
 def confirm(state: State, runtime: Runtime[Turn]) -> Entered:
     decision: Said = interrupt(_shown(state))
-    return _enter(runtime.context, decision)
+    return _enter(runtime.context, state, decision)
 
 
 def _shown(state: State) -> Shown | None:
@@ -48,8 +48,10 @@ def _shown(state: State) -> Shown | None:
     return Shown(kind=item.kind, token=item.token, text=render(item.text, language), buttons=buttons)
 
 
-def _enter(context: Turn, said: Said) -> Entered:
+def _enter(context: Turn, memory: Memory, said: Said) -> Entered:
     """Whatever the thread waits for, the sender may tap an older card or start something new."""
+    if (offered := memory.get("offered")) and (number := said["text"].strip()).isdecimal() and len(number) <= 2:
+        said = Said(text="", button=f"{offered}:{int(number) - 1}")
     turn = context.with_words(said)
     is_verdict = typed_verdict(turn.ctx) and not any(action.takes_a_no(turn.ctx) for action in turn.actions.values())
     return Command(update={"turn": turn}, goto="decide" if said["button"] is not None or is_verdict else "preparse")

@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from config.replies import Phrase, say, verbatim
-from graphs.checks import LONGEST_ECHO
+from config.replies import Phrase, say
+from graphs.checks import echoed
 from graphs.context import TurnContext
 from graphs.conversation.effects import Conclusion, Decide, Effect, Propose, Tell, reply_only
 from graphs.conversation.state import Case, State, Turn
-from graphs.conversation.validation import Validation
+from graphs.conversation.validation import GUESSED, Validation
 from graphs.findings import Missing, NeedsApproval
 from ledger.drafts import Draft
 from ledger.money import Money
@@ -62,7 +62,7 @@ def _question(case: Case, validation: Validation, turn: Turn) -> Conclusion:
     ]
     # In a list or a burst of notes, a bare "How much?" would not say which one is meant.
     quote = drafts[index].quote
-    text = [say("ask.about", quote=_shortened(quote))] if quote and missing.field != "total" else []
+    text = [say("ask.about", quote=echoed(quote))] if quote and missing.field != "total" else []
     proposal = _proposal("question", case, turn, [*text, missing.question], options, question=question)
     fields = dict.fromkeys(_PUBLIC_FIELD.get(found.field, found.field) for found in validation.all(Missing))
     return Conclusion("ask", (*_closing(before), Propose(proposal)), missing=tuple(fields))
@@ -99,7 +99,9 @@ def _approval(case: Case, validation: Validation, turn: Turn) -> Conclusion:
 def _lines(case: Case, turn: Turn) -> Iterator[Phrase]:
     sums = [draft for draft in case.drafts if turn.actions[draft.type].moves_money and draft.amount is not None]
     for draft in case.drafts:
-        yield from turn.actions[draft.type].describe(draft, case.ctx)
+        action = turn.actions[draft.type]
+        is_a_guess = any(flag.kind in GUESSED for flag in draft.flags) and not action.is_harmless
+        yield from action.describe(draft, case.ctx) or [say("common.go_on", action=action.label())] * is_a_guess
     kinds = {(turn.actions[draft.type].totalled_with or draft.type, draft.currency) for draft in sums}
     if len(sums) > 1 and len(kinds) == 1:
         yield say("card.total", count=len(sums), total=_total(sums))
@@ -135,8 +137,3 @@ def _closing(before: Proposal | None) -> tuple[Effect, ...]:
 
 def _voiding(ctx: TurnContext) -> tuple[Effect, ...]:
     return (Decide(ctx.answering, "voided"),) if ctx.answering else ()
-
-
-def _shortened(quote: str) -> Phrase:
-    words = " ".join(quote.split())
-    return verbatim(words if len(words) <= LONGEST_ECHO else f"{words[:LONGEST_ECHO]}...")

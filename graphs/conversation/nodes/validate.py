@@ -4,7 +4,9 @@ from dataclasses import replace
 
 from config.replies import DEFAULT_LANGUAGE
 from graphs.audit_trail import AuditTrail
+from graphs.conversation.memory import focus_of
 from graphs.conversation.nodes.extract import new_case
+from graphs.conversation.references import with_focus
 from graphs.conversation.state import State, Turn
 from graphs.conversation.validation import Validation, validate_drafts
 from graphs.findings import Mended, Missing, Refused
@@ -15,13 +17,15 @@ from graphs.model.grounding import ground
 
 def validate(state: State) -> State:
     turn, case, attempts = state["turn"], state["case"], state.get("attempts", ())
-    if attempts and (extraction := attempts[-1].extraction):
-        drafts, misreads = ground(extraction, state["note"])
+    if attempts and (calls := attempts[-1].calls) is not None:
+        request = state["request"]
+        drafts, misreads = ground(calls, request, turn.actions)
         for fault in misreads:
             turn.ctx.trail.record("fault", kind="misread", field=fault.field, text=fault.why)
         if misreads and _may_try_again(attempts, turn):
             return {"misreads": misreads}
-        case = new_case(weigh(state["note"], state["reading"], drafts, misreads), turn, "model", sure=not misreads)
+        weighed = weigh(request.note, state["reading"], drafts, misreads, turn.actions)
+        case = new_case(with_focus(weighed, request, focus_of(turn.ctx, state), turn), turn, "model", sure=not misreads)
 
     validation = validate_drafts(case.drafts, case.ctx, turn.actions)
     _record(validation, turn.ctx.trail)
@@ -29,7 +33,7 @@ def validate(state: State) -> State:
 
 
 def _may_try_again(attempts: tuple[Attempt, ...], turn: Turn) -> bool:
-    repeats_itself = attempts[-1].extraction in (attempt.extraction for attempt in attempts[:-1])
+    repeats_itself = attempts[-1].calls in (attempt.calls for attempt in attempts[:-1])
     return len(attempts) < turn.ctx.settings.model.max_tries and not repeats_itself
 
 

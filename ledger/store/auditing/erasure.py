@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Table, or_, select, update
 
 from ledger.store.checkpoints import forget_if_idle
 from ledger.store.database import Database
+from ledger.store.messaging import examples
 from ledger.store.schema.conversation import audit_log, inbox, outbox, proposals
 
 ROWS_AT_ONCE = 2000  # so that no turn waits long for the lock
@@ -26,7 +27,9 @@ def erase_words(db: Database, before: datetime) -> int:
     once_paused = select(proposals.c.thread).where(proposals.c.kind.in_(("card", "question")), *_closed(before))
     for thread in db.execute(once_paused.distinct()).scalars().all():
         forget_if_idle(db, thread, before)
-    return sum(_erase(db, table, conditions, blank) for table, conditions, blank in _places(before))
+    with db.transaction() as conn:
+        unaccepted = examples.erase_unaccepted(conn, before)
+    return unaccepted + sum(_erase(db, table, conditions, blank) for table, conditions, blank in _places(before))
 
 
 def _places(before: datetime) -> Iterator[tuple[Table, list[ColumnElement[bool]], dict[str, Any]]]:

@@ -49,6 +49,12 @@ def open_loans_of(db: Reader, borrowers: list[Person]) -> list[Loan]:
     return list(stored_loans.where(db, theirs, loans.c.status == "open"))
 
 
+def open_loans(db: Reader, round_: Round, limit: int) -> list[int]:
+    query = select(loans.c.id).join(people, people.c.id == loans.c.borrower)
+    query = query.where(loans.c.branch == round_.branch, loans.c.status == "open", *round_.conditions)
+    return list(db.execute(query.order_by(loans.c.id).limit(limit)).scalars())
+
+
 def unpaid_since(db: Reader, round_: Round, day: date, limit: int, *, latest_first: bool = False) -> list[int]:
     """The loans with something unpaid that fell due on or before `day`, in the order of that date."""
     since = loans.c.oldest_unpaid_due_on
@@ -82,8 +88,12 @@ def bookings(db: Reader, *conditions: ColumnElement[bool], limit: int | None = N
     return [Booking(row.borrower, stored_loans.repayment_of(row, row.currency)) for row in rows]
 
 
-def booked_by(db: Reader, officer: str, since: datetime) -> list[Booking]:
-    return bookings(db, repayments.c.booked_by == officer, repayments.c.booked_at >= since)
+def booked_in(db: Reader, round_: Round, since: datetime, until: datetime) -> list[Booking]:
+    """An officer's are those that they booked, whoever's borrower paid."""
+    theirs = loans.c.borrower.in_(select(people.c.id).where(*round_._replace(officer=None).conditions))
+    whose: list[ColumnElement[bool]] = [theirs] if round_.group or not round_.officer else []
+    whose += [repayments.c.booked_by == round_.officer] if round_.officer else []
+    return bookings(db, repayments.c.booked_at >= since, repayments.c.booked_at < until, *whose)
 
 
 def borrowers_of(db: Reader, officer: str) -> list[Person]:

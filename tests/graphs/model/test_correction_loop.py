@@ -6,7 +6,6 @@ import random
 import pytest
 
 from graphs.model.client import Attempt
-from graphs.model.schema import ExtractedAction, Extraction
 from graphs.reading.note import Reading
 from tests.servers.loopback import on_loopback
 from tests.servers.model import HANG, ScriptedModel, extraction
@@ -42,12 +41,36 @@ def test_a_misreading_is_shown_to_the_model_and_corrected(lender, model):
     assert [row["detail"]["tokens"] for row in lender.audit("model_call")] == [100, 100]
 
 
-def test_a_model_that_stays_wrong_leads_to_one_question(lender, model):
+def test_a_model_that_stays_wrong_leaves_the_likely_reading_on_a_card(lender, model):
     model.will_say(*(extraction(borrower="8832", amount=invented) for invented in ("1", "2", "3", "700")))
     answer = lender.say("amina", NOTE)
+    assert (answer.outcome, answer.actions[0]["amount"], answer.model_calls) == ("confirm", "700.00", 3)
+
+
+def test_with_no_likely_reading_it_leads_to_one_question(lender, model):
+    model.will_say(*(extraction(borrower="8832", amount=wrong, date="yesterday") for wrong in ("1", "2", "3")))
+    without_rules(lender)
+    answer = lender.say("amina", NOTE)
     assert (answer.outcome, answer.missing, answer.model_calls) == ("ask", ("amount",), 3)
-    done = lender.say("amina", "700")
-    assert (done.outcome, done.actions[0]["date"], done.model_calls) == ("done", "2026-03-10", 0)
+    card = lender.say("amina", "700")
+    assert (card.outcome, card.actions[0]["date"], card.model_calls) == ("confirm", "2026-03-10", 0)
+
+
+def test_it_is_offered_the_likeliest_actions_and_can_ask_for_the_rest(lender, model):
+    model.will_say(extraction("other"), extraction("freeze", person="amina"))
+    answer = lender.say("wekesa", "the matter of amina, as discussed on the veranda")
+    first, second = (str(request["response_format"]).count("'intent': {") for request in model.requests)
+    assert first <= 8 < 30 < second
+    assert (answer.outcome, answer.actions[0]) == ("confirm", {"type": "freeze", "person": "amina"})
+
+
+def test_it_sees_the_last_messages_and_the_open_question(lender, model):
+    model.will_say(extraction("none"))
+    lender.say("amina", "Grace paid")
+    lender.say("amina", NOTE)
+    shown = model.requests[-1]["messages"][-1]["content"]
+    assert '["Grace paid"]' in shown
+    assert "asking for its amount" in shown
 
 
 def test_a_model_that_repeats_itself_is_not_asked_a_third_time(lender, model):
@@ -55,9 +78,7 @@ def test_a_model_that_repeats_itself_is_not_asked_a_third_time(lender, model):
     assert lender.say("amina", NOTE).model_calls == 2
 
 
-@pytest.mark.parametrize(
-    "failure", [500, 429, 401, "I am a teapot", "{}", '{"actions": [{"intent": "rob"}]}', "", HANG]
-)
+@pytest.mark.parametrize("failure", [500, 429, 401, "I am a teapot", "{}", "", HANG])
 def test_when_the_model_fails_the_rules_read(lender, model, failure):
     lender.restart(model={"timeout_s": 0.3})
     model.will_say(failure)
@@ -85,14 +106,14 @@ def test_a_reading_that_only_the_model_gave_needs_a_tap_unless_that_is_lifted(le
 @pytest.mark.parametrize(
     ("text", "said", "asked"),
     [
-        ("Send money to 0700 000 512", {"amount": "0700 000 512", "payee": "0700 000 512"}, None),
-        ("Pay -500 to 0700 000 512", {"amount": "500", "payee": "0700 000 512"}, None),
-        ("Pay 500 to my brother Ravi", {"amount": "500", "payee": "0700000999"}, "target"),
-        ("Pay 500 to 070000051", {"amount": "500", "payee": "0700000510"}, "target"),
+        ("Send money to 0700 000 512", {"amount": "0700 000 512", "target": "0700 000 512"}, None),
+        ("Pay -500 to 0700 000 512", {"amount": "500", "target": "0700 000 512"}, None),
+        ("Pay 500 to my brother Ravi", {"amount": "500", "target": "0700000999"}, "target"),
+        ("Pay 500 to 070000051", {"amount": "500", "target": "0700000510"}, "target"),
     ],
 )
 def test_an_invented_value_reaches_no_card(lender, model, text, said, asked):
-    model.will_say(extraction("send_money", **said))
+    model.will_say(extraction("send_payment", **said))
     without_rules(lender)
     answer = lender.say("amina", text)
     assert answer.outcome in ("ask", "none")
@@ -117,12 +138,12 @@ def test_a_models_no_action_leaves_the_rules_likely_reading_on_a_card(lender, mo
 
 
 def test_the_model_cannot_overrule_a_plain_no(lender, model):
-    model.will_say(extraction("send_money", amount="500", payee="0700 000 512"))
+    model.will_say(extraction("send_payment", amount="500", target="0700 000 512"))
     assert lender.say("amina", "Do not pay 500 to 0700 000 512").outcome == "none"
 
 
 def test_a_model_that_disagrees_with_the_rules_brings_a_card_of_the_rules_reading(lender, model):
-    model.will_say(extraction("undo", borrower="8832", amount="700"))
+    model.will_say(extraction("reverse_repayment", borrower="8832", amount="700"))
     answer = lender.say("amina", NOTE)
     assert (answer.outcome, answer.actions[0]["type"]) == ("confirm", "record_repayment")
 
@@ -144,18 +165,18 @@ def test_whatever_the_model_says_only_the_rules_sure_reading_moves_without_a_tap
     chance = random.Random(11)
     lender.restart(model={"when": "always"}, worker={"messages_a_minute": 1000})
 
-    def lie(prompt):
+    def lie(prompt, tools):
         spans = json.loads(next(m.content for m in reversed(prompt) if "Spans: " in m.content).split("Spans: ")[1])
         words = [None, None, "8832", "999", "0700000999", *(word for found in spans.values() for word in found)]
-        own = {"borrower": "borrower", "amount": "sum", "payee": "phone"}
+        own = {"borrower": "borrower", "amount": "sum", "target": "payee"}
         fields = {
             name: chance.choice(spans.get(kind, words) if chance.random() < 0.8 else words)
             for name, kind in own.items()
         }
-        intent = chance.choice(["repayment", "repayment", "send_money", "undo", "promise", "none"])
-        return Attempt(
-            Extraction(actions=[ExtractedAction.of(intent=intent, advance=chance.choice([None] * 9 + words), **fields)])
+        intent = chance.choice(
+            ["record_repayment", "record_repayment", "send_payment", "reverse_repayment", "schedule_follow_up", "none"]
         )
+        return Attempt([{"intent": intent, "advance": chance.choice([None] * 9 + words), **fields}])
 
     lender.app.extractor = lie
     moved, outcomes = set(), set()

@@ -7,13 +7,24 @@ from bot.core.unit_of_work import UnitOfWork
 from bot.features.payments.incoming import payment_requests
 from config.replies import Phrase, say
 from graphs import checks
+from graphs.catalogue.arguments import (
+    Arguments,
+    Sum,
+)
 from graphs.context import TurnContext
+from graphs.conversation.validation import GUESSED
 from graphs.findings import Finding, Missing
 from ledger.confirmations import Prompt
 from ledger.drafts import Draft
 from ledger.money import Money
-from ledger.people import BORROWERS
+from ledger.people import BORROWERS, STAFF
+from ledger.proposals import Option
 from ledger.store.gateways import prompts
+
+
+class PayArguments(Arguments):
+    amount: Sum = None
+    how: bool = False  # they are only told how
 
 
 def sum_is_known(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -24,6 +35,10 @@ def sum_is_known(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 class PayLoan(Action):
     type = "pay_loan"
+    description = "A borrower wants to pay their loan now, or asks how or where to pay"
+    arguments = PayArguments
+    has_a_grammar = True
+    menu = "pay"
     roles = BORROWERS
     moves_money = True
     safe_if_forged = True
@@ -36,6 +51,16 @@ class PayLoan(Action):
         checks.currency_is_the_branchs,
     )
 
+    def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:
+        """On a guess nobody is asked for their PIN. They are told how to pay, with a button to do it."""
+
+        def unguessed(draft: Draft) -> Draft:
+            flags = tuple(flag for flag in draft.flags if flag.kind not in GUESSED)
+            is_a_guess = draft.type == self.type and draft.amount is None and flags != draft.flags
+            return draft.settled(flags=flags).with_details(how="yes") if is_a_guess else draft
+
+        return tuple(map(unguessed, drafts))
+
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         return [say("payment.pay_loan_card", amount=_sum_to_pay(draft, ctx))]
 
@@ -46,12 +71,33 @@ class PayLoan(Action):
             uow.tell(borrower, say("status.closed"))
         elif collector is None:
             payment_requests.give_details(uow, borrower, amount)
+        elif PayArguments.of(draft).how:
+            payment_requests.give_details(uow, borrower, amount)
+            uow.tell(borrower, buttons=uow.offer(borrower, Option(label=self.label(), drafts=(Draft(type=self.type),))))
         elif prompts.is_open(ctx.db, borrower.id, amount, uow.now - payment_requests.ASK_AFTER):
             uow.tell(borrower, say("payment.prompt_open", amount=amount))
         else:
             payment_requests.begin(uow, Prompt(collector.name, borrower.id, ctx.loan(draft).id, amount, uow.now))
             asking = "payment.asking_for_a_pin" if collector.asks_for_a_pin else "payment.making_a_link"
             uow.tell(borrower, say(asking, amount=amount, phone=borrower.phone))
+
+
+class ShowPaymentDetails(Action):
+    type = "show_payment_details"
+    description = "Staff ask where borrowers can pay: the paybill or the UPI address"
+    roles = STAFF
+    is_harmless = True
+    safe_if_forged = True
+
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
+        lender, daraja, currency = ctx.settings.lender, ctx.settings.daraja, ctx.sender.country.currency
+        paybill = lender.paybill or ("" if daraja.till else daraja.shortcode)
+        if paybill and currency == "KES":
+            uow.tell(ctx.sender, say("status.our_paybill", paybill=paybill))
+        elif lender.upi_address and currency == "INR":
+            uow.tell(ctx.sender, say("status.our_upi", address=lender.upi_address))
+        else:
+            uow.tell(ctx.sender, say("status.only_cash"))
 
 
 def _sum_to_pay(draft: Draft, ctx: TurnContext) -> Money:
@@ -62,4 +108,4 @@ def _sum_to_pay(draft: Draft, ctx: TurnContext) -> Money:
     return payment_requests.payable(position.due_now or upcoming)
 
 
-ACTIONS = (PayLoan,)
+ACTIONS = (PayLoan, ShowPaymentDetails)

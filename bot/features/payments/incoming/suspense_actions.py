@@ -9,14 +9,14 @@ from bot.core.unit_of_work import UnitOfWork
 from bot.features.claims import service as claims
 from bot.features.payments.incoming import inflow, same_money, suspense
 from bot.features.repayments import booking
-from config.commands import heard
 from config.replies import Phrase, say
 from graphs import checks
+from graphs.catalogue.arguments import Arguments, Borrower, Code
+from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Filled, Finding, Refused
-from graphs.reading.note import Note
 from ledger.confirmations import Confirmation
-from ledger.drafts import Doubt, Draft
+from ledger.drafts import Draft
 from ledger.loan import Repayment
 from ledger.people import STAFF, SUPERVISORS
 from ledger.store.database import Conflict
@@ -24,11 +24,23 @@ from ledger.store.gateways import confirmations
 from ledger.store.lending import loans
 
 MOST_LISTED = 20
+MOST_WORDS = 30  # among which a code is looked for
+
+
+class AssignArguments(Arguments):
+    reference: Code
+    borrower: Borrower
+
+
+class MatchArguments(Arguments):
+    receipt: str = ""
 
 
 def money_is_waiting(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     """Another branch's money is answered like a code that does not exist."""
-    held = confirmations.find(ctx.db, draft.reference or "")
+    if draft.reference is None:
+        return
+    held = confirmations.find(ctx.db, draft.reference)
     if held is None or not held.in_suspense or not suspense.is_in_reach(held, ctx.sender):
         yield Refused(say("suspense.not_held", code=draft.reference))
     else:
@@ -46,15 +58,8 @@ def note_is_still_unmatched(draft: Draft, ctx: TurnContext) -> Iterator[Finding]
         yield Refused(say("suspense.note_is_taken", number=noted.id))
 
 
-def _said_in_passing(note: Note, ctx: TurnContext) -> dict[str, str] | None:
-    """Words as loose as "X is for Mary" are a command only from a supervisor, and of a code that is in suspense."""
-    slots = heard("suspense.is_for", note.text) if ctx.sender.role in SUPERVISORS else None
-    held = confirmations.find(ctx.db, slots["code"].upper()) if slots else None
-    return slots if held and held.in_suspense else None
-
-
 def _noted(draft: Draft, ctx: TurnContext) -> Repayment | None:
-    return next((paid for paid in ctx.loan(draft).repayments if str(paid.id) == draft.details.get("receipt")), None)
+    return next((paid for paid in ctx.loan(draft).repayments if str(paid.id) == MatchArguments.of(draft).receipt), None)
 
 
 def _held(draft: Draft, uow: UnitOfWork) -> Confirmation:
@@ -74,11 +79,10 @@ def _book(held: Confirmation, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -
 
 class ListSuspense(Action):
     type = "list_suspense"
+    description = "Money that came in and belongs to nobody yet"
+    is_harmless = True
     roles = SUPERVISORS
     before_answers = True
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        return [Draft(type=self.type)] if heard("suspense.list", note.text) is not None else []
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         held = [one for one in confirmations.in_suspense(ctx.db) if suspense.is_in_reach(one, ctx.sender)]
@@ -91,21 +95,21 @@ class ListSuspense(Action):
 
 class AssignMoney(Action):
     type = suspense.ASSIGN
+    description = "Say whose the money in suspense is, by its code"
+    arguments = AssignArguments
     roles = SUPERVISORS
     moves_money = True
     before_answers = True
     checks = (money_is_waiting, checks.borrower_is_theirs, checks.loan_is_chosen, checks.needs("borrower"))
     rules = (loan_is_in_that_currency, always_a_card)
 
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        slots = heard("suspense.assign", note.text) or _said_in_passing(note, ctx)
-        if slots is None or not any(letter.isdigit() for letter in slots["code"]) or " " in slots["code"]:
-            return []
-        draft, who = Draft(type=self.type, reference=slots["code"].upper()), slots["borrower"]
-        fitting = next((span.value for span in note.of("borrower") if span.text == who and span.value), (who,))
-        if len(fitting) == 1:
-            return [draft.settled(borrower=fitting[0])]
-        return [draft.settled(doubts=(Doubt(field="borrower", kind="ambiguous", said=who, choices=fitting),))]
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        """A bank's code may have any form, so the one that is in suspense is looked for among the words."""
+        (draft,) = super().drafts_for(request)
+        words = [word.upper().strip(".,:") for word in request.text.split()[:MOST_WORDS] if any(map(str.isdigit, word))]
+        held = [word for word in words if confirmations.find(request.ctx.db, word)]
+        unknown = [word for word in words if word != draft.borrower]
+        return [draft.settled(reference=next(iter(held), draft.reference or next(iter(unknown), None)))]
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         return [say("suspense.assign_card", amount=draft.money, code=draft.reference, borrower=ctx.borrower(draft))]
@@ -123,6 +127,7 @@ class MatchMoney(Action):
     """With a receipt number the confirmed money is that note's; with none it is other money."""
 
     type = same_money.MATCH
+    arguments = MatchArguments
     roles = STAFF
     moves_money = True
     checks = (checks.borrower_is_theirs, money_is_waiting)

@@ -17,6 +17,7 @@ from bot.gateways.daraja import LONGEST_PAYBILL_ACCOUNT
 from config.replies import Phrase, say, verbatim
 from config.settings import Settings
 from graphs import checks
+from graphs.catalogue.arguments import Arguments, Payee, Sum
 from graphs.context import TurnContext
 from graphs.findings import Caution, Choice, Filled, Finding, Mended, Missing, NeedsApproval, Refused
 from graphs.reading.entities.qr import upi_link
@@ -32,6 +33,13 @@ ORDER_LIFETIME = timedelta(hours=1)
 DUPLICATE_WITHIN = timedelta(days=2)
 
 _ACCOUNT = re.compile(r"(?:(?:account|acc|akaunti)\.?(?: no\.?| number)?:? )?([\w#/-]+)", re.IGNORECASE)
+
+
+class PaymentArguments(Arguments):
+    amount: Sum
+    target: Payee
+    account: str | None = None  # at a paybill
+    purpose: str = ""
 
 
 def sender_may_pay(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -149,11 +157,11 @@ def _awaiting_approval(ctx: TurnContext) -> list[Draft]:
 
 
 def _was_paid_before(draft: Draft, ctx: TurnContext) -> bool:
-    return payments.was_paid_before(ctx.db, str(draft.target), _gateway(ctx), draft.details.get("account"))
+    return payments.was_paid_before(ctx.db, str(draft.target), _gateway(ctx), PaymentArguments.of(draft).account)
 
 
 def _payee(draft: Draft) -> Phrase:
-    return payee_of(str(draft.target), draft.method, draft.details.get("account"))
+    return payee_of(str(draft.target), draft.method, PaymentArguments.of(draft).account)
 
 
 def _spent_in_a_day(draft: Draft, ctx: TurnContext) -> Money:
@@ -170,6 +178,9 @@ def _gateway(ctx: TurnContext) -> str:
 
 class SendPayment(Action):
     type = "send_payment"
+    description = "An order to pay a phone number or UPI address now"
+    arguments = PaymentArguments
+    has_a_grammar = True
     moves_money = True
     card_lifetime = ORDER_LIFETIME
     checks = (
@@ -197,7 +208,7 @@ class SendPayment(Action):
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         if not ctx.sender.is_staff:
             return [say("payment.own_money_card", amount=draft.money, payee=_payee(draft))]
-        purpose = [say("payment.purpose", purpose=said)] if (said := draft.details.get("purpose")) else []
+        purpose = [say("payment.purpose", purpose=said)] if (said := PaymentArguments.of(draft).purpose) else []
         return [say("payment.card", amount=draft.money, payee=_payee(draft)), *purpose, *sandbox_notice(_gateway(ctx))]
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 from sqlalchemy import select
 
-from bot.features.groups.names import members_among
 from bot.features.staff.invites.links import Chats
 from bot.spreadsheets import writing
 from config.errors import UserError
 from config.replies import say
+from graphs.catalogue.groups import members_among
 from ledger.people import Person
 from ledger.store.accounting.standings import Scope
 from ledger.store.database import Reader

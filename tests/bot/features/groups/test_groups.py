@@ -7,7 +7,7 @@ def regroup(lender, borrower, group):
 
 
 def payers(lender, words):
-    return [action["borrower"] for action in lender.say("amina", words).actions]
+    return [action["borrower"] for action in lender.say("amina", words).actions if "borrower" in action]
 
 
 def test_a_group_is_known_by_its_short_name_unless_two_share_it(lender):

@@ -99,7 +99,7 @@ def test_what_the_documents_do_not_say_is_offered_to_a_person(play):
 
 
 def test_own_terms_need_no_documents(lender):
-    (reply,) = lender.say("8832", "what is my interest rate?").replies
+    (reply,) = lender.say("8832", "what interest rates do you charge?").replies
     assert "Interest is 20% a year, flat" in reply["text"]
     assert "do not say more" in reply["text"]
 
@@ -156,7 +156,7 @@ def test_the_documents_claim_a_statement_on_their_subject_and_no_other(play, pol
         8832: nice day at the market
         = none
     """)
-    assert [row["detail"]["by"] for row in lender.audit("reading")] == ["documents", "rules"]
+    assert [row["detail"]["by"] for row in lender.audit("reading")] == ["documents", "router"]
 
 
 def test_a_wrong_figure_is_corrected_and_the_scores_are_audited(lender, model):

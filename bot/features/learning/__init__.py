@@ -1,0 +1,1 @@
+"""Teaching the router the words of the lender's own people."""

@@ -1,0 +1,1 @@
+"""What an action declares, and the shared code that recognises it and fills its arguments."""

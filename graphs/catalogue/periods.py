@@ -1,0 +1,47 @@
+"""Weeks and months, as a request names them: "this week", "mwezi uliopita", "in February"."""
+
+from collections.abc import Iterator
+from datetime import date, timedelta
+from typing import NamedTuple
+
+from dateutil.relativedelta import relativedelta
+
+from config.commands.words import words
+from config.replies import Phrase, say
+from graphs.reading.note import Note
+
+_STEPS = {"last": -1, "this": 0, "next": 1}
+
+
+class Period(NamedTuple):
+    first: date
+    last: date
+
+    @classmethod
+    def parse(cls, stored: str) -> "Period":
+        return cls(*map(date.fromisoformat, stored.split("/")))
+
+    def __str__(self) -> str:
+        return f"{self.first}/{self.last}"
+
+    @property
+    def phrase(self) -> Phrase:
+        return say("common.day" if self.first == self.last else "common.period", day=self.first, last=self.last)
+
+
+def periods_in(note: Note, *, ahead: bool) -> Iterator[tuple[int, int, Period]]:
+    """With where each stands. A month that is named is the nearest one, ahead or behind."""
+    today = note.scene.today
+    for which, step in _STEPS.items():
+        monday = today + timedelta(weeks=step, days=-today.weekday())
+        periods = {"week": Period(monday, monday + timedelta(days=6)), "month": _month(today, step)}
+        for unit, period in periods.items():
+            yield from ((*found.span(), period) for found in words(f"period.{which}_{unit}").finditer(note.text))
+    for token in (token for clause in note.clauses for token in clause.all("month")):
+        step = int(token.tags["month"]) - today.month
+        if token.text != "may" and token.start > 0:  # "may I see"
+            yield token.start, token.end, _month(today, step % 12 if ahead else -(-step % 12))
+
+
+def _month(today: date, step: int) -> Period:
+    return Period(today + relativedelta(months=step, day=1), today + relativedelta(months=step, day=31))

@@ -1,0 +1,104 @@
+"""Words that lean on an earlier message: "he", "Mary the same", "the other James", "and last month?"."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from config.commands.words import mentions, words_beside
+from graphs.catalogue import arguments
+from graphs.catalogue.request import Request
+from graphs.conversation.amendments import AMENDED_WITHIN, as_it_was_read
+from graphs.conversation.open_items import Answered, matter_in_hand
+from graphs.conversation.quoting import reversal_of
+from graphs.conversation.state import Turn
+from ledger.drafts import Doubt, Draft
+from ledger.store.lending import loans
+
+_SCOPE = ("group", "officer", "branch")  # a list is of one of these, so a new one takes the place of the last
+
+
+def repeated(request: Request, focus: Draft | None, turn: Turn) -> Sequence[Draft]:
+    """The last action again, for a message that holds only what is to be different."""
+    if focus is None or not mentions("memory.again", request.text):
+        return ()
+    action = turn.actions[focus.type]
+    is_a_repayment = focus.type == "record_repayment" and mentions("memory.same", request.text)
+    if not (is_a_repayment or (action.is_harmless and not action.passes_words_on)):
+        return ()
+    taken = [
+        one
+        for argument in arguments.declared(action.arguments).values()
+        for one in arguments.entities_for(argument, request)
+    ]
+    if not taken or words_beside(request.text, taken, "memory.again", "memory.around"):
+        return ()
+    if is_a_repayment:
+        again = Draft(type=focus.type, amount=focus.amount, date=focus.date, quote=request.text).flagged("remembered")
+        people = [[one] for one in request.of("borrower")]
+        filled = arguments.filled(again, action.arguments, replace(request, found={**request.found, "borrower": []}))
+        return [filled.settled(**arguments.borrower_fields(named)) for named in people]
+    said = arguments.filled(Draft(type=focus.type, quote=request.text), action.arguments, request)
+    has_new_scope = any(name in said.details for name in _SCOPE)
+    kept = {name: value for name, value in focus.details.items() if not (has_new_scope and name in _SCOPE)}
+    whose = {} if said.borrower or said.doubts else {"borrower": focus.borrower}
+    return [said.settled(details=kept | said.details, date=said.date or focus.date, **whose)]
+
+
+def other_namesake(request: Request, focus: Draft | None, turn: Turn) -> Answered | None:
+    """As in "I meant the other James", about an open card, an entry just booked or a lookup."""
+    ctx = request.ctx
+    if not (focus and focus.borrower and ctx.sender.is_staff and mentions("memory.other", request.text)):
+        return None
+    named = request.of("borrower")
+    if request.of("sum") or words_beside(request.text, named, "memory.other", "memory.meant", "memory.around"):
+        return None
+    first_name = ctx.borrower(focus).name.split()[0].casefold()
+    bearers = named[0].value if named else turn.scene.roster.called(first_name).ids
+    others = tuple(one for one in bearers if one != focus.borrower)
+    if focus.borrower not in bearers or not others:
+        return None
+
+    def moved(draft: Draft) -> Draft:
+        doubt = Doubt(field="borrower", kind="ambiguous", said=first_name.title(), choices=others)
+        whose = {"borrower": others[0]} if len(others) == 1 else {"borrower": None, "doubts": (*draft.doubts, doubt)}
+        return draft.settled(loan=None, **whose).flagged("remembered")
+
+    item = matter_in_hand(ctx)
+    if item and any(draft.borrower == focus.borrower for draft in item.drafts):
+        return Answered(item, tuple(moved(one) if one.borrower == focus.borrower else one for one in item.drafts))
+    if not turn.actions[focus.type].moves_money:
+        return Answered(None, (moved(focus),))
+    for borrower, paid in loans.booked_by(ctx.db, ctx.sender.id, limit=1, since=ctx.now - AMENDED_WITHIN):
+        if borrower == focus.borrower and focus.type == "record_repayment":
+            return Answered(None, (reversal_of(borrower, paid), moved(as_it_was_read(borrower, paid))))
+    return None
+
+
+def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, turn: Turn) -> tuple[Draft, ...]:
+    """A draft that names nobody is about the one borrower of this message, or else the one last spoken of.
+
+    Money leans on that only after a word such as "he", and then gets a card.
+    """
+    if not request.ctx.sender.is_staff:
+        return tuple(drafts)
+    here = {draft.borrower for draft in drafts} - {None} or {
+        one for span in request.note.of("borrower") for one in span.value
+    }
+    meant = (here.pop() if len(here) == 1 else None) if here else focus and focus.borrower
+    has_a_pronoun = mentions("memory.pronoun", request.text) or any(one.has("they") for one in request.note.clauses)
+
+    def resolved(draft: Draft) -> Draft:
+        action = turn.actions[draft.type]
+        argument = arguments.declared(action.arguments).get("borrower")
+        lacks_one = (
+            argument
+            and (argument.is_required or action.is_harmless)
+            and not draft.borrower
+            and not draft.doubt_about("borrower")
+        )
+        if not (meant and lacks_one and (has_a_pronoun or draft.type == "loan_status")):
+            return draft
+        return (
+            draft.settled(borrower=meant) if action.is_harmless else draft.settled(borrower=meant).flagged("remembered")
+        )
+
+    return tuple(map(resolved, drafts))
