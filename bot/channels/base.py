@@ -49,6 +49,10 @@ class TooFast(TryLater):
     """This reader is getting too many messages, and each refusal calls for a much longer wait."""
 
 
+class AccountFault(TryLater):
+    """Nothing goes on this channel until an admin acts, so the reader's other channels are tried at once."""
+
+
 class TryElsewhere(Undelivered):
     """This message cannot go this way, though others may."""
 

@@ -1,7 +1,7 @@
 """Delivering a message: back the way the message came, or else by whichever account reaches its reader.
 
 An outbox row's `result` holds how far its message has got: `parts_sent`, the channels that reported a failure
-afterwards (`bounced_on`, `failed_on`), and in the end the `channel` that took it or `why` none did.
+afterwards (`bounced_on`, `failed_on`, `held_on`), and in the end the `channel` that took it or `why` none did.
 """
 
 import asyncio
@@ -12,7 +12,16 @@ from typing import Any
 import structlog
 from sqlalchemy import Connection
 
-from bot.channels.base import LONGEST_CALL_S, Channel, TooFast, TryElsewhere, TryLater, Undelivered, Unreachable
+from bot.channels.base import (
+    LONGEST_CALL_S,
+    AccountFault,
+    Channel,
+    TooFast,
+    TryElsewhere,
+    TryLater,
+    Undelivered,
+    Unreachable,
+)
 from bot.core.context import AppContext
 from bot.features.reminders import sending_hours
 from bot.features.staff.access import with_sign_in_link
@@ -44,13 +53,16 @@ class Delivery:
 
         earlier, age = job.result or {}, now() - job.queued_at
         why_not, delay = earlier.get("why", "no channel reaches them"), None
+        failure: Undelivered | None
         for way in await asyncio.to_thread(self._ways, outgoing, earlier.get("failed_on", [])):
-            if (failure := await self._try(way, outgoing, job)) is None:
+            if way.channel in earlier.get("held_on", ()):
+                failure = await self._skip_held(job)
+            elif (failure := await self._try(way, outgoing, job)) is None:
                 return
             why_not = str(failure)
             if isinstance(failure, TryLater):
                 delay = failure
-                if age < PATIENCE:
+                if age < PATIENCE and not isinstance(failure, AccountFault):
                     break
         if delay and age < PARKED_FOR:
             await self._app.write(OUTBOX.postpone, job, now() + _wait(delay, job))
@@ -69,6 +81,11 @@ class Delivery:
             return failure
         self._app.failures.note(way.channel, None)
         return None
+
+    async def _skip_held(self, job: Job) -> AccountFault:
+        """The channel took the message and then reported a fault, which counts as this attempt's failure."""
+        await self._app.write(OUTBOX.note_progress, job, job.result | {"held_on": []})
+        return AccountFault(job.result["why"])
 
     async def _remove_buttons(self, tokens: Collection[str]) -> None:
         for channel, message_id in await self._app.write(deliveries.retire, tokens):

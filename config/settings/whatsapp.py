@@ -12,6 +12,7 @@ class WhatsAppSettings(Section):
     app_secret: SecretStr | None = None
     verify_token: SecretStr | None = None
     phone_number_id: str = ""
+    business_account_id: str = ""  # for `hesabu doctor`, where Meta does not name it
     api_url: Url = "https://graph.facebook.com/v26.0"
     media_hosts: tuple[str, ...] = ("fbsbx.com", "fbcdn.net", "whatsapp.net")
     template_prefix: str = "hesabu_"

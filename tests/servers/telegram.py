@@ -90,6 +90,10 @@ class User:
         origin = {"type": "hidden_user", "date": self.api.now() - age_s, "sender_user_name": "Somebody"}
         return self.say(text, forward_origin=origin, **fields)
 
+    def say_rich(self, *blocks):
+        """Such a message has no `text`."""
+        return self.say(rich_message={"blocks": list(blocks)})
+
     def share_contact(self, phone, of=None):
         return self.say(contact={"phone_number": phone, "first_name": "Made-up", "user_id": of or self.id})
 
@@ -165,6 +169,12 @@ class BotApi:
 
     def now(self):
         return int(self.clock())
+
+    def group(self):
+        """Its `chat` goes in what a user says there, and its `shown` is what the bot wrote there."""
+        group = User(self, -next(self.serials))
+        group.chat["type"], group.has_started, self.users[group.id] = "supergroup", True, group
+        return group
 
     def user(self):
         user = User(self, 5_000_000_000 + next(self.serials))

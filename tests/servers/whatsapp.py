@@ -94,6 +94,7 @@ class CloudApi:
                 Route(f"/v26.0/{self.number_id}", self._guarded(self._number)),
                 Route(f"/v26.0/{self.number_id}/messages", self._guarded(self._messages), methods=["POST"]),
                 Route(f"/v26.0/{self.number_id}/media", self._guarded(self._upload), methods=["POST"]),
+                Route("/v26.0/2200/subscribed_apps", self._guarded(self._subscribed_apps)),
                 Route("/v26.0/{id}", self._guarded(self._look_up)),
                 Route("/files/{id}/{issued:int}", self._guarded(self._download)),
             ]
@@ -105,6 +106,7 @@ class CloudApi:
         self.templates, self.users, self.files = dict(self.approved), [], {}
         self.refusals, self.late_statuses, self.unacknowledged, self.downloads = [], [], [], 0
         self.media_url = None  # in place of its own address
+        self.subscribed_apps, self.health = [{"whatsapp_business_api_data": {"id": "1100"}}], {}
 
     @contextmanager
     def running(self):
@@ -177,7 +179,12 @@ class CloudApi:
         return guarded
 
     async def _number(self, request):
-        return {"id": self.number_id, "display_phone_number": "+254 700 000100"}
+        account = {"entity_type": "WABA", "id": "2200", "can_send_message": "AVAILABLE"} | self.health
+        known = {"display_phone_number": "+254 700 000100", "health_status": {"entities": [account]}}
+        return {"id": self.number_id} | {name: known[name] for name in request.query_params["fields"].split(",")}
+
+    async def _subscribed_apps(self, request):
+        return {"data": self.subscribed_apps}
 
     async def _messages(self, request):
         body = await request.json()

@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 import structlog
 from fastapi import APIRouter, HTTPException, Request
-from telegram import Bot, BotCommandScopeChat, Message, error
+from telegram import Bot, BotCommandScopeChat, Message, User, error
 from telegram.constants import ChatAction, MessageLimit
 from telegram.ext import AIORateLimiter, ExtBot
 from telegram.request import HTTPXRequest
@@ -21,13 +21,15 @@ from telegram.request import HTTPXRequest
 from bot.channels.base import LONGEST_CALL_S, Channel, TryElsewhere, TryLater, Unreachable
 from bot.channels.downloading import read_at_most, with_retries
 from bot.channels.splitting import cut
-from bot.channels.telegram import keyboards, updates
+from bot.channels.telegram import groups, keyboards, updates
 from bot.channels.telegram.updates import CHANNEL, WANTED, Update
 from bot.core.callback_auth import is_the_secret, revealed
 from bot.core.context import AppContext
 from bot.media.refusal import Unreadable
 from bot.messages import Media, OutgoingMessage
 from config.errors import UserError
+from config.languages import LANGUAGES
+from config.replies import DEFAULT_LANGUAGE, say
 from ledger.store.identity import people
 from ledger.store.messaging.queues import INBOX
 
@@ -39,6 +41,7 @@ SHORTEST_EMPTY_POLL_S = 0.05  # in case something between us and Telegram answer
 WAITS_S = (0.2, 0.5, 1, 2, 5)  # after each failed poll in a row
 TIMEOUT_S = 15
 LONGEST_REASON = 300
+GROUP_ANSWER_EVERY_S = 60  # to one person in one group
 TOKEN_REFUSED = "Telegram refuses telegram.token (HESABU_TELEGRAM__TOKEN). Copy it from BotFather again."
 WEBHOOK_IN_THE_WAY = 'A webhook has this bot\'s messages. To take them over here, set telegram.mode = "polling".'
 
@@ -52,6 +55,8 @@ class Telegram(Channel):
         super().__init__(app)
         self._settings = settings = app.settings.telegram
         self._token = revealed(settings.token)
+        self._me: User | None = None
+        self._answered_in_group: set[tuple[int, int]] = set()
         if settings.mode == "webhook" and not app.settings.web.public_url:
             raise UserError("Telegram's webhook needs web.public_url (HESABU_WEB__PUBLIC_URL).")
         # `Bot.get_updates` fails a whole batch for one update that it cannot parse.
@@ -72,7 +77,7 @@ class Telegram(Channel):
 
     async def start(self) -> None:
         try:
-            await asyncio.wait_for(self._bot.get_me(), TIMEOUT_S)
+            self._me = await asyncio.wait_for(self._bot.get_me(), TIMEOUT_S)
         except error.InvalidToken:
             raise UserError(TOKEN_REFUSED) from None
         except (error.TelegramError, TimeoutError) as outage:
@@ -191,6 +196,21 @@ class Telegram(Channel):
             self.as_a_courtesy("answering a tap", partial(self._bot.answer_callback_query, tap))
         for chat in {incoming.address for incoming in new if incoming.media and incoming.media.ref}:
             self.as_a_courtesy("typing", partial(self._bot.send_chat_action, int(chat), ChatAction.TYPING))
+        for message in filter(None, map(groups.group_message, batch)):
+            self.as_a_courtesy("answering in a group", partial(self._say_where_to_write, message))
+
+    async def _say_where_to_write(self, message: groups.GroupMessage) -> None:
+        me = self._me = self._me or await self._bot.get_me()
+        who = message.chat, message.sender
+        if who in self._answered_in_group or not message.is_addressed_to(me.id, me.username or ""):
+            return
+        self._answered_in_group.add(who)
+        asyncio.get_running_loop().call_later(GROUP_ANSWER_EVERY_S, self._answered_in_group.discard, who)
+        language = message.language if message.language in LANGUAGES else DEFAULT_LANGUAGE
+        text = say("channel.write_privately", link=f"https://t.me/{me.username}").render(language)
+        await self._bot.send_message(
+            message.chat, text, reply_to_message_id=message.message_id, disable_web_page_preview=True
+        )
 
     async def _post(self, chat: int, part: OutgoingMessage) -> Message:
         """With no parse mode, so that nobody's words can become markup."""

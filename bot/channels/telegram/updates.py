@@ -1,7 +1,8 @@
-"""Reading updates and storing them. One that cannot be read is passed over, so that it holds up no other."""
+"""Reading updates and storing them. One that cannot be read holds up no other, and its sender is told."""
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 
@@ -9,6 +10,7 @@ import structlog
 from sqlalchemy import Connection
 from telegram import CallbackQuery, Chat, ChatMember, Message
 
+from bot.channels.telegram.rich_text import plain_text
 from bot.core.reception import store
 from bot.messages import Incoming, Media
 from ledger.store.identity import accounts
@@ -21,9 +23,19 @@ WANTED = ("message", "edited_message", "callback_query", "my_chat_member")
 Update = dict[str, Any]
 
 # Only these are parsed, so that a new or odd field elsewhere in a message cannot cost us its words.
-_READ = ("message_id", "date", "edit_date", "chat", "from", "text", "caption", "contact")
+_READ = ("message_id", "date", "edit_date", "chat", "from", "contact")
 _FILES = ("voice", "audio", "photo", "document")
-_UNREAD = ("sticker", "video", "video_note", "animation", "location", "venue", "poll", "dice", "story", "contact")
+# Nobody wrote these. Any other message without words or a file, of a kind that is new too, gets a reply.
+_SERVICE_MESSAGES = (
+    "chat_background_set",
+    "connected_website",
+    "message_auto_delete_timer_changed",
+    "pinned_message",
+    "proximity_alert_triggered",
+    "write_access_allowed",
+)
+_MALFORMED = (ValueError, TypeError, KeyError, AttributeError, OverflowError, OSError, RecursionError)
+_UNREADABLE = Media(kind="other", ref="")
 _ADDRESSED_COMMAND = re.compile(r"^(/\w+)@\w+bot\b", re.IGNORECASE)
 
 log = structlog.get_logger()
@@ -35,9 +47,9 @@ def store_all(conn: Connection, updates: Sequence[Update], bot_id: str, now: dat
     for update in updates:
         try:
             arrival = _read(update, bot_id, now)
-        except (ValueError, TypeError, KeyError, AttributeError, OverflowError, OSError) as error:
+        except _MALFORMED as error:
             log.warning("an update cannot be read", update=update.get("update_id"), why=type(error).__name__)
-            continue
+            arrival = _unreadable(update, bot_id, now)
         if isinstance(arrival, Incoming):
             new += [arrival] if store(conn, arrival, now) else []
         elif arrival:
@@ -48,6 +60,25 @@ def store_all(conn: Connection, updates: Sequence[Update], bot_id: str, now: dat
 def tap_ids(updates: Sequence[Update]) -> list[str]:
     taps = [update.get("callback_query") for update in updates]
     return [str(tap["id"]) for tap in taps if isinstance(tap, dict) and "id" in tap]
+
+
+def words_of(raw: dict[str, Any]) -> str:
+    with suppress(*_MALFORMED):
+        return str(raw.get("text") or raw.get("caption") or plain_text(raw.get("rich_message")))
+    return ""
+
+
+def _unreadable(update: Update, bot_id: str, now: datetime) -> Incoming | None:
+    match update.get("message"):
+        case {"message_id": int(number), "chat": {"type": Chat.PRIVATE}, "from": {"id": int(sender)}}:
+            key = _key(bot_id, sender, number)
+            return Incoming(channel=CHANNEL, key=key, sent_at=now, address=str(sender), media=_UNREADABLE)
+    return None
+
+
+def _key(bot_id: str, sender: int, message_id: int) -> str:
+    """Not the update's id, which starts afresh after a quiet week and which an edit does not name."""
+    return f"{bot_id}:{sender}:{message_id}"
 
 
 def _read(update: Update, bot_id: str, now: datetime) -> Incoming | tuple[ChatAccount, bool] | None:
@@ -65,19 +96,19 @@ def _read(update: Update, bot_id: str, now: datetime) -> Incoming | tuple[ChatAc
 def _message(raw: dict[str, Any], bot_id: str) -> Incoming | None:
     message = Message.de_json({name: raw[name] for name in (*_READ, *_FILES) if name in raw})
     sender = message.from_user
-    if message.chat.type != Chat.PRIVATE or sender is None or sender.is_bot:
+    if message.chat.type != Chat.PRIVATE or sender is None or sender.is_bot or raw.keys() & _SERVICE_MESSAGES:
         return None
     forwarded, contact = "forward_origin" in raw, message.contact
     is_own = contact and contact.user_id == sender.id and not forwarded
     own_phone = "+" + re.sub(r"\D", "", contact.phone_number) if contact and is_own else None
-    media = None if own_phone else _media(message, raw)
-    text = _ADDRESSED_COMMAND.sub(r"\1", message.text or message.caption or "")
-    if not (text or media or own_phone):
-        return None
+    text = _ADDRESSED_COMMAND.sub(r"\1", words_of(raw))
+    media = None if own_phone else _file(message, raw)
+    # A caption is about its video or whatever else it came with, so it is not read alone.
+    if not (media or own_phone or (text and "caption" not in raw)):
+        media = _UNREADABLE
     return Incoming(
         channel=CHANNEL,
-        # Not the update's id, which starts afresh after a quiet week and which an edit does not name.
-        key=f"{bot_id}:{sender.id}:{message.message_id}",
+        key=_key(bot_id, sender.id, message.message_id),
         sent_at=message.edit_date or message.date,
         address=str(sender.id),
         text=text,
@@ -119,7 +150,7 @@ def _tap(raw: dict[str, Any], key: str, now: datetime) -> Incoming | None:
     return Incoming(channel=CHANNEL, key=f"{key}:{tap.id}", sent_at=now, address=str(tap.from_user.id), button=tap.data)
 
 
-def _media(message: Message, raw: dict[str, Any]) -> Media | None:
+def _file(message: Message, raw: dict[str, Any]) -> Media | None:
     if sound := message.voice or message.audio:
         seconds = raw["voice" if message.voice else "audio"]["duration"]
         mime_type = sound.mime_type or ""
@@ -129,7 +160,7 @@ def _media(message: Message, raw: dict[str, Any]) -> Media | None:
         return Media(kind="photo", ref=largest.file_id, mime_type="image/jpeg", size=largest.file_size)
     if file := message.document:
         return Media(kind="document", ref=file.file_id, mime_type=file.mime_type or "", size=file.file_size)
-    return Media(kind="other", ref="") if any(name in raw for name in _UNREAD) else None
+    return None
 
 
 def _note_blocking(conn: Connection, account: ChatAccount, is_blocked: bool, now: datetime) -> None:

@@ -47,8 +47,7 @@ def take_status(uow: UnitOfWork, status: Status) -> None:
         deliveries.report(uow.conn, CHANNEL, status.message_id, "delivered", "", uow.now)
     if status.status != "failed":
         return
-    is_worth_a_retry = errors.may_pass(status.code) or status.code == errors.WINDOW_CLOSED
-    outcome: deliveries.MessageOutcome = "bounced" if is_worth_a_retry else "failed"
+    outcome = _outcome_of_failure(status.code)
     why = errors.described(status.code, status.why)
     is_news = deliveries.report(uow.conn, CHANNEL, status.message_id, outcome, why, uow.now)
     if is_news and (reader := _known(uow.conn, status.recipient)):
@@ -64,6 +63,12 @@ def learn_from(uow: UnitOfWork, reader: Identity, code: int | None) -> None:
         identities.save(uow.conn, replace(reader, last_wrote_at=None))
     elif code == errors.IDENTITY_CHANGED and reader.key_hash:
         _doubt(uow, reader, uow.now.replace(microsecond=0))
+
+
+def _outcome_of_failure(code: int | None) -> deliveries.MessageOutcome:
+    if code in errors.ACCOUNT_FAULTS:
+        return "held"
+    return "bounced" if code in errors.PASSING or code == errors.WINDOW_CLOSED else "failed"
 
 
 def _quoted(conn: Connection, arrival: Arrival, sender: Identity) -> str | None:

@@ -16,13 +16,13 @@ from fastapi.responses import PlainTextResponse
 from bot.channels.base import Channel, TryElsewhere, TryLater, Undelivered, require
 from bot.channels.downloading import read_at_most, with_retries
 from bot.channels.whatsapp import arrivals, composing, errors, events
+from bot.channels.whatsapp.account import examine
 from bot.channels.whatsapp.events import CHANNEL, Arrival, Json
 from bot.core.callback_auth import is_the_secret, revealed
 from bot.core.context import AppContext
 from bot.core.unit_of_work import UnitOfWork
 from bot.media.refusal import Unreadable
 from bot.messages import Attachment, Incoming, Media, OutgoingMessage
-from config.errors import UserError
 from config.replies import say
 from ledger.store.identity import identities
 from ledger.store.identity.accounts import ChatAccount
@@ -43,7 +43,7 @@ class WhatsApp(Channel):
         self._settings = settings = app.settings.whatsapp
         require(settings, CHANNEL, "token", "app_secret", "verify_token", "phone_number_id")
         self._number = f"/{quote(settings.phone_number_id, safe='')}"
-        self._alerted_at: dict[int, datetime] = {}
+        self._alerted_at: dict[int | None, datetime] = {}
         bearer = {"Authorization": f"Bearer {revealed(settings.token).strip()}"}
         self._client = httpx.AsyncClient(base_url=settings.api_url, headers=bearer, timeout=TIMEOUT_S)
 
@@ -52,12 +52,7 @@ class WhatsApp(Channel):
         await self._client.aclose()
 
     async def check(self) -> str:
-        try:
-            found = await self._call("GET", self._number, params={"fields": "display_phone_number"})
-        except Undelivered as failure:
-            raise UserError(f"{failure}. Check whatsapp.token, phone_number_id and api_url.") from None
-        number = "".join(filter(str.isdigit, found.get("display_phone_number", "")))
-        return f"+{number}, with its webhook at {self.app.settings.web.public_url or ''}{HOOK}"
+        return await examine(self._call, self._settings, f"{self.app.settings.web.public_url or ''}{HOOK}")
 
     def routes(self) -> APIRouter:
         router = APIRouter(include_in_schema=False)
@@ -103,8 +98,8 @@ class WhatsApp(Channel):
         try:
             answer = await self._call("POST", f"{self._number}/messages", json={"messaging_product": CHANNEL} | message)
         except Undelivered as refusal:
-            if refusal.code in (errors.WINDOW_CLOSED, errors.IDENTITY_CHANGED, *errors.TEMPLATE_FAULTS):
-                await asyncio.to_thread(self._learn, reader, refusal.code)
+            if refusal.code in (errors.WINDOW_CLOSED, errors.IDENTITY_CHANGED) or self._is_news(refusal.code):
+                await asyncio.to_thread(self._learn, reader, refusal)
             if refusal.code == errors.WINDOW_CLOSED and "template" not in message:
                 raise TryLater(str(refusal), after_s=0) from None
             raise
@@ -131,7 +126,7 @@ class WhatsApp(Channel):
             # Statuses go first: one may say that a window had closed, which a message here opens again.
             for status in statuses:
                 arrivals.take_status(uow, status)
-                self._alert(uow, status.code, status.why)
+                self._alert(uow, status.code, errors.described(status.code, status.why))
             for message in messages:
                 if not isinstance(message, Arrival):
                     arrivals.take_change(uow, message)
@@ -140,18 +135,21 @@ class WhatsApp(Channel):
         self.app.announce_work(INBOX)
         return new
 
-    def _learn(self, reader: Identity, code: int | None) -> None:
+    def _learn(self, reader: Identity, refusal: Undelivered) -> None:
         with self.app.unit_of_work(CHANNEL) as uow:
-            arrivals.learn_from(uow, identities.of(uow.conn, reader.account), code)
-            self._alert(uow, code, "")
+            arrivals.learn_from(uow, identities.of(uow.conn, reader.account), refusal.code)
+            self._alert(uow, refusal.code, str(refusal))
 
-    def _alert(self, uow: UnitOfWork, code: int | None, metas_words: str) -> None:
-        """Other messages go on being accepted, so the count of failures in a row never shows these."""
-        if code is None or code not in errors.NEED_AN_ADMIN:
-            return
-        if code not in self._alerted_at or uow.now - self._alerted_at[code] >= ALERT_EVERY:
+    def _alert(self, uow: UnitOfWork, code: int | None, cause: str) -> None:
+        """At once, since waiting mends none of these. The audit log has it too, in case no channel reaches an admin."""
+        if self._is_news(code):
             self._alerted_at[code] = uow.now
-            uow.tell_admins(say("channel.needs_an_admin", cause=errors.described(code, metas_words)))
+            uow.trail.record("alarm", part=CHANNEL, cause=cause)
+            uow.tell_admins(say("channel.needs_an_admin", cause=cause))
+
+    def _is_news(self, code: int | None) -> bool:
+        last = self._alerted_at.get(code)
+        return code in errors.NEED_AN_ADMIN and (last is None or abs(self.app.clock() - last) >= ALERT_EVERY)
 
     def _reader(self, address: str, outgoing: OutgoingMessage) -> tuple[Identity, str]:
         return identities.of(self.app.db, ChatAccount(CHANNEL, address)), self.language_of(outgoing)

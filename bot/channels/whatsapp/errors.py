@@ -1,6 +1,6 @@
 """What each of Meta's error codes calls for. The same codes come in an answer and in a later status."""
 
-from bot.channels.base import TooFast, TryElsewhere, TryLater, Undelivered
+from bot.channels.base import AccountFault, TooFast, TryElsewhere, TryLater, Undelivered
 
 WINDOW_CLOSED = 131047
 IDENTITY_CHANGED = 137000
@@ -9,9 +9,15 @@ PASSING = frozenset({1, 2, 4, 80007, 130429, 131000, 131016, 131048, TOO_FAST_TO
 UNDELIVERABLE = frozenset({100, 131008, 131009, 131026, 131049, 131050, WINDOW_CLOSED, IDENTITY_CHANGED})
 
 # The lender must act on these. Until then no message will go, or none with that template.
+_NO_PERMISSION = "whatsapp.token lacks a permission, so make one with whatsapp_business_messaging"
 ACCOUNT_FAULTS = {
+    0: "the app user was not authenticated, so renew whatsapp.token (HESABU_WHATSAPP__TOKEN)",
     190: "the access token has expired, so renew whatsapp.token (HESABU_WHATSAPP__TOKEN)",
+    368: "the business account is restricted for breaking a policy: see WhatsApp Manager",
+    131031: "the business account is locked: see WhatsApp Manager",
     131042: "the business account has a billing problem",
+    131064: "the business account has reached a limit on messages: see WhatsApp Manager",
+    **dict.fromkeys((3, 10, 131005, *range(200, 300)), _NO_PERMISSION),
 }
 TEMPLATE_FAULTS = {
     132000: "the template has other variables than docs/whatsapp.md gives",
@@ -23,17 +29,16 @@ NEED_AN_ADMIN = frozenset({4, 80007, 131048, *ACCOUNT_FAULTS, *TEMPLATE_FAULTS})
 
 
 def described(code: int | None, metas_words: str) -> str:
-    return f"WhatsApp error {code}: {(ACCOUNT_FAULTS | TEMPLATE_FAULTS).get(code or 0, metas_words)}"
-
-
-def may_pass(code: int | None) -> bool:
-    return code in PASSING or code in ACCOUNT_FAULTS
+    ours = None if code is None else ACCOUNT_FAULTS.get(code) or TEMPLATE_FAULTS.get(code)
+    return f"WhatsApp error {code}: {ours or metas_words}"
 
 
 def sorted_out(code: int | None, metas_words: str, http_status: int) -> Undelivered:
     why = described(code, metas_words)
     if code == TOO_FAST_TO_ONE_USER:
         return TooFast(why, code=code)
+    if code in ACCOUNT_FAULTS:
+        return AccountFault(why, code=code)
     is_for_good = code in TEMPLATE_FAULTS or code in UNDELIVERABLE
     is_an_outage = not is_for_good and (http_status == 429 or http_status >= 500)
-    return TryLater(why, code=code) if may_pass(code) or is_an_outage else TryElsewhere(why, code=code)
+    return TryLater(why, code=code) if code in PASSING or is_an_outage else TryElsewhere(why, code=code)

@@ -12,7 +12,8 @@ from ledger.store.schema.channels import deliveries
 from ledger.store.schema.conversation import outbox
 
 # A bounced message is worth one more try on the same channel, and a failed one is not.
-MessageOutcome = Literal["delivered", "bounced", "failed"]
+# One that is held met a fault of the lender's account, and is tried until that is mended.
+MessageOutcome = Literal["delivered", "bounced", "failed", "held"]
 
 _KEY = ("channel", "message_id")
 _row = deliveries.c
@@ -24,7 +25,7 @@ def record(conn: Connection, way: ChatAccount, message_id: str, letter: int, tok
     added = upsert(conn, deliveries).on_conflict_do_update(index_elements=_KEY, set_=ours)
     row = ours | {"channel": way.channel, "message_id": message_id, "state": "accepted", "at": now}
     state, why = conn.execute(added.returning(_row.state, _row.why), row).one()
-    if state in ("bounced", "failed"):
+    if state in ("bounced", "failed", "held"):
         _send_again(conn, letter, way.channel, state, why, now)
 
 
@@ -76,6 +77,9 @@ def _send_again(conn: Connection, letter: int, channel: str, outcome: MessageOut
     earlier = conn.scalar(select(outbox.c.result).where(outbox.c.id == letter).with_for_update()) or {}
     setbacks = {name: earlier.get(name, []) for name in ("bounced_on", "failed_on")}
     is_first_bounce = outcome == "bounced" and channel not in setbacks["bounced_on"]
-    setbacks["bounced_on" if is_first_bounce else "failed_on"].append(channel)
+    if outcome == "held":
+        setbacks["held_on"] = [channel]
+    else:
+        setbacks["bounced_on" if is_first_bounce else "failed_on"].append(channel)
     again = {"state": "pending", "due_at": now, "lease": None, "finished_at": None, "result": setbacks | {"why": why}}
     conn.execute(update(outbox).where(outbox.c.id == letter, outbox.c.state != "erased").values(again))
