@@ -31,8 +31,11 @@ def restore(file: Path) -> None:
     from bot.features.maintenance import backups
     from config.settings import load_settings
 
-    aside = backups.restore(load_settings(), file)
-    show(f"Restored from {file}." + (f" The book that was there is in {aside}." if aside else ""))
+    restored = backups.restore(load_settings(), file)
+    show(f"Restored from {file}." + (f" The book that was there is in {restored.aside}." if restored.aside else ""))
+    if restored.kept_until:
+        show(f"Whatever was entered after {restored.kept_until:%Y-%m-%d %H:%M} UTC must be entered again.")
+    show(f"New receipts are numbered from {restored.next_receipt}, so that no number is used twice.")
     show("API keys and invites must be issued again. Freeze or remove again anybody who lost access after the backup.")
 
 

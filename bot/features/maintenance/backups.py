@@ -2,7 +2,9 @@
 
 import shutil
 import tempfile
-from contextlib import closing
+from collections.abc import Mapping
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -21,42 +23,50 @@ from ledger.store.maintenance import restoring
 from ledger.store.maintenance.copying import copy_book, copy_to_file, is_empty
 from ledger.store.maintenance.formats import format_of, migrate
 from ledger.store.maintenance.opening import open_book
+from ledger.store.maintenance.work_folders import remove_abandoned, work_folder
 
-_NAME = "hesabu-%Y%m%dT%H%M%SZ.db"
+CLOCKS_DIFFER_BY = timedelta(minutes=5)
+
+
+@dataclass(frozen=True, slots=True)
+class Restored:
+    kept_until: datetime | None  # whatever was entered later is gone
+    next_receipt: int
+    aside: Path | None = None  # where the book that was there has been put
 
 
 def back_up(app: AppContext, target: Path | None = None) -> Path:
-    target = target or app.settings.backup_folder / app.clock().astimezone(UTC).strftime(_NAME)
+    target = target or app.settings.backup_folder / _name(app.clock())
     copy_to_file(app.db, target)
     return target
 
 
 def back_up_if_due(app: AppContext) -> None:
-    plan, folder = app.settings.operations, app.settings.backup_folder
-    oldest_fresh = (app.clock() - timedelta(hours=plan.backup_every_hours)).astimezone(UTC).strftime(_NAME)
-    taken = sorted(folder.glob("hesabu-[0-9]*T*Z.db"))
-    if plan.backup_every_hours and not (taken and taken[-1].name > oldest_fresh):
+    """A file that is dated in the future is left alone: either its clock or this one is wrong."""
+    plan, folder, now = app.settings.operations, app.settings.backup_folder, app.clock()
+    for parent in (folder, app.settings.home):
+        remove_abandoned(parent)
+    taken = sorted(file for file in folder.glob("hesabu-[0-9]*T*Z.db") if file.name <= _name(now + CLOCKS_DIFFER_BY))
+    is_fresh = taken and taken[-1].name > _name(now - timedelta(hours=plan.backup_every_hours))
+    if plan.backup_every_hours and not is_fresh:
         taken.append(back_up(app))
         for old in taken[: -plan.backups_kept]:
             old.unlink()
 
 
-def restore(settings: Settings, backup: Path) -> Path | None:
-    """Gives the place where the book that was there has been put aside."""
+def restore(settings: Settings, backup: Path) -> Restored:
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with alone_on_sqlite(settings), tempfile.TemporaryDirectory(dir=settings.home, prefix=".restoring-") as folder:
-        copy = Path(shutil.copyfile(backup, Path(folder) / DATABASE_FILE))
-        copy.chmod(0o600)
-        if (log := Path(f"{backup}-wal")).exists():  # a book that was put aside has its last commits there
-            shutil.copyfile(log, f"{copy}-wal")
+    with alone_on_sqlite(settings), work_folder(settings.home) as folder:
+        known = _numbers_in_use(settings.home / DATABASE_FILE, folder)
+        copy = _copy_with_its_log(backup, folder / DATABASE_FILE)
         with closing(Database(sqlite_url(copy))) as db:
-            _make_ready(AppContext(settings, db), backup)
+            restored = _make_ready(AppContext(settings, db), backup, known)
             if settings.database.url is not None:
                 _copy_to_postgres(db, Database(url_of(settings)))
-                return None
+                return restored
         aside = _put_aside(settings, "before-restore")
         copy.replace(settings.home / DATABASE_FILE)
-        return aside
+        return replace(restored, aside=aside)
 
 
 def move_to_postgres(settings: Settings, url: str) -> Path | None:
@@ -68,7 +78,28 @@ def move_to_postgres(settings: Settings, url: str) -> Path | None:
         return _put_aside(settings, "before-move")  # so that nothing goes on writing to it
 
 
-def _make_ready(app: AppContext, backup: Path) -> None:
+def _name(moment: datetime) -> str:
+    return f"hesabu-{moment.astimezone(UTC):%Y%m%dT%H%M%S}Z.db"
+
+
+def _copy_with_its_log(book: Path, copy: Path) -> Path:
+    shutil.copyfile(book, copy)
+    copy.chmod(0o600)
+    if (log := Path(f"{book}-wal")).exists():  # a book that was killed or put aside has its last commits there
+        shutil.copyfile(log, f"{copy}-wal")
+    return copy
+
+
+def _numbers_in_use(book: Path, folder: Path) -> dict[str, int]:
+    """From a copy, since opening a damaged book can change it."""
+    with suppress(OSError, DatabaseError), tempfile.TemporaryDirectory(dir=folder) as own:
+        copy = _copy_with_its_log(book, Path(own) / DATABASE_FILE)
+        with closing(Database(sqlite_url(copy))) as db:
+            return restoring.highest_numbers(db)
+    return {}
+
+
+def _make_ready(app: AppContext, backup: Path, known: Mapping[str, int]) -> Restored:
     try:
         found = format_of(app.db)
     except DatabaseError:
@@ -79,7 +110,20 @@ def _make_ready(app: AppContext, backup: Path) -> None:
     if unsound := faults(app.db):
         raise UserError(f"{backup} is damaged, so nothing was restored: {unsound[0]}.")
     with app.unit_of_work("cli") as uow:
+        kept_until = restoring.last_entry_at(uow.conn)
+        next_receipt = restoring.skip_lost_numbers(uow.conn, uow.now - (kept_until or uow.now), known)
+        if kept_until:
+            _tell_what_is_gone(uow, kept_until, next_receipt)
         _stop_what_may_have_run_since(uow)
+    return Restored(kept_until, next_receipt)
+
+
+def _tell_what_is_gone(uow: UnitOfWork, kept_until: datetime, next_receipt: int) -> None:
+    receipts = {"last": restoring.last_receipt(uow.conn), "next": next_receipt}
+    for person in people.staff(uow.conn):
+        if person.is_active and person.role in ("supervisor", "admin"):
+            local = kept_until.astimezone(person.country.zone)
+            uow.tell(person, say("operations.entries_gone", day=local.date(), time=f"{local:%H:%M}", **receipts))
 
 
 def _stop_what_may_have_run_since(uow: UnitOfWork) -> None:

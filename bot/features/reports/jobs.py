@@ -11,7 +11,8 @@ from ledger.store.identity import people
 
 
 def send_digests(app: FeatureContext) -> None:
-    if milestones.day_of(app.db, "went_live") is not None:
+    went_live = milestones.day_of(app.db, "went_live")
+    if went_live and app.clock().date() >= went_live - timedelta(days=1):  # else it is this clock that is wrong
         for branch, code in people.countries_of_branches(app.db).items():
             _send_if_due(app, branch, COUNTRIES[code])
 
@@ -21,6 +22,11 @@ def _send_if_due(app: FeatureContext, branch: str, country: Country) -> None:
     now, last = app.clock(), digests.last_day(app.db, branch)
     local = now.astimezone(country.zone)
     day = (local - timedelta(hours=app.settings.routine.digest_hour)).date()
+    if last and last > local.date():
+        # It was sent by a clock that ran ahead, and would stop every digest until its day came.
+        with app.db.transaction() as conn:
+            digests.forget_after(conn, branch, local.date())
+        last = digests.last_day(app.db, branch)
     if day <= last if last else day != local.date():
         return
     lines = Digest(app.db, branch, country, day, since_the_last(app.db, branch, country, day), now).lines()

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from datetime import date, datetime
 
-from sqlalchemy import Connection, and_, exists, func, or_, select, union
+from sqlalchemy import Connection, and_, delete, exists, func, or_, select, union
 
 from ledger.deposits import Deposit
 from ledger.loan import Loan, Repayment
@@ -24,6 +24,10 @@ def reserve(conn: Connection, branch: str, day: date, through: datetime) -> bool
     """True for the one caller who is to send it."""
     row = upsert(conn, digests).values(branch=branch, day=day, through=through)
     return conn.scalar(row.on_conflict_do_nothing().returning(digests.c.day)) is not None
+
+
+def forget_after(conn: Connection, branch: str, day: date) -> None:
+    conn.execute(delete(digests).where(digests.c.branch == branch, digests.c.day > day))
 
 
 def last_day(db: Reader, branch: str) -> date | None:

@@ -1,7 +1,6 @@
 """A whole book, copied as it stands at one moment, between SQLite and PostgreSQL in either direction."""
 
 import sqlite3
-import tempfile
 from contextlib import closing
 from pathlib import Path
 
@@ -9,6 +8,8 @@ from sqlalchemy import Connection, MetaData, Table, delete, func, insert, inspec
 
 from ledger.store.database import Database, sqlite_url
 from ledger.store.maintenance.formats import format_of, migrate
+from ledger.store.maintenance.work_folders import work_folder
+from ledger.store.numbering import next_number
 
 ROWS_AT_ONCE = 2000
 _NOT_OURS = ("alembic_version", "checkpoint", "writes", "sqlite_")
@@ -17,8 +18,8 @@ _NOT_OURS = ("alembic_version", "checkpoint", "writes", "sqlite_")
 def copy_to_file(db: Database, target: Path) -> None:
     """Safe while the bot runs. The file appears only once it is whole."""
     target.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=target.parent, prefix=".unfinished-") as folder:
-        partial = Path(folder) / target.name
+    with work_folder(target.parent) as folder:
+        partial = folder / target.name
         partial.touch(mode=0o600)
         if db.is_sqlite:
             with db.reading() as conn, closing(sqlite3.connect(partial)) as copy:
@@ -39,8 +40,11 @@ def copy_book(source: Database, empty: Database) -> None:
     set_up_checkpoints(empty)
     with source.snapshot() as reading, empty.transaction() as writing:
         originals = {table.name: table for table in _tables(reading)}
-        for table in _tables(writing):
+        copies = _tables(writing)
+        for table in copies:
             _copy_rows(reading, originals[table.name], writing, table)
+        if not empty.is_sqlite:
+            _set_sequences(writing, copies)
         copy_checkpoints(reading, writing)
 
 
@@ -66,7 +70,10 @@ def _copy_rows(reading: Connection, original: Table, writing: Connection, copy: 
     found = reading.execute(select(original).order_by(*order).execution_options(stream_results=True))
     for rows in found.mappings().partitions(ROWS_AT_ONCE):
         writing.execute(insert(copy), [dict(row) for row in rows])
-    serial = copy.autoincrement_column
-    if serial is not None and writing.dialect.name == "postgresql":
-        next_id = func.coalesce(func.max(serial), 0) + 1
-        writing.execute(select(func.setval(func.pg_get_serial_sequence(copy.name, serial.name), next_id, False)))
+
+
+def _set_sequences(conn: Connection, tables: list[Table]) -> None:
+    for table in tables:
+        if (serial := table.autoincrement_column) is not None and serial.name == "id":
+            sequence = func.pg_get_serial_sequence(table.name, serial.name)
+            conn.execute(select(func.setval(sequence, next_number(conn, table), False)))

@@ -1,5 +1,5 @@
 import shutil
-from contextlib import closing
+from contextlib import closing, nullcontext
 
 import pytest
 
@@ -13,6 +13,8 @@ from config.errors import UserError
 from config.settings import Settings
 from config.settings.core import OperationSettings
 from ledger.store.identity import accounts, credentials
+from ledger.store.lending import loans
+from ledger.store.maintenance.work_folders import work_folder
 from ledger.store.messaging import deliveries
 from ledger.store.messaging.queues import INBOX, OUTBOX
 from tests.lender import NOW, Lender, hesabu
@@ -40,7 +42,7 @@ def test_a_restored_book_is_whole_but_runs_nothing_that_was_under_way(lender, tm
         assert restored.tap("amina", "Confirm").outcome == "refused"
         assert INBOX.backlog(restored.app.db)[0] == 0
         assert restored.payments() == []
-        told = [row["detail"]["to"] for row in restored.audit("reply") if "restored" in row["detail"]["text"]]
+        told = [row["detail"]["to"] for row in restored.audit("reply") if "were cancelled" in row["detail"]["text"]]
         assert told == ["amina", "ravi"]
 
 
@@ -156,3 +158,61 @@ def test_an_admin_hears_once_of_what_keeps_failing_and_of_its_recovery(lender):
         ("admin", "Hesabu needs attention: model keeps failing (Refused)."),
         ("admin", "model works again."),
     ]
+
+
+def receipt_for(lender, amount):
+    lender.say("amina", f"8832 paid {amount}")
+    return loans.of_borrower(lender.app.db, "8832")[0].repayments[-1].id
+
+
+@pytest.mark.parametrize("server", [nullcontext, new_database], ids=["sqlite", "postgres"])
+def test_a_restore_on_a_new_machine_repeats_no_number_and_says_what_to_enter_again(lender, tmp_path, server):
+    receipt_for(lender, 700)
+    backup = backups.back_up(lender.app)
+    lost = receipt_for(lender, 800)
+    lender.say("amina", "send 500 to 0700 000 512")
+    with server() as url:
+        promised = backups.restore(Settings(home=tmp_path / "new", database={"url": url}), backup).next_receipt
+        with reopened(tmp_path / "new", lender, database={"url": url}) as restored:
+            told = {row["detail"]["to"]: row["detail"]["text"] for row in restored.audit("reply")}
+            assert "after 10:00 on 11 Mar 2026 is gone" in told["wekesa"]
+            assert "after 12:30 on 11 Mar 2026 is gone" in told["deepa"]
+            assert lost < receipt_for(restored, 801) == promised == receipt_for(restored, 802) - 1
+            restored.say("amina", "send 500 to 0700 000 512")
+            assert restored.payments()[0].id > lender.payments()[0].id
+
+
+def test_numbers_go_on_above_those_of_the_book_that_is_replaced(home, monkeypatch):
+    with closing(Lender(home)) as lender:
+        receipt_for(lender, 700)
+        backup = backups.back_up(lender.app)
+    receipts = []
+    for numbers_a_second in (10, 0):
+        monkeypatch.setattr("ledger.store.maintenance.restoring.MOST_NUMBERS_A_SECOND", numbers_a_second)
+        backups.restore(Settings(home=home), backup)
+        with closing(Lender(home)) as lender:
+            receipts.append(receipt_for(lender, 800))
+    assert receipts[0] < receipts[1]
+
+
+def test_backups_go_on_after_the_clock_was_a_year_ahead(lender):
+    lender.app.settings = lender.app.settings.model_copy(update={"operations": OperationSettings()})
+    for days in (365, -365, 0, 1):
+        lender.wait(days=days)
+        backups.back_up_if_due(lender.app)
+    assert sorted(file.name[7:15] for file in (lender.home / "backups").iterdir()) == [
+        "20260311",
+        "20260312",
+        "20270311",
+    ]
+
+
+def test_what_a_killed_backup_or_restore_left_is_removed_but_not_what_is_in_use(lender):
+    (lender.home / "backups").mkdir(exist_ok=True)
+    with work_folder(lender.home / "backups") as in_use:
+        left = [lender.home / "backups" / ".unfinished-abcd1234", lender.home / ".restoring-abcd1234"]
+        for folder in left:
+            folder.mkdir()
+            (folder / "hesabu.db").touch()
+        backups.back_up_if_due(lender.app)
+        assert [folder.exists() for folder in (in_use, *left)] == [True, False, False]
