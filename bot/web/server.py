@@ -16,10 +16,9 @@ from bot.app import App
 from bot.channels.base import Channel
 from bot.gateways.routes import gateway_routes
 from bot.turns.direct import converse
-from bot.web import api, console, metrics
+from bot.web import api, console, health, metrics
 from bot.web.middleware import Gate
-from bot.web.turn_runner import TheApp, TurnRunner
-from ledger.store.auditing import audit
+from bot.web.turn_runner import TurnRunner
 
 log = structlog.get_logger()
 
@@ -34,17 +33,11 @@ def build_site(app: App, channels: Mapping[str, Channel]) -> FastAPI:
 
     for routes in api.ROUTERS:
         site.include_router(routes)
-    site.add_api_route("/health", health)
+    site.include_router(health.routes(app))
     webhooks = [gateway_routes(app, partial(converse, app)), *(channel.routes() for channel in channels.values())]
     for routes in filter(None, (*webhooks, metrics.routes(app), *console.ROUTERS)):
         site.include_router(routes, include_in_schema=False)
     return site
-
-
-def health(app: TheApp) -> dict[str, str]:
-    """200 while the book can be reached, and 503 otherwise. It needs no key."""
-    audit.head(app.db)
-    return {"status": "ok"}
 
 
 def _explain(request: Request, error: Exception) -> Response:

@@ -1,6 +1,7 @@
 """The connection to the book: a SQLite file, or PostgreSQL."""
 
 import os
+import sqlite3
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -34,6 +35,7 @@ DATABASE_FILE = "hesabu.db"
 BUSY_TIMEOUT_S = 10
 HUNG_AFTER_S = 60
 POOL_SIZE = 8
+OLDEST_SQLITE = (3, 35)  # for RETURNING and DROP COLUMN
 
 OUTAGES = (OperationalError, PoolTimeout)  # the database is locked, full or away, and the work is to be tried again
 
@@ -147,13 +149,11 @@ def _engine(url: URL, *, writes: bool) -> Engine:
     if not writes:
         options["isolation_level"] = "AUTOCOMMIT"
     if url.get_backend_name() != "sqlite":
-        try:
-            # A machine that hangs in mid-transaction must not hold everybody's locks for ever.
-            patience = {"options": f"-c idle_in_transaction_session_timeout={HUNG_AFTER_S}s"} if writes else {}
-            return create_engine(url, connect_args={"connect_timeout": BUSY_TIMEOUT_S, **patience}, **options)
-        except ImportError:
-            raise UserError('PostgreSQL needs the postgres extra: pip install ".[postgres]"') from None
+        return _postgres_engine(url, options, writes=writes)
 
+    if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+        needed = ".".join(map(str, OLDEST_SQLITE))
+        raise UserError(f"Hesabu needs SQLite {needed} or newer, and this Python has {sqlite3.sqlite_version}.")
     if writes:  # SQLite has one writer. Waiting for it in the pool is prompt; its own busy handler sleeps.
         options |= {"pool_size": 1, "max_overflow": 0, "pool_timeout": HUNG_AFTER_S}
     engine = create_engine(url, connect_args={"timeout": BUSY_TIMEOUT_S, "isolation_level": None}, **options)
@@ -164,4 +164,23 @@ def _engine(url: URL, *, writes: bool) -> Engine:
         for pragma in durable if writes else ("query_only=ON",):
             connection.execute(f"PRAGMA {pragma}")
 
+    return engine
+
+
+def _postgres_engine(url: URL, options: dict[str, Any], *, writes: bool) -> Engine:
+    try:
+        engine = create_engine(url.set(query={"connect_timeout": str(BUSY_TIMEOUT_S), **url.query}), **options)
+    except ImportError:
+        raise UserError('PostgreSQL needs the postgres extra: pip install ".[postgres]"') from None
+
+    def limit_idle_transactions(connection: Any, _: object) -> None:
+        """A machine that hangs must not keep its locks. PgBouncer would refuse this as a startup option."""
+        name = "idle_in_transaction_session_timeout"
+        connection.execute(
+            f"SELECT set_config('{name}', '{HUNG_AFTER_S}s', false) WHERE current_setting('{name}') = '0'"
+        )
+        connection.commit()
+
+    if writes:
+        event.listen(engine, "connect", limit_idle_transactions)
     return engine
