@@ -7,14 +7,19 @@ from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
 from importlib.util import find_spec
-from typing import Literal
+from typing import Any, Literal
 
+from langchain_core.callbacks import BaseCallbackHandler
 from langchain_core.messages import HumanMessage
+from langchain_core.runnables import RunnableLambda
+from sqlalchemy.exc import DBAPIError
 
 from bot.app import App
 from bot.channels import CHANNELS, is_configured, open_channel
-from bot.channels.base import TryElsewhere, TryLater
+from bot.channels.base import LONGEST_CALL_S, TryElsewhere, TryLater
 from bot.gateways import GATEWAYS
+from bot.gateways.daraja import Daraja, weakness_of_secret
+from bot.media.endpoint import error_text
 from bot.media.refusal import Unreadable, install_advice
 from config.errors import UserError
 from graphs.model.tools import NO_TOOL
@@ -23,6 +28,7 @@ from graphs.policy.index import FOLDER, PolicyIndex
 from ledger.store.auditing import audit
 from ledger.store.auditing.verify import faults
 from ledger.store.identity import people
+from ledger.store.maintenance.write_check import try_a_write
 from ledger.store.messaging.queues import INBOX, OUTBOX
 
 LEAST_FREE_BYTES = 200 * 2**20
@@ -34,6 +40,7 @@ _MODEL_ADVICE = {
     "NotFound": "is not known at that address. Check model.name and model.base_url.",
     "Connection": "cannot be reached. Check model.base_url.",
     "Timeout": "did not answer in time. Raise model.timeout_s.",
+    "Length": "ran out of tokens, as a reasoning model can before it answers. Raise model.max_output_tokens.",
     "RateLimit": "is over its quota. Check the account with its provider.",
 }
 
@@ -82,6 +89,10 @@ def _finding(part: str, check: Callable[[], str]) -> Finding:
 def _book(app: App) -> str:
     if found := faults(app.db):
         raise UserError(f"Not sound: {found[0]}. Run `hesabu audit verify` for the rest, and restore a backup.")
+    try:
+        try_a_write(app.db)
+    except DBAPIError as error:
+        raise UserError(f"It cannot be written: {error.orig}") from None
     rows, _ = audit.head(app.db)
     return f"The journal balances, and the chain of {rows:,} audit rows holds."
 
@@ -131,7 +142,9 @@ def _channels(app: App) -> Iterator[Finding]:
 async def _channel(app: App, name: str) -> str:
     channel = open_channel(app, name)
     try:
-        return await channel.check()
+        return await asyncio.wait_for(channel.check(), LONGEST_CALL_S)
+    except TimeoutError:
+        raise UserError(f"It gave no whole answer in {LONGEST_CALL_S} seconds. Check {name}.api_url.") from None
     finally:
         await channel.stop()
 
@@ -141,6 +154,8 @@ def _gateways(app: App) -> Iterator[Finding]:
     names = sorted(filter(None, {payments.gateway, *payments.branch_gateways.values()}))
     for name in names:
         yield _finding(name, partial(_gateway, app, name))
+    if Daraja.name not in names and app.settings.daraja.callback_secret:
+        yield _finding(Daraja.name, partial(_paybill, app))
     branches = {branch.casefold() for branch in people.countries_of_branches(app.db)}
     if unknown := [branch for branch in payments.branch_gateways if branch.casefold() not in branches]:
         yield Finding("FIX", "gateway", f"payments.branch_gateways names no branch of the book: {', '.join(unknown)}.")
@@ -152,14 +167,33 @@ def _gateway(app: App, name: str) -> str:
     return GATEWAYS[name](app).check()
 
 
+def _paybill(app: App) -> str:
+    if weakness := weakness_of_secret(app.settings.daraja):
+        raise UserError(weakness)
+    return "Paybill confirmations are taken."
+
+
+class _ModelErrors(BaseCallbackHandler):
+    """A turn keeps only an error's kind. This keeps the service's answer."""
+
+    response: Any = None
+
+    def on_llm_error(self, error: BaseException, **_: Any) -> None:
+        self.response = getattr(error, "response", None)
+
+
 def _model(app: App) -> str:
     if app.extractor is None:
         raise NotSetUp("The rules read every message alone. Set model.name to add a model.")
-    name, error = app.settings.model.name, app.extractor([HumanMessage("Good morning")], [NO_TOOL]).error
+    settings, errors = app.settings.model, _ModelErrors()
+    reading = RunnableLambda(partial(app.extractor, [HumanMessage("Good morning")]))  # which passes its callbacks down
+    error = reading.invoke([NO_TOOL], {"callbacks": [errors]}).error
     if error is None:
-        return f"{name} answers in the right form."
-    other = f"failed with {error}. It must be OpenAI-compatible, with JSON schema output."
-    raise UserError(f"{name} " + next((advice for kind, advice in _MODEL_ADVICE.items() if kind in error), other))
+        return f"{settings.name} answers in the right form."
+    other = f"failed with {error}. It must be OpenAI-compatible, with tool calls."
+    advice = next((advice for kind, advice in _MODEL_ADVICE.items() if kind in error), other)
+    said = "" if errors.response is None else f" It said: {error_text(errors.response, settings.api_key)}."
+    raise UserError(f"{settings.name} {advice}{said}")
 
 
 def _policies(app: App) -> str:
@@ -186,7 +220,7 @@ def _voice(app: App) -> str:
     if not (media.speech_url or media.speech_model or find_spec("faster_whisper")):
         raise NotSetUp(f"Voice notes are refused. {install_advice('voice')}")
     app.decoder.speech.check()
-    return f"{app.decoder.speech.name} " + ("at an endpoint that answers." if media.speech_url else "is loaded.")
+    return f"{app.decoder.speech.name} " + ("transcribes at its endpoint." if media.speech_url else "is loaded.")
 
 
 def _ocr(app: App) -> str:
@@ -200,4 +234,4 @@ def _vision(app: App) -> str:
     if app.decoder.vision is None:
         raise NotSetUp("Handwriting is left to OCR. Set media.vision_model to add a vision model.")
     app.decoder.vision.check()
-    return f"{app.decoder.vision.name} at an endpoint that answers."
+    return f"{app.decoder.vision.name} takes a picture at its endpoint."

@@ -1,6 +1,7 @@
 """What channels hand in and take out. Both are stored in the queues, so old ones must keep loading."""
 
 import re
+import unicodedata
 from typing import Any, Literal
 
 from pydantic import AwareDatetime, ConfigDict, field_validator
@@ -29,6 +30,11 @@ class Media(Frozen):
 def storable(text: str) -> str:
     """No database takes half a surrogate pair, and PostgreSQL takes no NUL."""
     return re.sub("[\0\ud800-\udfff]", " ", text)
+
+
+def is_longer_than(text: str, most: int) -> bool:
+    """Also once it is spelt out, since one ligature can stand for 18 letters. Ordinary text grows by under a tenth."""
+    return len(text) > most or len(unicodedata.normalize("NFKC", text)) > most + most // 10
 
 
 class Incoming(Frozen):

@@ -14,6 +14,7 @@ from bot.media.ocr import Ocr
 from bot.media.refusal import Unreadable
 from bot.media.speech import LocalSpeech, RemoteSpeech
 from bot.media.vision import Vision
+from bot.messages import is_longer_than
 from config.countries import Country
 from config.settings.core import ModelSettings
 from config.settings.media import MediaSettings
@@ -123,7 +124,7 @@ def _storable(text: str) -> str:
 
 
 def _captioned(caption: str, text: str) -> str:
-    if len(text) > MAX_TEXT_CHARS:
+    if is_longer_than(text, MAX_TEXT_CHARS):
         raise Unreadable("too_wordy")
     between = "\n" if "\n" in text else " "
     return f"{caption.strip()}{between}{text}".strip()

@@ -1,13 +1,15 @@
 """A voice note as words, from Whisper on this machine or from an OpenAI-compatible endpoint."""
 
+import io
 import re
+import wave
 from collections.abc import Sequence
 from threading import Lock
 from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
-from bot.media.endpoint import Endpoint
+from bot.media.endpoint import Endpoint, ModelRefused
 from bot.media.files import Recording
 from bot.media.refusal import Unreadable, install_advice
 from config.settings.media import MediaSettings
@@ -16,7 +18,8 @@ if TYPE_CHECKING:
     from bot.media.whisper import Whisper
 
 LOCAL_MODEL = "openai/whisper-small"
-ENDPOINT_MODEL = "whisper-1"
+# OpenAI ends whisper-1 on 26 February 2027, but other services know only that name.
+ENDPOINT_MODELS = ("gpt-transcribe", "whisper-1")
 MAX_NO_SPEECH_CHANCE = 0.6
 MAX_HINTED_NAMES = 30  # what fits in a hint; hinting only some would draw other names towards those
 
@@ -74,23 +77,43 @@ class LocalSpeech:
 
 class RemoteSpeech:
     def __init__(self, settings: MediaSettings, url: str) -> None:
-        self.name = settings.speech_model or ENDPOINT_MODEL
+        self._models = (settings.speech_model,) if settings.speech_model else ENDPOINT_MODELS
+        self.name = self._models[0]  # the one that last answered
         self._endpoint = Endpoint(url, settings.speech_key, settings.timeout_s, "speech", "no_voice")
 
     def check(self) -> None:
-        self._endpoint.check()
+        self._transcribe(_a_second_of_silence())
 
     def hear(self, recording: Recording, names: Sequence[str]) -> str:
         """The names are not sent: the book stays on this machine."""
         if recording.seconds is None:  # it could be hours long, and endpoints charge by the minute
             raise Unreadable("unsupported")
-        # Only Whisper models take the longer format, which says whether there was any speech.
-        form = {"model": self.name, "response_format": "verbose_json" if "whisper" in self.name.lower() else "json"}
-        file = (f"note.{recording.format}", recording.data)
-        heard = self._endpoint.post("/audio/transcriptions", _Transcript, data=form, files={"file": file})
+        heard = self._transcribe(recording)
         if heard.segments and all(segment.no_speech_prob > MAX_NO_SPEECH_CHANCE for segment in heard.segments):
             raise Unreadable("inaudible")
         return tidy(heard.text)
+
+    def _transcribe(self, recording: Recording) -> _Transcript:
+        refusals, file = [], (f"note.{recording.format}", recording.data)
+        for model in dict.fromkeys((self.name, *self._models)):
+            # Only Whisper models take the longer format, which says whether there was any speech.
+            form = {"model": model, "response_format": "verbose_json" if "whisper" in model.lower() else "json"}
+            try:
+                heard = self._endpoint.post("/audio/transcriptions", _Transcript, data=form, files={"file": file})
+            except ModelRefused as refusal:
+                refusals.append(refusal)
+            else:
+                self.name = model
+                return heard
+        raise refusals[0]
+
+
+def _a_second_of_silence() -> Recording:
+    file, frames = io.BytesIO(), 8000
+    with wave.open(file, "wb") as sound:
+        sound.setparams((1, 2, frames, frames, "NONE", ""))
+        sound.writeframes(bytes(2 * frames))
+    return Recording(file.getvalue(), "wav", 1)
 
 
 def tidy(transcript: str) -> str:

@@ -11,7 +11,6 @@ from config.settings.core import ModelSettings
 from config.settings.media import MediaSettings
 
 MAX_SIDE_PX = 1600
-MAX_ANSWER_TOKENS = 2000
 NO_WRITING = "NO WRITING"
 INSTRUCTION = (
     "Copy out the writing in this picture, one line of output for each line or table row, in its own language and "
@@ -42,15 +41,12 @@ class Vision:
         self._endpoint = Endpoint(settings.vision_url or model.base_url, key, settings.timeout_s, "vision", "no_photo")
 
     def check(self) -> None:
-        self._endpoint.check()
+        self.rows(Image.new("RGB", (64, 64), "white"))
 
     def rows(self, picture: Image.Image) -> list[list[str]]:
         content = [{"type": "text", "text": INSTRUCTION}, {"type": "image_url", "image_url": {"url": _url(picture)}}]
-        request = {
-            "model": self.name,
-            "messages": [{"role": "user", "content": content}],
-            "max_completion_tokens": MAX_ANSWER_TOKENS,
-        }
+        # With no cap on tokens, which a model's reasoning could use up. The call's deadline ends a long answer.
+        request = {"model": self.name, "messages": [{"role": "user", "content": content}]}
         choice = self._endpoint.post("/chat/completions", _Completion, json=request).choices[0]
         text = choice.message.content or ""
         if NO_WRITING in text or choice.finish_reason == "length":  # half a list would pass for the whole

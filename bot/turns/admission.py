@@ -1,7 +1,7 @@
 """What is turned back before it is read."""
 
 from bot.app import App
-from bot.messages import LONGEST_MESSAGE, Incoming
+from bot.messages import LONGEST_MESSAGE, Incoming, is_longer_than
 from config.replies import Phrase, say, verbatim
 from ledger.people import Person
 from ledger.store.messaging import inbox
@@ -26,7 +26,7 @@ def objection(app: App, job: Job, incoming: Incoming, sender: Person) -> list[Ph
         return [say("refuse.flood")] if incoming.person or excess % FLOOD_WARNING_EVERY == 1 else []
     if not sender.is_active:
         return [say("refuse.no_access", who=sender)]
-    if len(incoming.text) > LONGEST_MESSAGE:
+    if is_longer_than(incoming.text, LONGEST_MESSAGE):
         return [say("refuse.too_long", most=f"{LONGEST_MESSAGE:,}")]
     if incoming.edit_of:
         return _about_an_edit(app, incoming, sender)

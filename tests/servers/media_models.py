@@ -10,10 +10,11 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
         body = self.rfile.read(int(self.headers["Content-Length"] or 0))
         self.server.calls.append((self.path, self.headers["Authorization"], body))
-        self.send_response(self.server.status)
+        status, answer = self.server.refusal(body) or (self.server.status, self.server.answer)
+        self.send_response(status)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps(self.server.answer).encode())
+        self.wfile.write(json.dumps(answer).encode())
 
     do_GET = do_POST
 
@@ -21,10 +22,23 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
 
+def as_openai(body):
+    """A `refusal` for what its newest models do not take."""
+    for part, status, message in (
+        (b"whisper-1", 404, "The model `whisper-1` does not exist"),
+        (b"verbose_json", 400, "response_format 'verbose_json' is not compatible with this model"),
+        (b'"temperature"', 400, "Unsupported value: 'temperature' does not support 0 with this model"),
+    ):
+        if part in body:
+            return status, {"error": {"message": message}}
+    return None
+
+
 @contextmanager
 def media_models():
     with HTTPServer(("127.0.0.1", 0), _Handler) as server:
         server.calls, server.status, server.answer = [], 200, {}
+        server.refusal = lambda body: None
         server.url = f"http://127.0.0.1:{server.server_port}/v1"
         threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
         try:

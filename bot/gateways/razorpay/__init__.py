@@ -16,24 +16,13 @@ from bot.core import http
 from bot.core.callback_auth import is_the_secret, revealed
 from bot.core.context import AppContext
 from bot.gateways.base import Collector, Coverage, GatewayError, News, Status, UnknownPayment
-from bot.gateways.base import MoneyIn as MoneyIn
-from bot.gateways.base import PayoutNews as PayoutNews
-from bot.gateways.http import Body as Body
-from bot.gateways.http import Code as Code
-from bot.gateways.http import Given as Given
-from bot.gateways.http import Text as Text
 from bot.gateways.http import as_user_error, call, plain
-from bot.gateways.http import day_in as day_in
 from bot.gateways.razorpay import entities
 from bot.gateways.razorpay.entities import CURRENCY, Link, Payout, Received
 from config.errors import UserError
 from config.settings.razorpay import RazorpaySettings
-from ledger.confirmations import Confirmation as Confirmation
 from ledger.confirmations import Prompt
-from ledger.money import LARGEST_SUM as LARGEST_SUM
-from ledger.money import Money as Money
 from ledger.payments import Payment
-from ledger.payments import PaymentState as PaymentState
 from ledger.people import Person
 
 DIALLING_CODE = "+91"

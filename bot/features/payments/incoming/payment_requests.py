@@ -79,9 +79,8 @@ def end_unpaid(uow: UnitOfWork, prompt: Prompt, reason: str) -> None:
     if not _close(uow, prompt, "failed"):
         return
     borrower = people.get(uow.conn, prompt.borrower)
-    because = (
-        [say("payment.reason", reason=say("payment.wrong_pin") if reason == WRONG_PIN else reason)] if reason else []
-    )
+    why = say("payment.wrong_pin") if reason == WRONG_PIN else reason
+    because = [say("payment.reason", reason=why)] if why else []
     uow.tell(borrower, say("payment.prompt_failed", amount=prompt.amount), *because)
     give_details(uow, borrower, prompt.amount)
 

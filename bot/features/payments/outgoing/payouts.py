@@ -121,7 +121,7 @@ def heard_from(app: FeatureContext, gateway: str, call: Callable[[], Status]) ->
         log.warning("the gateway gave no usable answer", gateway=gateway, why=why)
         app.failures.note(gateway, why)
         return None if isinstance(error, Unreachable) else Status("unknown")
-    app.failures.note(gateway, None)
+    app.failures.note(gateway, word.reason if word.is_account_fault else None)
     return word
 
 
