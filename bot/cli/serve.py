@@ -19,6 +19,7 @@ from bot.worker.worker import Worker
 from config.commands import heard
 from config.errors import UserError
 from graphs import reading
+from graphs.reading import router
 from ledger.store.messaging.queues import INBOX, OUTBOX
 
 SHUTDOWN_WAIT_S = 5
@@ -59,9 +60,10 @@ async def _serve(app: App, listener: socket.socket, when_ready: Ready | None) ->
 
 
 def warm_up() -> None:
-    """Word lists load on first use, which would keep the first sender waiting."""
+    """Word lists and the router load on first use, which would keep the first sender waiting."""
     reading.verdict("yes")
-    heard("common.help", "")
+    heard("command.please", "")
+    router.shipped()
     gc.freeze()  # what is loaded by now stays, and sweeping it again and again would stall the turns
 
 
