@@ -78,6 +78,8 @@ def validate_drafts(drafts: Sequence[Draft], ctx: TurnContext, actions: Catalogu
         validation.findings += refusals
         if not refusals:
             validation.complete(index, action, ctx)
+        if action.moves_money and not validation.all(Refused):
+            validation.apply(index, (_loan_has_started,), ctx)
     if any(isinstance(finding, Refused | Missing) for _, finding in validation.findings):
         return validation
 
@@ -106,6 +108,12 @@ def _sender_may(action: ActionRules, ctx: TurnContext) -> Iterator[Refused]:
         )
     elif ctx.message.forgeable and not action.safe_if_forged:
         yield Refused(say("refuse.forgeable"))
+
+
+def _loan_has_started(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    """Most likely the machine's clock is wrong, and an entry would be dated before its loan."""
+    if draft.loan is not None and ctx.today < (lent_on := ctx.loan(draft).terms.disbursed_on):
+        yield Refused(say("refuse.before_the_loan", today=ctx.today, lent_on=lent_on))
 
 
 def _flags_bring_a_card(draft: Draft, ctx: TurnContext) -> Iterator[Caution]:
