@@ -38,7 +38,7 @@ class App(FeatureContext):
         self.dry_run = dry_run
         self.model = chat_model(settings.model, http.client(settings.model.timeout_s)) if settings.model.name else None
         self.extractor: Extractor | None = self._watched(extractor(self.model)) if self.model else None
-        self.rules: Callable[[Note], Reading] = reading.read
+        self.rules: Callable[[Note], Reading] = reading.read_by_grammar
         self.conversation = build_conversation()
         self.actions: Mapping[str, Action] = {action.type: action(self) for action in registry.ACTIONS}
         self.before_commit += registry.LISTENERS

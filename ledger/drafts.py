@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict
 from ledger.money import Money
 
 UNCLEAR = "unclear"  # the type of a draft that has a sum, but no telling what to do with it
+OTHER_REFERENCES = "other_references"  # in `details`: the same payment's further receipt codes, with spaces between
 
 DoubtKind = Literal[
     "ambiguous",  # two Marys, "3100 or 3700", one sum between two people

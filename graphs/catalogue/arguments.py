@@ -196,7 +196,9 @@ def _choices(kind: str, ctx: TurnContext) -> list[tuple[Phrase, str]]:
 def answered(draft: Draft, argument: Argument, request: Request) -> Draft | None:
     """The draft with a typed answer about one of its details, or `None` if the message is no answer."""
     if argument.slot == Slot(TEXT):
-        is_business = any(one.amount or one.borrower or one.target for one in reading.read(request.note).drafts)
+        is_business = any(
+            one.amount or one.borrower or one.target for one in reading.read_by_grammar(request.note).drafts
+        )
         words = " ".join(request.text.split())[:LONGEST_TEXT]
         return draft.with_details(**{argument.name: words}) if words and not is_business else None
     entities = entities_for(argument, request)

@@ -2,7 +2,7 @@
 
 from graphs.reading.entities.names import Roster
 from graphs.reading.note import Note, ParseContext, Reading, Scene, Span
-from graphs.reading.notes.drafting import read
+from graphs.reading.notes.drafting import read_by_grammar
 from graphs.reading.notes.inquiries import is_vague
 from graphs.reading.replies.answers import answer
 from graphs.reading.replies.corrections import (
@@ -15,6 +15,7 @@ from graphs.reading.replies.corrections import (
 )
 from graphs.reading.replies.yes_no import verdict
 from graphs.reading.spans import preparse
+from graphs.reading.standalone import read
 
 __all__ = [
     "Note",
@@ -32,6 +33,7 @@ __all__ = [
     "is_vague",
     "preparse",
     "read",
+    "read_by_grammar",
     "runs_on",
     "verdict",
 ]

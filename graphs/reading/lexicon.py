@@ -1,4 +1,4 @@
-"""What each word means, from the lists in config/words."""
+"""What each word means, from each language's `words.toml`."""
 
 import itertools
 import re
@@ -9,26 +9,24 @@ from functools import cache
 from typing import Any
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA, LCSseq
+from rapidfuzz.distance import OSA
 
 from config.languages import FOLDER, LANGUAGES
-from graphs.reading.phonetics import is_devanagari, loose_sound, plain, sound
+from graphs.reading.phonetics import is_devanagari, loose_sound, plain
 
 Meaning = Mapping[str, str]  # tags, some with a value: {"pay": "", "past": ""} or {"weekday": "4"}
 
 LONGEST_PHRASE = 5  # words
 SHORTEST_ABBREVIATION = 3  # letters
 LONGEST_WORD = 24  # letters
-SHORTEST_MISTYPED_IDLE_WORD = 6  # letters
 VERB_TAGS = (
     "pay", "send", "get", "book", "reverse", "cancel", "remind", "promise", "owe", "trade", "talk", "show", "do",
     "come", "light",
 )  # fmt: skip
 _VALUED = ("numeral", "scale", "leading_scale", "ordinal", "repeat", "fraction", "currency", "day", "weekday", "month")
 _NUMERALS = {"numeral", "scale", "leading_scale"}
-_ENDINGS = ("s", "es", "ed", "ing", "in", "ly", "er", "ni")
 _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
-# A slip is mended only towards words that matter, so that an ordinary unknown word stays unknown.
+# A typing error is mended only towards words that matter, so that an ordinary unknown word stays unknown.
 _WORTH_MENDING = {
     "pay", "get", "send", "reverse", "remind", "promise", "status", "rest", "advance", "instalment", "payment",
     "hedge", "day", "weekday", "numeral", "scale", "currency", "penalty", "policy", "human", "id", "please", "not",
@@ -42,10 +40,10 @@ class Language:
         self.countries: list[str] = source["countries"]
         self.words: dict[str, dict[str, str]] = defaultdict(dict)
         for tags, words in (*source["words"].items(), *source.get("numeral_words", {}).items()):
-            self._add(words, dict.fromkeys(tags.split(), ""))
+            self._add(words, dict.fromkeys(declared(tags.split()), ""))
         for tag in _VALUED:
             for value, words in source.get(tag, {}).items():
-                self._add(words, {tag: value})
+                self._add(words, {tag: value, "local": ""} if tag == "numeral" and self.countries else {tag: value})
         self.words = dict(self.words)
         grammar = source.get("conjugation", {})
         self.prefixes = _combined(grammar["prefixes"]) if "prefixes" in grammar else {}
@@ -96,13 +94,6 @@ class Lexicon:
         for word, meaning in local.words.items():
             self._words[word] = {**self._words.get(word, {}), **meaning}
         self.everyday = english.everyday | local.everyday
-        self._idle = self.everyday | {word for word, meaning in self._words.items() if meaning.keys() == {"filler"}}
-        self._long_idle: dict[str, list[str]] = defaultdict(list)
-        for word in sorted(word for word in self._idle if len(word) >= SHORTEST_MISTYPED_IDLE_WORD):
-            self._long_idle[word[0]].append(word)
-        dated = (word for word, meaning in self._words.items() if meaning.keys() & {"day", "weekday", "month"})
-        self._days = {sound(word) for word in dated if "_" not in word and self._words[word].get("day") != "0"}
-        self._everyday_sounds = set(map(loose_sound, local.everyday)) if local.by_sound else set()
         self._sounds = self._by_sound() if local.by_sound else {}
         self._openers = {word.split("_")[0] for word in (*self._words, *self._sounds) if "_" in word}
         self._mendable: dict[int, list[str]] = defaultdict(list)
@@ -144,24 +135,6 @@ class Lexicon:
     def sounded(self, word: str) -> Meaning | None:
         return self._sounds.get(loose_sound(word)) if self._sounds else None
 
-    def is_like_everyday(self, word: str) -> bool:
-        """In another spelling, with a slip, or with an ending: "goats", "planting", "shuleni"."""
-        stems = (word.removesuffix(ending) + silent for ending in _ENDINGS for silent in ("", "e"))
-        if any(len(stem) > 2 and stem in self._idle for stem in stems):
-            return True
-        if len(word) > 2 and loose_sound(word) in self._everyday_sounds:
-            return True
-        near = process.extractOne(word, self._long_idle.get(word[0], ()), scorer=OSA.distance, score_cutoff=1)
-        return near is not None and _is_slip(word, near[0])
-
-    def may_be_a_day(self, word: str) -> bool:
-        """A day's name that is too garbled to mend: "ystd", "thrsdy", "jumamsi"."""
-        key = sound(word)
-        return len(key) > 2 and any(
-            day[0] == key[:1] and (LCSseq.similarity(key, day) == len(key) or OSA.distance(key, day) <= len(day) // 3)
-            for day in self._days
-        )
-
     def phrase(self, words: Sequence[str]) -> tuple[int, Meaning] | None:
         """The longest phrase that these words start with, and its length."""
         if (
@@ -182,11 +155,11 @@ class Lexicon:
         return None
 
     def mended(self, word: str) -> Meaning | None:
-        """The meaning of the word that this is one slip away from, or is without its vowels: "csh"."""
+        """The meaning of the word that this is one typing error away from, or is without its vowels: "csh"."""
         if shortened := self._shortened.get(word):
             return shortened
         near = process.extract(word, self._mendable.get(len(word), ()), scorer=OSA.distance, score_cutoff=1)
-        meant = [found for found, _, _ in near if _is_slip(word, found)]
+        meant = [found for found, _, _ in near if _is_typo(word, found)]
         meanings = [self.meaning(found) or {} for found in meant]
         if not meant or any(_sense(other) != _sense(meanings[0]) for other in meanings):
             return None
@@ -201,8 +174,8 @@ def _sense(meaning: Meaning) -> set[tuple[str, str]]:
     return {(tag, value) for tag, value in meaning.items() if tag in _WORTH_MENDING}
 
 
-def _is_slip(typed: str, meant: str) -> bool:
-    """Short words are one letter from many others, so the shorter the word the fewer the slips that count."""
+def _is_typo(typed: str, meant: str) -> bool:
+    """Short words are one letter from many others, so the shorter the word the fewer the errors that count."""
     if len(typed) == len(meant):
         wrong = [pair for pair in zip(typed, meant, strict=True) if pair[0] != pair[1]]
         swapped_or_next_key = len(wrong) == 2 or _are_neighbours(*wrong[0])
@@ -223,8 +196,22 @@ def _combined(slots: Iterable[dict[str, str]]) -> dict[str, dict[str, str]]:
     forms: dict[str, dict[str, str]] = {}
     for choice in itertools.product(*parts):
         tags = " ".join(tags for _, tags in choice).split()
-        forms.setdefault("".join(part for part, _ in choice), dict.fromkeys(tags, ""))
+        forms.setdefault("".join(part for part, _ in choice), dict.fromkeys(declared(tags), ""))
     return forms
+
+
+def declared(tags: Iterable[str]) -> frozenset[str]:
+    """A misspelt tag would match nothing, and so switch a rule off unseen."""
+    named = frozenset(tags)
+    if unknown := named - _tags():
+        raise ValueError(f"config/languages/tags.toml does not declare {', '.join(sorted(unknown))}")
+    return named
+
+
+@cache
+def _tags() -> frozenset[str]:
+    groups = tomllib.loads((FOLDER / "tags.toml").read_text("utf-8"))
+    return frozenset(tag for group in groups.values() for tag in group)
 
 
 def language_files(name: str, code: str) -> list[dict[str, Any]]:

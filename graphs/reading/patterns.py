@@ -5,10 +5,13 @@ is linear in the length of the message.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
+from graphs.reading.lexicon import declared
 from graphs.reading.phonetics import is_devanagari, loose_sound, plain
 from graphs.reading.tokens import Token
 
@@ -43,6 +46,15 @@ def labels_of(token: Token) -> Labels:
     by_sound = token.has("guessed") or is_devanagari(token.key)
     word = token.key.replace(" ", "_")
     return frozenset((_ANY_TOKEN, *token.tags, f"={word}", f"~{loose_sound(word)}" if by_sound else _ANY_TOKEN))
+
+
+def pieces_of(sources: Iterable[Mapping[str, Any]]) -> dict[str, list[str]]:
+    """The options of each piece, from all these files. A table of shapes is a piece too."""
+    pieces: dict[str, list[str]] = defaultdict(list)
+    for source in sources:
+        for name, options in (*source["pieces"].items(), *source.get("shapes", {}).items()):
+            pieces[name] += [options] if isinstance(options, str) else options
+    return pieces
 
 
 class Patterns:
@@ -89,14 +101,14 @@ class Patterns:
 
     def _test(self, symbol: str) -> _Test:
         head, *more = re.split(r"(?<=.)(?=[+-])", symbol)
-        needs, refuses = ([tag[1:] for tag in more if tag[0] == sign] for sign in "+-")
+        needs, refuses = (declared(tag[1:] for tag in more if tag[0] == sign) for sign in "+-")
         if head[0] == "#" or head.isupper():
-            heads = [head.removeprefix("#")]
+            heads = declared([head.removeprefix("#")])
         else:
             word = head if head == "'s" else plain(head)
-            heads = [head] if head == _ANY_TOKEN else [f"={word}", f"~{loose_sound(word)}"]
+            heads = frozenset([head] if head == _ANY_TOKEN else [f"={word}", f"~{loose_sound(word)}"])
         self._vocabulary.update(heads, needs, refuses)
-        return _Test(frozenset(heads), frozenset(needs), frozenset(refuses))
+        return _Test(heads, needs, refuses)
 
 
 @lru_cache(maxsize=20_000)
@@ -104,9 +116,13 @@ def is_complete(state: State) -> bool:
     return any(all(item.may_be_empty for item in rest) for rest in state)
 
 
+def first_labels(options: Iterable[_Rest]) -> Labels:
+    """The first token cannot fit without one of these."""
+    return frozenset(head for rest in options for _, item in _openers(rest) for head in item.heads)
+
+
 def _choice(options: tuple[_Rest, ...], *, optional: bool = False, repeats: bool = False) -> _Choice:
-    heads = frozenset(head for rest in options for _, item in _openers(rest) for head in item.heads)
-    return _Choice(options, heads, optional or is_complete(frozenset(options)), repeats)
+    return _Choice(options, first_labels(options), optional or is_complete(frozenset(options)), repeats)
 
 
 def _openers(rest: _Rest) -> Iterator[tuple[int, _Test | _Choice]]:

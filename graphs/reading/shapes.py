@@ -3,7 +3,6 @@
 They list what is safe, so a turn of phrase that nobody foresaw costs a tap and never a wrong booking.
 """
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
@@ -11,7 +10,7 @@ import regex
 
 from graphs.reading.lexicon import language_files
 from graphs.reading.note import Note
-from graphs.reading.patterns import Labels, Patterns, State, is_complete, labels_of
+from graphs.reading.patterns import Labels, Patterns, State, is_complete, labels_of, pieces_of
 from graphs.reading.tokens import Token, words_of
 
 Slots = Mapping[int, set[str]]  # what the reading made of each token, by its place in `Note.tokens`
@@ -97,10 +96,4 @@ def _outline(language: str, outline: str) -> State:
 
 @cache
 def _shapes(language: str) -> Patterns:
-    pieces = defaultdict(list)
-    for source in language_files("shapes", language):
-        for name, piece in source["pieces"].items():
-            pieces[name].append(piece)
-        for name, shapes in source["shapes"].items():
-            pieces[name] += shapes
-    return Patterns(pieces)
+    return Patterns(pieces_of(language_files("shapes", language)))

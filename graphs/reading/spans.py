@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from functools import partial
 
+from graphs.reading.context import apply_rules
 from graphs.reading.entities import numerals, pasted
 from graphs.reading.entities.alternatives import alternatives
-from graphs.reading.entities.borrowers import Names, name_with_id
+from graphs.reading.entities.banknotes import banknotes
+from graphs.reading.entities.borrowers import Names, Who, name_with_id
 from graphs.reading.entities.dates import Calendar, time_of_day
-from graphs.reading.entities.disambiguation import settle_senses
 from graphs.reading.entities.figures import sort_numbers
 from graphs.reading.entities.payees import Payees, lender_name
 from graphs.reading.lexicon import Lexicon, lexicon_for
@@ -18,18 +19,20 @@ from graphs.reading.tokens import Row, Token, cut, with_meanings, words_of
 
 def preparse(text: str, scene: ParseContext) -> Note:
     lexicon = lexicon_for(words_of(text), scene.country.code)
-    row = _tokens(text, scene, lexicon)
+    row, language = _tokens(text, scene, lexicon), lexicon.local.code
     row = row.rewritten(numerals.dictated_digits, partial(lender_name, names=scene.lender_names))
+    apply_rules(row, language, "spelling")
     payees, calendar = Payees(scene.country.code, scene.roster, row), Calendar(scene.today, scene.roster)
     row = row.rewritten(payees.find, calendar.find, time_of_day, numerals.number)
-    row = row.rewritten(Names(scene.roster).find)
-    settle_senses(row)
+    row = row.rewritten(banknotes, Names(scene.roster).find)
+    apply_rules(row, language, "words")
     sort_numbers(row, scene.roster, scene.borrower)
     row = Row(text, [part for token in row for part in _unpasted(token, scene)])
     found = list(row)
     row = row.rewritten(name_with_id).rewritten(alternatives)
+    apply_rules(row, language, "facts")
     clauses = clauses_of(row)
-    return Note(text, scene, tuple(_spans(found, clauses)), tuple(clauses), tuple(row), lexicon.local.code)
+    return Note(text, scene, tuple(_spans(found, clauses)), tuple(clauses), tuple(row), language)
 
 
 def _tokens(text: str, scene: ParseContext, lexicon: Lexicon) -> Row:
@@ -57,7 +60,7 @@ def _spans(tokens: list[Token], clauses: list[Clause]) -> Iterator[Span]:
             yield _span("sum", token, token.value.value)
         elif token.has("date"):
             yield _span("date", token, token.value.future if token.start in ahead else token.value.past)
-        elif token.has("borrower", "payer"):
+        elif token.has("borrower", "payer") or (token.has("denied") and isinstance(token.value, Who)):
             yield _span("borrower", token, () if token.value.disagree and not token.has("by_id") else token.value.ids)
         else:
             kinds: tuple[SpanKind, ...] = ("phone", "address", "reference")

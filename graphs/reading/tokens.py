@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from itertools import accumulate
 from typing import Any
 
 import regex
@@ -18,6 +19,8 @@ _TOKEN = regex.compile(
         |\d\d?(?P<gap>[-./])\d\d?(?P=gap)(?:\d{{4}}|\d\d)(?!\d)
         |\d\d?/\d\d?(?![\d,]\d|\d))
     |(?P<time>\d\d?:\d\d(?::\d\d)?(?![\d,]\d|\d))
+    |(?P<dotted>(?=[\d.]{{10}})\d{{3,5}}(?:\.\d{{3,6}}){{1,3}}(?!\d))
+    |(?P<misheard>[1-9][\d,]{{0,9}}o(?:,?[\do]){{0,9}}(?![\w'’]))
     |(?P<mixed>(?=[a-z]{{1,12}}[-/]?[0-9]|[0-9]{{1,12}}[a-z])[a-z0-9]{{1,30}}(?:[-/][a-z0-9]{{1,12}}){{0,3}})
     |(?P<figure>\d{{1,3}}(?:,\d{{2,3}}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)*)
     |(?P<word>['’]s\b|{_LETTER}+(?:['’`](?!s\b){_LETTER}+)*)
@@ -28,15 +31,16 @@ _LEADING_RUN = regex.compile(
     r"(?P<word>[a-z]+)|(?P<figure>\d{1,3}(?:,\d{2,3}(?!\d))+(?:\.\d+)?|\d+(?:\.\d+)*)", regex.IGNORECASE
 )
 _RUNS = regex.compile(r"[a-z]+|\d+")
-_STRETCHED = regex.compile(r"([a-z])\1{2,}")
-_ORDINAL_ENDINGS = {"st", "nd", "rd", "th"}
+# What may have been typed with no space in between.
+_RUN_TOGETHER = {"pay", "send", "get", "numeral", "scale", "leading_scale", "currency", "day", "i", "doer", "owner"}
 _MARKS = {
     "\n": "stop line", ".": "stop", "!": "stop", ";": "stop", "।": "stop", "|": "stop", "?": "stop query",
     "…": "comma", ",": "comma", "(": "comma bracket", ")": "comma bracket", ":": "dash colon", "-": "dash",
     "–": "dash", "—": "dash", "−": "dash", "=": "dash equals", "/": "slash", "+": "and extra", "~": "hedge",
-    "≈": "hedge", "❌": "not nothing", "✗": "not nothing", "*": "filler star",
+    "≈": "hedge", "❌": "not nothing", "✗": "not nothing", "*": "filler star times",
 }  # fmt: skip
 SHORTEST_CODE = 8  # characters of a receipt code that nothing announces
+SHORTEST_RUN_TOGETHER = 5  # letters
 
 
 @dataclass(slots=True)
@@ -55,10 +59,6 @@ class Token:
 
     def tag(self, *tags: str) -> None:
         self.tags.update(dict.fromkeys(tags, ""))
-
-    def become(self, *tags: str) -> None:
-        """Settles on one sense. In any of them, "transfer" is still a bank's word."""
-        self.tags = dict.fromkeys(("word", *tags, *self.tags.keys() & {"banking"}), "")
 
 
 class Row:
@@ -124,6 +124,14 @@ def cut(text: str, start: int, end: int, lexicon: Lexicon, roster: Roster) -> It
         if kind == "mark":
             tags = {**(lexicon.meaning(typed) or {}), **dict.fromkeys(_MARKS.get(typed, "").split(), "")}
             yield Token(match.start(), start, typed, typed, tags or {"filler": ""})
+        elif kind in ("dotted", "misheard"):  # "0700.000.512", and "3,OOO" with letters for its noughts
+            yield Token(match.start(), start, typed, key.replace(".", "").replace("o", "0"), {"figure": "", kind: ""})
+        elif kind == "word" and len(key) == len(typed) and (words := _run_together(key, lexicon, roster)):
+            for word, stop in zip(words, accumulate(map(len, words)), strict=True):
+                first = match.start() + stop - len(word)
+                yield Token(
+                    first, first + len(word), typed[stop - len(word) : stop], "'s" if word == "s" else word, {kind: ""}
+                )
         elif key:
             yield Token(match.start(), start, typed, key, {kind: ""})
 
@@ -137,9 +145,7 @@ def _mixed(match: regex.Match[str], end: int, lexicon: Lexicon, roster: Roster) 
             return "lettered_id", whole
     key = unbroken[0].lower()
     runs = _RUNS.findall(key)
-    unknown = [
-        run for run in runs if run.isalpha() and run not in _ORDINAL_ENDINGS and not _is_word(run, lexicon, roster)
-    ]
+    unknown = [run for run in runs if run.isalpha() and not _is_word(run, lexicon, roster)]
     if len(runs) > 1 and lexicon.meaning(key):
         return "word", unbroken
     if len(runs) > 1 and len(key) >= SHORTEST_CODE and (unknown or len(runs) > 3) and key[0].isalpha():
@@ -151,7 +157,23 @@ def _mixed(match: regex.Match[str], end: int, lexicon: Lexicon, roster: Roster) 
 
 
 def _is_word(run: str, lexicon: Lexicon, roster: Roster) -> bool:
-    return bool(lexicon.meaning(run)) or roster.has_name(run)
+    return bool(lexicon.meaning(run)) or roster.has_name(run) or bool(_run_together(run, lexicon, roster))
+
+
+def _run_together(word: str, lexicon: Lexicon, roster: Roster) -> list[str]:
+    """The words of "nimelipaelfumoja", "lakshmine" or "davids". Empty for a word that means something as it stands."""
+    if not SHORTEST_RUN_TOGETHER <= len(word) <= LONGEST_WORD or lexicon.meaning(word) or word in lexicon.everyday:
+        return []
+    ways: dict[int, list[str]] = {0: []}
+    for start in range(len(word)):
+        for stop in range(start + 1, len(word) + 1) if start in ways else ():
+            part = word[start:stop]
+            is_word = len(part) > 1 and not _RUN_TOGETHER.isdisjoint(lexicon.meaning(part) or ())
+            if is_word or roster.has_name(part) or (part == "s" and roster.has_name(word[:start])):
+                ways.setdefault(stop, [*ways[start], part])
+    words = ways.get(len(word), [])
+    is_chance = len(word) < 3 * len(words) or roster.called(word).ids or lexicon.sounded(word) or lexicon.mended(word)
+    return [] if len(words) < 2 or is_chance else words
 
 
 def _latin_digits(key: str) -> str:
@@ -166,7 +188,9 @@ def with_meanings(row: Row, lexicon: Lexicon, roster: Roster) -> Row:
         while len(words) < LONGEST_PHRASE and row[at + len(words)].has("word"):
             words.append(row[at + len(words)].key)
         found = lexicon.phrase(words) if len(words) > 1 else None
-        if found is None:
+        if found is None or (
+            roster.has_name(words[0]) and not lexicon.lists("_".join(words[: found[0]]))
+        ):  # "Ali paid"
             return None
         token, stop = row.join(at, at + found[0], "word phrase")
         token.tags.update(found[1])
@@ -179,13 +203,12 @@ def with_meanings(row: Row, lexicon: Lexicon, roster: Roster) -> Row:
             token.tags.update(_meaning(token.key, lexicon, roster))
             if token.text.istitle():
                 token.tag("capitalised")
+            if roster.has_name(token.key) and not token.has("unknown"):
+                token.tag("on_roster")
     return row
 
 
 def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
-    if _STRETCHED.search(word):  # "finallyyy"
-        shorter = (_STRETCHED.sub(letters, word) for letters in (r"\1", r"\1\1"))
-        word = next(filter(lexicon.lists, shorter), word)
     meaning = lexicon.meaning(word)
     if meaning and "conjugated" in meaning and word in lexicon.everyday:
         return {"unknown": "", "everyday": ""}  # a noun may chance to parse as a verb
@@ -201,14 +224,20 @@ def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
         return {**meaning, "guessed": ""}
     if not roster.nearly_called(word).ids and (meaning := lexicon.local.unknown_verb(word)):
         return dict(meaning)
-    if lexicon.is_like_everyday(word):
-        return {"unknown": "", "everyday": ""}
-    return {"unknown": "", "daylike": ""} if lexicon.may_be_a_day(word) else {"unknown": ""}
+    return {"unknown": ""}
 
 
 def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
-    """The hyphen of "m-pesa" or "fifty-two", or the dot of "Rs." or "no.", which ends no sentence."""
+    """The hyphen of "m-pesa" or "fifty-two", or the dot of "Rs.", which ends no sentence, or the brackets of "(0)"."""
     before, mark, after = row[at - 1], row[at], row[at + 1]
+    for opens in (at, at - 2):
+        if (row[opens].key, row[opens + 1].key[:1], row[opens + 2].key, row[opens + 3].has("figure")) == (
+            "(",
+            "0",
+            ")",
+            True,
+        ):
+            return True
     if mark.key not in ("-", "/", ".") or not (before.has("word") and row.touches(at)):
         return False
     if mark.key != ".":
@@ -218,8 +247,6 @@ def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
     meaning = lexicon.meaning(before.key) or {}
     if "currency" in meaning:
         return (after.has("figure") and len(before.key) <= 4 and not row[at - 2].has("figure")) or row.touches(at + 1)
-    if before.key == "no" and row[at - 2].has("figure") and len(row[at - 2].key) < 3 and after.has("word"):
-        return True
-    if before.key in ("mr", "mrs", "ms", "dr", "smt", "approx", "amt"):
+    if "abbreviation" in meaning:
         return True
     return after.has("figure", "code_like", "lettered_id") and not {"number", "code", "id", "label"}.isdisjoint(meaning)

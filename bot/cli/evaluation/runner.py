@@ -35,12 +35,12 @@ class EvaluationRun:
             "one plain call": self.plain,
             "model, validated": lambda case: self._run(case, _no_rules, self._extractor, max_tries=1),
             "model, with reflection": lambda case: self._run(case, _no_rules, self._extractor),
-            "rules alone": lambda case: self._run(case, reading.read, None),
+            "rules alone": lambda case: self._run(case, reading.read_by_grammar, None),
             "rules and model": self.as_set_up,
         }
 
     def as_set_up(self, case: Case) -> Result:
-        return self._run(case, reading.read, self._extractor)
+        return self._run(case, reading.read_by_grammar, self._extractor)
 
     def plain(self, case: Case) -> Result:
         assert self._model is not None

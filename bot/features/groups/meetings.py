@@ -66,7 +66,7 @@ class LeaveOut(CommandAction):
         cards = [item.drafts for item in ctx.open_items[-1:] if item.kind == "card"]
         dues = [one for drafts in cards for one in drafts if any(flag.kind == "from_book" for flag in one.flags)]
         theirs = [draft.borrower for draft in dues if draft.borrower in named]
-        if not theirs or reading.read(note).drafts:
+        if not theirs or reading.read_by_grammar(note).drafts:
             return []
         return [Draft(type=self.type, borrower=theirs[0], details={"on_a_card": "yes"})]
 
@@ -205,7 +205,7 @@ def _members_by_name(note: Note, ctx: TurnContext) -> Sequence[Draft]:
     is_in_doubt = note.sums and any(len(span.value) > 1 for span in people)
     heading = note.text[: people[0].start] if is_in_doubt else ""
     named = group_in(heading, ctx) if words_beside(heading, note.spans, *KNOWN) else None
-    if named is None or not reading.read(note).sure:
+    if named is None or not reading.read_by_grammar(note).sure:
         return []
     read, members = entries(note), member_ids(named, ctx)
     narrowed = tuple(among(members, draft, note) for draft in read)

@@ -49,10 +49,10 @@ def entries(note: Note) -> tuple[Draft, ...]:
     """The reader's drafts, each repayment followed by the savings and fees that came with it."""
     extras = extras_in(note)
     if not extras:
-        return reading.read(note).drafts
+        return reading.read_by_grammar(note).drafts
     rest = blanked(note.text, [(extra.start, extra.end) for extra in extras] + _grand_total(note, extras))
     rest = words("savings.part_of").sub(" ", _DANGLING_PLUS.sub(" ", rest))
-    read = reading.read(reading.preparse(rest, note.scene)).drafts
+    read = reading.read_by_grammar(reading.preparse(rest, note.scene)).drafts
     drafts = [draft for draft in read if _says_more_than_a_name(draft)]
     for extra in reversed(extras):
         owner = _owner(note, extra)

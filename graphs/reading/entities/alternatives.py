@@ -15,8 +15,8 @@ def alternatives(row: Row, at: int) -> Found | None:
         return None
     place = row.skip(at + 1, "comma", "doer", most=1)
     joint = row[place]
-    ranged = joint.key in ("-", "/", "to") and (joint.key == "to" or (row.touches(place) and row.touches(place + 1)))
-    ranged = ranged or (joint.has("and") and row[at - 1].key in ("between", "kati ya"))
+    dashed = joint.key in ("-", "/") and row.touches(place) and row.touches(place + 1)
+    ranged = dashed or (joint.has("to") and not joint.has("from")) or (joint.has("and") and row[at - 1].has("between"))
     stop = row.skip(place + 1, "hedge", "filler", "that", "auxiliary", "and", "for") + 1
     second = row[stop - 1]
     if first.has("quantity") and row[at + 1].has("sum") and first.has("count") and _is_next_to(first, row[at + 1]):

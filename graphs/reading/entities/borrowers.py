@@ -43,24 +43,16 @@ class Names:
         if stop == at + 1 and self._is_other_surname(row, stop):
             others = self.roster.called(row[stop].key).ids
             return row.join(at, stop + 1, "borrower", Who(ids + others if others else (), disagree=bool(others)))
-        return row.join(
-            at,
-            stop,
-            "borrower",
-            Who(
-                ids,
-                near=(best is Fit.NEAR and stop == at + 1 and not self._is_misspelt(row[at].key, ids[0]))
-                or self._is_other_name(row, at, stop),
-            ),
-        )
+        is_near = best is Fit.NEAR and stop == at + 1 and not self._is_misspelt(row[at].key, ids[0])
+        return row.join(at, stop, "borrower", Who(ids, near=is_near or self._swaps_a_consonant(row, at, stop)))
 
     def _first_word(self, row: Row, at: int) -> Match:
         token = row[at]
         if not token.has("word"):
             return Match()
-        if not token.has("unknown", "guessed"):
-            named = self.roster.has_name(token.key) and self._is_used_as_name(row, at)
-            return self.roster.called(token.key) if named else Match()
+        if not token.has("unknown", "guessed"):  # a word such as "more" is a name beside the rest of that name
+            match = self.roster.called(token.key) if token.has("on_roster") and row[at + 1].has("word") else Match()
+            return match if match.ids and shared(match.ids, self.roster.called(row[at + 1].key).ids) else Match()
         match = self.roster.called(token.key)
         placed = _stands_as_name(row, at) or _is_capitalised(token)
         if token.has("guessed"):
@@ -69,27 +61,6 @@ class Names:
             return match
         near = self.roster.nearly_called(token.key) if placed or row[at + 1].has("unknown") else Match()
         return near if placed or (near.ids and self._next_word(row, at + 1, near.ids).ids) else Match()
-
-    def _is_used_as_name(self, row: Row, at: int) -> bool:
-        """For a word such as "more" or "grace" that is also somebody's name."""
-        token = row[at]
-        if row[at + 1].has("word") and shared(
-            self.roster.called(token.key).ids, self.roster.called(row[at + 1].key).ids
-        ):
-            return True
-        if token.has(*_NEVER_A_NAME):
-            return False
-        if token.has("name_too"):
-            return not any(row[place].has("days", "penalty") for place in range(at - 3, at + 3)) or _is_capitalised(
-                token
-            )
-        if (
-            row[at + 1].has("doer", "owner")
-            or row[at - 1].has("title")
-            or (_is_capitalised(token) and not row[at - 1].has("stop"))
-        ):
-            return True
-        return row[at - 1].has("stop") and (row[at + 1].has("quantity", "dash") or row[at + 1].has(*VERBS))
 
     def _next_word(self, row: Row, at: int, ids: tuple[str, ...]) -> Match:
         token = row[at]
@@ -105,18 +76,11 @@ class Names:
     def _is_other_surname(self, row: Row, at: int) -> bool:
         """In "Peter Kariuki paid", where the only Peter is Peter Otieno, somebody else paid."""
         token = row[at]
-        if not token.has("unknown") or len(token.key) < 3 or token.key.endswith(("ly", "ed", "ing")):
+        if not token.has("unknown") or len(token.key) < 3 or (token.has("everyday") and not _is_capitalised(token)):
             return False
-        if token.has("everyday") and not _is_capitalised(token):
-            return False
-        if self.roster.has_name(token.key):
-            return True
-        if _is_capitalised(token) and not token.text.isupper():
-            return True
         same_style = _is_capitalised(row[at - 1]) == _is_capitalised(token)
-        return same_style and (
-            row[at + 1].has("doer", "source") or (row[at + 1].has("pay") and row[at + 1].has("past"))
-        )
+        is_subject = row[at + 1].has("doer", "source") or (row[at + 1].has("pay") and row[at + 1].has("past"))
+        return self.roster.has_name(token.key) or token.has("capitalised") or (same_style and is_subject)
 
     def _with_initial(self, token: Token, ids: tuple[str, ...]) -> tuple[str, ...]:
         """As in "Mary W." or "J. Kamau"."""
@@ -135,16 +99,8 @@ class Names:
         alike = (part for part in parts if consonants(part) == consonants(word) or sorted(part) == sorted(word))
         return len(word) >= LONG_NAME and any(part[-1] == romanised(word)[-1] for part in alike)
 
-    def _is_other_name(self, row: Row, at: int, stop: int) -> bool:
-        """Rakesh Kumar is not a misspelling of Ramesh Kumar, and Alice Otieno is not Peter Otieno."""
-        before = row[at - 1]
-        if (
-            stop == at + 1
-            and before.has("unknown")
-            and not before.has("everyday")
-            and _is_capitalised(before) == _is_capitalised(row[at])
-        ):
-            return True
+    def _swaps_a_consonant(self, row: Row, at: int, stop: int) -> bool:
+        """Rakesh Kumar is not a misspelling of Ramesh Kumar."""
         words = [row[place].key for place in range(at, stop)]
         return any(self.roster.swaps_a_consonant(word) for word in words if len(words) == 1 or len(word) <= LONG_NAME)
 
@@ -156,7 +112,7 @@ class Names:
         whole = row[stop].has("doer") or (
             row[stop].has(*VERBS, "quantity") and row[at - 1].has("stop", "comma", "and", "title")
         )
-        named = _is_capitalised(row[at]) and row[at - 1].key in ("from", "kutoka kwa")
+        named = _is_capitalised(row[at]) and row[at - 1].has("from") and not row[at - 1].has("to")
         if not (whole or named):
             return None
         if stop > at + 1 and self.roster.called(row[at + 1].key).ids:
@@ -184,21 +140,21 @@ def _stands_as_name(row: Row, at: int) -> bool:
 
 
 def name_with_id(row: Row, at: int) -> Found | None:
-    """A name and an id side by side are one borrower, or a disagreement."""
+    """A name and an id side by side are one borrower, or a disagreement. So are "James (Kibet)"."""
     first = row[at]
     if not first.has("borrower"):
         return None
     place = row.skip(at + 1, "bracket", "dash", "comma", "id", "number", "title", "loan")
     second = row[place]
-    if not second.has("borrower") or first.has("by_id") == second.has("by_id"):
+    if not second.has("borrower"):
         return None
-    agreed = shared(first.value.ids, second.value.ids)
-    if nicknamed := shared(first.value.surname_fits, second.value.ids) or shared(
-        second.value.surname_fits, first.value.ids
-    ):
-        return row.join(at, place + 1 + (row[place + 1].key == ")"), "borrower by_id", Who(nicknamed, near=True))
+    agreed, stop = shared(first.value.ids, second.value.ids), place + 1 + (row[place + 1].key == ")")
+    if first.has("by_id") == second.has("by_id"):
+        return row.join(at, stop, "borrower", Who(agreed)) if 0 < len(agreed) < len(first.value.ids) else None
+    if nicknamed := shared(first.value.surname_fits, second.value.ids):
+        return row.join(at, stop, "borrower by_id", Who(nicknamed, near=True))
     listed = any(row[between].key == "," for between in range(at, place)) and not row[place - 1].has("id", "number")
     if listed and not agreed:
         return None
     who = Who(agreed) if agreed else Who(first.value.ids + second.value.ids, disagree=True)
-    return row.join(at, place + 1 + (row[place + 1].key == ")"), "borrower by_id", who)
+    return row.join(at, stop, "borrower by_id", who)

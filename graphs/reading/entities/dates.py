@@ -45,7 +45,7 @@ class Calendar:
 
     def _side_of(self, when: When, first: Token) -> str:
         if when.past is None or when.past < self.today:
-            return ""
+            return "gone" if when.past and when.past == when.future else ""
         if when.future == self.today:
             return "today"
         return "ahead spoken" if first.has("day", "next", "within") else "ahead"
@@ -57,7 +57,7 @@ class Calendar:
             parts = [int(part) for part in re.split("[-./]", row[at].key)]
             day, month, *year = parts[::-1] if parts[0] > 999 else parts
             return self._on(day, month, *year), at + 1
-        announced = announced or row[at - 1].key == "on"
+        announced = announced or row[at - 1].has("on")
         dashed = row[at + 1].key == "-" and row.touches(at + 1) and row.touches(at + 2)
         written = row[at].key + "." + row[at + 2].key if dashed else row[at].key
         if announced and (match := re.fullmatch(r"(\d\d?)\.(\d\d?)", written, re.ASCII)):
@@ -68,7 +68,7 @@ class Calendar:
         at += row[at].has("day_of_month")
         if (
             row[at].has("month")
-            and row[at].key != "may"
+            and not row[at].has("shy")
             and (day := _day_number(row, row.skip(at + 1, "filler", most=1)))
         ):
             if row[day[1]].has("scale", "currency", "figure") and not _year(row, day[1]):
@@ -78,7 +78,11 @@ class Calendar:
             place = row.skip(day[1], "of", "dash", "slash", "day_of_month_before", most=1)
             if row[place].has("month"):
                 month, stop = int(row[place].tags["month"]), place + 1
-            elif row[place].key == "mwezi" and (numbered := _day_number(row, row.skip(place + 1, "of"))):
+            elif (
+                row[place].has("months")
+                and row[place].has("label")
+                and (numbered := _day_number(row, row.skip(place + 1, "of")))
+            ):
                 month, stop = numbered
             else:
                 return None
@@ -110,7 +114,7 @@ class Calendar:
         span = timedelta(days=count[0] * (7 if unit.has("weeks") else 1))
         if row[stop].has("ago"):
             return When.fixed(self.today - span), stop + 1
-        if row[stop].has("hence") or row[stop].key in ("me", "mein", "में"):
+        if row[stop].has("hence", "inside"):
             return When(self.today, self.today + span), stop + 1
         return (When(self.today, self.today + span), stop) if within else None
 
@@ -157,23 +161,23 @@ class Calendar:
         elif not (announced or _is_bare_ordinal_day(row, at, stop) or self._is_hindi_day(row, at, stop)):
             return None
         months = (self.today + relativedelta(months=step) for step in range(-2, 3))
-        days = [found for month in months if (found := _day(month.year, month.month, number))]
+        days = [found for month in months if (found := valid_day(month.year, month.month, number))]
         past = max((found for found in days if found <= self.today), default=None)
         return When(past, min((found for found in days if found >= self.today), default=None)), stop
 
     def _is_hindi_day(self, row: Row, at: int, stop: int) -> bool:
         """As in "15 ko dega"."""
         is_a_day = row[at].has("figure") and row[at].key not in self.roster and not row[at - 1].has("number", "figure")
-        return is_a_day and row[stop].key in ("ko", "को") and int(row[at].key) <= 31
+        return is_a_day and row[stop].has("on_after") and int(row[at].key) <= 31
 
     def _on(self, day: int, month: int, year: int | None = None) -> When:
         if year is not None:
-            return When.fixed(_day(year + 2000 if year < 100 else year, month, day))
-        days = (_day(self.today.year + step, month, day) for step in (-1, 0, 1))
+            return When.fixed(valid_day(year + 2000 if year < 100 else year, month, day))
+        days = (valid_day(self.today.year + step, month, day) for step in (-1, 0, 1))
         return When.fixed(next((d for d in days if d and abs(d - self.today) <= FURTHEST_WITHOUT_YEAR), None))
 
 
-def _day(year: int, month: int, day: int) -> date | None:
+def valid_day(year: int, month: int, day: int) -> date | None:
     try:
         return date(year, month, day)
     except ValueError:
@@ -213,21 +217,17 @@ def _day_number(row: Row, at: int) -> tuple[int, int] | None:
 
 
 def _has_ordinal_ending(row: Row, at: int) -> bool:
-    return row[at + 1].key in ("st", "nd", "rd", "th") and row.touches(at + 1)
+    return row[at + 1].has("ordinal_ending") and row.touches(at + 1)
 
 
 def _is_bare_ordinal_day(row: Row, at: int, stop: int) -> bool:
     """As in "on the 5th", but not "her 5th instalment"."""
     if not (row[stop - 1].has("ordinal") or _has_ordinal_ending(row, at)):
         return False
-    if row[stop].has("instalment", "payment", "label", "unit", "loan", "unknown") or row[stop].key in ("time", "one"):
+    if row[stop].has("instalment", "payment", "label", "unit", "loan", "unknown", "numeral", "occasion"):
         return False
-    lead = row[at - 2] if row[at - 1].key == "the" else row[at - 1]
-    return (
-        lead.key in ("on", "by", "before", "till", "for")
-        or row[stop].has("recipient")
-        or not row[stop - 1].has("ordinal")
-    )
+    lead = row[row.skip(at - 1, "determiner", step=-1, most=1)]
+    return lead.has("before_a_day") or row[stop].has("recipient") or not row[stop - 1].has("ordinal")
 
 
 def time_of_day(row: Row, at: int) -> Found | None:
@@ -240,10 +240,7 @@ def time_of_day(row: Row, at: int) -> Found | None:
     clocklike = re.fullmatch(r"\d\d?(?:\.[0-5]\d)?", token.key) is not None
     if _has_ordinal_ending(row, at) or (row[at + 1].has("clock") and (clocklike or row.touches(at + 1))):
         return row.join(at, at + 2, "count" if _has_ordinal_ending(row, at) else "count time")
-    if (
-        clocklike
-        and (row[at - 1].has("at") or (row[at - 1].has("roughly") and "." in token.key) or row[at - 1].key == "saa")
-        and not row[at + 1].has("scale", "currency")
-    ):
+    announced = row[at - 1].has("at", "hour") or (row[at - 1].has("roughly") and "." in token.key)
+    if clocklike and announced and not row[at + 1].has("scale", "currency"):
         return row.join(at, at + 1, "count time")
     return None

@@ -5,14 +5,11 @@ from graphs.reading.entities.names import Roster
 from graphs.reading.lexicon import VERB_TAGS
 from graphs.reading.tokens import Row, Token
 
-LONGEST_STATUS_QUESTION = 7  # tokens
-
 
 def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
     """Tags each number as a borrower's id, a sum or a count."""
     named = False  # this stretch of the message has its borrower already
     anyone = False  # so has the message
-    summed = False
     for at, token in enumerate(row):
         if token.has("stop", "comma", "and", "but") and not token.has("bracket"):
             named = False
@@ -21,8 +18,7 @@ def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
                 token.tags = {"borrower": "", "by_id": ""} | ({"doubtful": ""} if token.has("doubtful") else {})
                 token.value = Who((token.key,) if token.key in roster else ())
             else:
-                token.tag("count" if (summed and _is_a_denomination(row, at)) or _is_count(row, at) else "sum")
-        summed = summed or token.has("sum")
+                token.tag("count" if token.has("count") or _is_count(row, at) else "sum")
         named = (named and not token.has("sum")) or token.has("borrower")
         anyone = anyone or named
 
@@ -33,11 +29,7 @@ def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool, a
         return False
     known = token.key in roster
     cue = row[row.skip(at - 1, "number", "dash", step=-1, most=2)]
-    announced = (
-        cue.has("id")
-        or (cue.has("loan") and row[at - 1].has("number"))
-        or (row[at - 1].has("number") and known and not cue.has("label"))
-    )
+    announced = cue.has("id") or (row[at - 1].has("number") and known and not cue.has("label"))
     if announced and (known or (len(token.key) > 2 and not row[at - 2].has("my", "to", "their"))):
         return True
     if not known and not roster.has_ids_like(token.key) and not (len(token.key) > 2 and _is_subject(row, at)):
@@ -45,15 +37,9 @@ def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool, a
     if following.has("unit") or (row[at - 1].has("label") and len(token.key) < 3):
         return False
     if sender is not None:
-        extracted_from = (
-            following.has("doer", "owner")
-            or row[at - 1].has("for", "of")
-            or _is_status_of(row, at)
-            or _is_subject(row, at)
-        )
-        return (token.key == sender and not _follows_verb(row, at)) or (
-            known and extracted_from and not _is_round(token)
-        )
+        of_another = following.has("doer", "owner") or row[at - 1].has("for", "of", "status") or _is_subject(row, at)
+        is_their_own = token.key == sender and not _follows_verb(row, at)
+        return is_their_own or (known and of_another and not _is_round(token))
     name = _name_beside(row, at, "comma", "only")
     if name and token.key in name.value.ids and (_sum_is_near(row, at) or not _follows_verb(row, at)):
         return True
@@ -69,24 +55,18 @@ def _id_score(row: Row, at: int, roster: Roster, named: bool, anyone: bool) -> i
     crowded = roster.is_crowded_at(token.key)
     score = (-1 - anyone if crowded else 3) if known else -2
     score -= _is_round(token) * (1 if known else 2)
-    score += 6 * following.has("doer") + 4 * (following.has("source") or following.key == "'s")
+    score += 6 * following.has("doer") + 4 * following.has("source", "possessive")
     score += (1 + crowded) * following.has("owner", "recipient") + 4 * (
         before.has("from", "behalf") and not before.has("to")
     )
-    score += (
-        3
-        * before.has("for", "to", "of", "remind", "show", "status", "owe")
-        * (known and not (anyone and before.has("status")))
-    )
+    is_an_object = before.has("for", "to", "of", "remind", "show", "owe") or (before.has("status") and not anyone)
+    score += 3 * (is_an_object and known)
     score += 2 * following.has("status", "not", "owe", "penalty")
     score += 5 * _is_subject(row, at) + 2 * _opens(row, at)
     score += 2 * (_opens(row, at) and row[row.skip(at + 1, "dash", "comma")].has("quantity"))
     score -= 5 * _follows_verb(row, at) + 2 * named
-    score -= (
-        3
-        * before.has("hedge", "hedge_near", "part", "extra", "total", "doer", "source", "only")
-        * (not _is_subject(row, at))
-    )
+    leads_to_a_sum = before.has("hedge", "hedge_near", "part", "extra", "total", "doer", "source", "only")
+    score -= 3 * (leads_to_a_sum and not _is_subject(row, at))
     score -= 2 * following.has("part", "money", "advance", "from", "each") + 5 * (following.has("rest") and anyone)
     paired = row[row.skip(at + 1, "dash", "comma")]
     if paired.has("bare") and not roster.is_crowded_at(paired.key) and paired.key in roster and not known:
@@ -94,19 +74,6 @@ def _id_score(row: Row, at: int, roster: Roster, named: bool, anyone: bool) -> i
     if crowded and paired.has("bare") and _is_round(token) and not _is_round(paired):
         token.tag("doubtful")
     return score
-
-
-def _is_status_of(row: Row, at: int) -> bool:
-    """As in "balance 8832", with nothing else said."""
-    beside = row[at - 1].has("status", "owe") or row[at + 1].has("status", "owe") or row[at - 1].has("auxiliary")
-    return beside and len(row) <= LONGEST_STATUS_QUESTION and not any(token.has("my", "i", *VERBS) for token in row)
-
-
-def _is_a_denomination(row: Row, at: int) -> bool:
-    """As in "all in 100 bob notes" or "(500 x 3)"."""
-    counted = row[row.skip(at + 1, "owner", most=1)].has("banknote", "times") or row[at - 1].has("times")
-    counted = counted or (row[at - 1].has("of") and row[at - 2].has("banknote"))
-    return counted and row[at].value.value in (10, 20, 50, 100, 200, 500, 1000, 2000)
 
 
 def _is_round(token: Token) -> bool:
@@ -125,14 +92,8 @@ def _is_subject(row: Row, at: int) -> bool:
     verb = row[place]
     if not verb.has(*VERBS, "promise", "owe", "come", "wish") or verb.has("last_in_clause") or _follows_verb(row, at):
         return False
-    after = row[
-        row.skip(place + 1, "filler", "me", "date", "only", "hedge", "hedge_near", "their", "dash", "money", "comma")
-    ]
-    return (
-        after.has("quantity")
-        or row[place + 1].has("me")
-        or (verb.has("they") and row[at - 1].has("stop") and not _is_round(row[at]))
-    )
+    between = ("filler", "me", "date", "only", "hedge", "hedge_near", "their", "dash", "money", "comma")
+    return row[row.skip(place + 1, *between)].has("quantity") or row[place + 1].has("me")
 
 
 def _follows_verb(row: Row, at: int) -> bool:
@@ -159,9 +120,7 @@ def _sum_follows(row: Row, at: int, roster: Roster) -> bool:
     following = row[place]
     if not following.has("quantity") or (following.value.value or SMALLEST_PLAIN_SUM) < SMALLEST_PLAIN_SUM:
         return row[at - 1].key == "(" and row[at + 1].key == ")" and _sum_is_near(row, at)
-    if any(row[between].has("borrower") for between in range(at + 2, place)):
-        return False
-    if row[at + 1].has("borrower") and row[at - 1].has("borrower", *VERBS):
+    if any(row[between].has("borrower") for between in range(at + 1, place)):
         return False  # "Lucy 2130 Peter 500"
     return verb_between or (row[at].key in roster and not roster.is_crowded_at(row[at].key))
 
@@ -171,25 +130,14 @@ def _is_count(row: Row, at: int) -> bool:
     value = token.value.value
     if token.has("priced") or (value is None and token.key != "0" and _follows_verb(row, at)):
         return False
-    if before.has("their", "my") and following.has("unknown") and following.key.endswith("s"):
-        return True  # "her 300 layers"
-    if following.key == "am" and (value or 0) > 24 and not row.touches(at + 1):
+    if following.has("clock") and (value or 0) > 24 and not row.touches(at + 1):
         return False  # "2500 am not sure"
-    if following.has("unit", "clock") and not (following.has("instalment", "payment", "money") and (value or 0) >= 100):
-        return value is None or value < 1000 or not following.has("days", "weeks", "months", "label")
-    if _is_principal(row, at) or _is_part_of_a_code(row, at):
-        return True
-    labelled = row[row.skip(at - 1, "number", step=-1, most=1)]
-    if token.has("bare") and before.has("number") and not before.has("weak"):
-        return True
-    if token.has("bare") and before.has("number") and labelled.has("label", "code"):
-        return True
-    if (
-        token.has("bare")
-        and before.has("place")
-        and not row[at - 2].has("their", "my", "article")
-        and row[at - 2].key != "the"
+    if following.has("unit", "clock") and not (
+        following.has("instalment", "payment", "money", "banknote") and (value or 0) >= 100
     ):
+        return value is None or value < 1000 or not following.has("days", "weeks", "months", "label")
+    is_numbered = token.has("bare") and before.has("number") and not before.has("weak")
+    if is_numbered or (value is not None and following.has("unknown") and row.touches(at + 1)):  # "KMFX 218T"
         return True
     if value is None or value >= SMALLEST_PLAIN_SUM:
         return before.has("month") and token.key.startswith("202")
@@ -199,30 +147,3 @@ def _is_count(row: Row, at: int) -> bool:
     beside_verb = _follows_verb(row, at) or (following.has("last_in_clause") and value >= 10)
     listed = before.has("borrower", "dash", "target") and following.has("stop", "comma") and value >= 10
     return not (alone or beside_verb or listed)
-
-
-def _is_part_of_a_code(row: Row, at: int) -> bool:
-    """As in a number plate, "KMFX 218T"."""
-    before, following = row[at - 1], row[at + 1]
-    if following.has("unknown") and row.touches(at + 1):
-        return row[at].value.value is not None
-    return (
-        row[at].has("bare")
-        and before.has("unknown")
-        and before.text.isupper()
-        and not row.text.isupper()
-        and not _is_round(row[at])
-    )
-
-
-def _is_principal(row: Row, at: int) -> bool:
-    """As in "her loan of 50,000" or "the 50,000 loan"."""
-    if row[at - 1].has("principal"):
-        return not row[row.skip(at - 2, "their", "my", step=-1)].has("pay") or row[at - 1].key != "mkopo wa"
-    described = row[at - 1].has("their", "my", "article") or row[at - 1].key == "the" or row[at + 1].has("owner")
-    loan = row.skip(at + 1, "owner", most=1)
-    return (
-        described
-        and row[loan].has("loan")
-        and not row[loan + 1].has("instalment", "payment", "owner", "last_in_clause")
-    )

@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 from graphs.reading.phonetics import consonants, is_devanagari, loose_sound, plain, sound
 
 SHORTEST_MISSPELT_NAME = 4
-TWO_SLIPS_FROM = 8  # letters
+TWO_ERRORS_FROM = 8  # letters
 CROWDED = 0.05  # the share of all numbers of one length that are ids, above which a match may well be chance
 _NAME_PART = re.compile(r"[^\s.,()/-]+")
 
@@ -87,8 +87,8 @@ class Roster:
         if len(word) < SHORTEST_MISSPELT_NAME:
             return Match()
         key = sound(word)
-        slips = 2 if len(word) >= TWO_SLIPS_FROM else 1
-        near = process.extract(key, self._by_initial.get(key[0], ()), scorer=OSA.distance, score_cutoff=slips)
+        errors = 2 if len(word) >= TWO_ERRORS_FROM else 1
+        near = process.extract(key, self._by_initial.get(key[0], ()), scorer=OSA.distance, score_cutoff=errors)
         parts = [part for found, distance, _ in near if distance == near[0][1] for part in self._by_sound[found]]
         # Sounds are folded in pairs of letters, so a swap within a pair shows only in the spelling.
         swaps = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1))

@@ -46,7 +46,7 @@ def _digit(token: Token, inside: bool) -> str | None:
     if token.has("nought") and inside:
         return "0"
     digit = token.tags.get("numeral", "")
-    return digit if len(digit) == 1 and token.key not in ("no", "so") else None
+    return digit if len(digit) == 1 and not token.has("number", "scale") else None
 
 
 def number(row: Row, at: int) -> Found | None:
@@ -72,6 +72,8 @@ def number(row: Row, at: int) -> Found | None:
     amount = Amount(_tidy(value) if valid else None, None if currency == "local" else currency)
     start = at - 1 if follows_a_sign else at  # so that a question quotes the sign too
     token, stop = row.join(start, stop, f"quantity {shape}" + (" priced" if currency else ""), amount)
+    if any(row[place].has("misheard") for place in range(first, stop)):
+        token.tag("doubtful")
     token.key = row[first].key if bare else str(amount.value)
     return token, stop
 
@@ -81,7 +83,7 @@ def _tidy(value: Decimal) -> Decimal:
 
 
 def _is_negative(row: Row, at: int) -> bool:
-    if row[at - 1].key == "minus":
+    if row[at - 1].has("minus"):
         return True
     signed = row[at - 1].key in ("-", "−", "–") and row.touches(at)
     return signed and (row[at - 2].has("currency") or not row.touches(at - 1)) and _takes_a_sum(row[at - 2])
@@ -103,14 +105,13 @@ def _currency_after(row: Row, at: int, before: str | None) -> tuple[str | None, 
 
 
 def _starts_a_sum(row: Row, at: int) -> bool:
-    if row[at].tags["currency"] == "local" or row[at].key.startswith(("rup", "bob", "shilling", "रुप", "रूप")):
-        return False
-    return row[at + 1].has("figure", "leading_scale")
+    follows_its_sum = row[at].tags["currency"] == "local" or row[at].has("after_its_number")
+    return not follows_its_sum and row[at + 1].has("figure", "leading_scale")
 
 
 def _cents(row: Row, at: int, after_currency: bool) -> Parsed | None:
     first = row.skip(at, "link", most=1)
-    if row[first].has("cents") and row[first].key == "senti":
+    if row[first].has("cents") and row[first].has("before_its_number"):
         return _below_hundred(row, first + 1)
     cents = _below_hundred(row, first)
     if cents is None or not 0 < cents[0] < 100:
@@ -142,11 +143,8 @@ def _word(row: Row, at: int) -> Decimal | None:
     if not token.has("numeral"):
         return None
     guessing = row[at + 1].has("numeral") and row[at + 2].has("scale") and not row[at - 1].has("last_in_clause")
-    if (
-        token.has("shy")
-        and not guessing
-        and not row[at + 1].has("scale", "currency", "unit", "day_of_month_before", "cents")
-    ):
+    is_placed = guessing or row[at + 1].has("scale", "currency", "unit", "day_of_month_before", "cents", "banknote")
+    if token.has("shy") and not is_placed:
         return None
     return Decimal(token.tags["numeral"])
 
@@ -156,7 +154,7 @@ def _below_hundred(row: Row, at: int) -> Parsed | None:
     if value is None:
         return _figure(row, at)
     if value >= 10 and value % 10 == 0:
-        linked = at + 2 if row[at + 1].key == "na" else at + 1
+        linked = at + 2 if row[at + 1].has("links_units") else at + 1
         units = _word(row, linked)
         if units is not None and 0 < units < 10 and (value > 10 or linked > at + 1):
             return value + units, linked + 1
@@ -198,17 +196,13 @@ def _scale(row: Row, at: int, after_number: bool) -> Decimal | None:
         return Decimal(token.tags["leading_scale"])  # "2 thao"
     if not token.has("scale") or (not after_number and (token.has("shy") or len(token.key) == 1)):
         return None
-    if (
-        token.has("shy")
-        and token.key != "k"
-        and ((row[at - 1].has("figure") and len(row[at - 1].key) > 2) or not _is_local(row[at - 1]))
-    ):
+    before = row[at - 1]
+    is_no_multiplier = (
+        len(before.key) > 2 if before.has("figure") else before.has("numeral") and not before.has("local")
+    )
+    if token.has("shy") and len(token.key) > 1 and is_no_multiplier:
         return None  # "paid 500 so", "paid fifty so"
     return Decimal(token.tags["scale"])
-
-
-def _is_local(numeral: Token) -> bool:
-    return not numeral.key.endswith(("ty", "teen")) or numeral.key == "teen"
 
 
 def _trailing_scales(row: Row, at: int, below: Decimal = LARGEST_SUM * 10) -> Parsed | None:
@@ -228,7 +222,7 @@ def _trailing_scales(row: Row, at: int, below: Decimal = LARGEST_SUM * 10) -> Pa
 
 
 def _remainder(row: Row, at: int, scale: Decimal) -> Parsed | None:
-    if row[at - 1].key == "k":
+    if len(row[at - 1].key) == 1:
         glued = row.touches(at) and row[at].has("figure") and row[at].key.isdigit() and len(row[at].key) <= 3
         return (Decimal(row[at].key.ljust(3, "0")), at + 1) if glued else None  # "2k5"
     first = row.skip(at, "link", most=1)

@@ -35,15 +35,18 @@ def spelt_out(token: Token, scene: ParseContext) -> Iterator[Token]:
     def part(tags: str, value: object = None, text: str = "") -> Token:
         return Token(token.start, token.end, text, text.lower(), dict.fromkeys(tags.split(), ""), value)
 
+    payer = _payer(sms, scene.roster)
+    # "You have received 500 from Caroline", on a borrower's phone, is money that came to them.
+    is_income = scene.borrower and sms.payer and not sms.payee and not (payer and scene.borrower in payer.ids)
     yield part("stop line")
-    if sms.is_payment:
-        yield part("sms get past", sms)
+    if sms.is_payment and not is_income:
+        yield part("sms get past", sms, sms.payee or "")
         yield part("quantity sum monetary priced", Amount(sms.amount, sms.currency), str(sms.amount))
-        if sms.date:
-            yield part("date", When.fixed(sms.date), sms.date.isoformat())
+        if sms.date or sms.unread_date:
+            yield part("date", When.fixed(sms.date), sms.unread_date or str(sms.date))
         if sms.reference:
             yield part("reference", sms.reference, sms.reference)
-        if payer := _payer(sms, scene.roster):
+        if payer:
             yield part("payer", payer, sms.payer or sms.account or "")
     else:
         yield part("not_a_payment")

@@ -23,7 +23,7 @@ def mobile_number(digits: str, country: str) -> str | None:
         return None
     if phonenumbers.number_type(number) not in _MOBILE:
         return None
-    # The library forgives a doubled prefix, which here is as likely to be a slip of the finger.
+    # The library forgives a doubled prefix, which here is as likely to be a typing error.
     prefix = digits.lstrip("+").removesuffix(str(number.national_number))
     code = str(number.country_code)
     if prefix not in ("", "0", code, code + "0", "00" + code):
@@ -67,7 +67,7 @@ class Payees:
         while (
             place > at - 4
             and row[place].has("number", "dash", "filler", "auxiliary", "id")
-            and not row[place].has("slip")
+            and not row[place].has("receipt")
         ):
             place -= 1
         cue = row[place]
@@ -77,7 +77,7 @@ class Payees:
             digits, stop = _groups(row, at, UTR_DIGITS)
             if len(digits) == UTR_DIGITS:
                 return row.join(at, stop, "reference", digits)
-        if cue.has("code") and (len(key) >= 6 or place < at - 1 or cue.key != "receipt"):
+        if cue.has("code") and (len(key) >= 6 or place < at - 1 or not cue.has("receipt")):
             return row.join(at, at + 1, "reference", key.upper()) if len(key) >= 6 else row.join(at, at + 1, "count")
         if cue.has("till", "paybill") and key.isdigit() and 5 <= len(key) <= 7:
             return row.join(at, at + 1, "target " + ("paybill" if cue.has("paybill") else "till"), key)

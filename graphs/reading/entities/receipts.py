@@ -10,36 +10,22 @@ import phonenumbers
 
 from config.countries import Country
 from graphs.reading.entities import sms_boundaries as marks
+from graphs.reading.entities.dates import valid_day
 from graphs.reading.entities.sms_boundaries import pattern
 
 MIN_CUT_NAME_CHARS = 8  # banks cut a long name short, but fewer letters than this could be anyone's
+MAX_REFERENCES = 4  # of one SMS
 
 _CURRENCIES = {"k": "KES", "r": "INR", "i": "INR", "₹": "INR", "र": "INR", "t": "TZS", "ug": "UGX", "us": "USD"}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
-# Anywhere in an SMS, these mean that the money did not arrive, or has not yet.
-_UNDONE = pattern(
-    r"\b(?:fail(?:ed|ure)|declined|unsuccessful|rejected|cancell?ed|revoked|expired|timed out|insufficient)\b",
-    r"\b(?:revers(?:ed|al)|refund(?:ed)?|returned|bounced|dishonou?red|credited back|pending|on hold|in progress)\b",
-    r"\b(?:not|n't|cannot|unable to) (?:be |been |yet )?(?:success|complet|process|debit|credit|sen[dt]|paid|receiv)",
-    r"\b(?:been|is|was) initiated\b",
-    r"\b(?:being|under) process|imeshindikana|haikufaulu|imerudishwa|zimerudishwa|imebatilishwa|hauna|असफल|विफल",
-)
-# Before the small print, these mean that it is about something other than paying someone.
-_OTHER_BUSINESS = pattern(
-    r"\b(?:will|shall|to|would) be (?:auto.?)?(?:debited|credited|deducted|paid|sent|processed|presented)",
-    r"\b(?:request(?:ed|ing|s)?|otp|one.time|verification code|scheduled|upcoming|reminder|is due|due on|overdue)\b",
-    r"\b(?:mandate|autopay)\b.{0,80}\b(?:created|registered|set ?up|approved|modified|paused)|\bblocked\b",
-    r"withdraw|\b(?:atm|wdl|w/d|spent|airtime|bundles?|recharge|cashback|rewards?|interest|salary|disbursed)\b",
-    r"\b(?:fuliza|m-?shwari|kcb m-pesa|ziidi|umenunua|umetoa|muda wa maongezi)",
-    r"\b(?:eligible|offer|cheque|chq|credit card|rev)\b|\bcash\b.{0,30}\bdeposit|\bdeposit.{0,30}\b(?:agent|cash)\b",
-    r"\b(?:towards|for|as) (?:\w{1,12} ){0,3}(?:charges?|fees?)\b|\bpre-?approved|\bupi lite (?:top|wallet)",
-)
+_UNDONE = marks.wording("undone")
+_OTHER_BUSINESS = marks.wording("other_business")
 _SMALL_PRINT = pattern(marks.ADVICE.pattern, marks.BALANCE + r"\b", r"\btransaction cost|\bdownload\b")
 
 # What follows a label such as "Ref": filler words, then the number.
 _LABELLED = (
-    r"(?:[ .:#-]{0,3}(?:ref(?:erence)?|txn|transaction|no|number|id|code|is)){0,4}[ .:#-]{0,4}"
+    r"(?:[ .:#-]{0,3}(?:ref(?:erence)?|txn|transaction|no|number|id|code|is)){0,4}[ .,:#-]{0,4}"
     r"((?=[a-z.]{0,12}[0-9])[a-z0-9]{6,22}(?:\.[0-9]{4}\.[a-z0-9]{6})?)\b"
 )
 # The best first: the network's own number is on both sides' statements, and a bank's private one is not.
@@ -50,9 +36,15 @@ _REFERENCES = (
     pattern(r"(?<![\w*+])(?<!to )(?<!a/c )(?<!account )(?!254|91[6-9]|1800)([0-9]{12})(?![\w@])"),
 )
 _DATE = pattern(marks.DATE)
+# A day with no year, or in a layout that `_DATE` does not know.
+_DATE_LIKE = pattern(
+    rf"\b[0-9]{{1,2}}(?:st|nd|rd|th)?[-/ ]?{marks.MONTH}\b|\b{marks.MONTH}[-/ ]?[0-9]{{1,2}}(?![0-9,.:][0-9]|[0-9])",
+    r"(?:(?<=\bon )|(?<=date )|(?<=dated )|(?<=tarehe ))[0-9]{1,8}(?:[-/.][0-9]{1,4}){0,2}",
+)
+_MPESA_CODE = re.compile(r"([R-Z])([A-L])([1-9A-V])[0-9A-Z]{7}")  # its year, month and day
 
 _NAME_END = (
-    r"(?= {1,3}(?:on|at|for|via|from|to|in|is|has|was|with|using|thru|through|ref\w{0,6}|upi|utr|rrn|imps|txn|new"
+    r"(?= {1,3}(?:on|at|for|via|from|to|in|into|is|has|was|with|using|thru|through|ref\w{0,6}|upi|utr|rrn|imps|txn|new"
     r"|tarehe|mnamo|saa|kwa|account|acc|till|done|paybill|info|value|successful\w{0,2}|avl|bal|if|not)\b"
     r"| {0,3}(?:[,;:(\n]|\.(?!\w{1,30}@)|- ?[a-z]|$)| \+?[0-9*]{4}| [0-9]{1,2}[-/])"
 )
@@ -95,6 +87,8 @@ class Receipt:
     payer_phone: str | None = None  # E.164, where the SMS gives every digit
     payee: str | None = None
     account: str | None = None  # what the payer typed as the paybill account
+    other_references: tuple[str, ...] = ()  # such as a bank's own, beside the M-Pesa code
+    unread_date: str = ""  # as it is written, where `date` is None although the SMS gives one
 
     def made_out_to(self, lender_names: Iterable[str]) -> bool:
         """False only when the SMS names a payee who is none of these names, numbers or UPI addresses."""
@@ -141,14 +135,19 @@ def _read(text: str, start: int, end: int, country: Country) -> Receipt:
     payer = None if outgoing else _party(body, _FROM, _NARRATION)
     payee = _party(body, _TO, _CREDITED, _NARRATION) if outgoing else _party(body, _TO)
     account = marks.ACCOUNT.search(sms) if country.code == "KE" else None
+    references = _references(sms)
+    written = _DATE.search(body) or _DATE.search(sms) or _DATE_LIKE.search(body)
+    date = written and _date(written[0], _day_in_code(references))
     return Receipt(
         start,
         end,
         is_payment=True,
         amount=amount,
         currency=_currency(moved["sign"] or moved["trailing"], country),
-        reference=_reference(sms),
-        date=_date(body) or _date(sms),
+        reference=next(iter(references), None),
+        other_references=references[1:],
+        date=date,
+        unread_date=written[0] if written and not date else "",
         payer=" ".join(payer["name"].split()) if payer else None,
         payer_phone=_phone(payer, country) if payer else None,
         payee=" ".join(payee["name"].split()) if payee else None,
@@ -174,29 +173,32 @@ def _currency(sign: str | None, country: Country) -> str:
     return next(code for start, code in _CURRENCIES.items() if re.match(start, sign, re.IGNORECASE))
 
 
-def _reference(sms: str) -> str | None:
+def _references(sms: str) -> tuple[str, ...]:
     head = marks.HEAD.match(sms)
-    if head and head["code"]:
-        return head["code"].upper()
-    for label in _REFERENCES:
-        if found := label.search(sms):
-            return found[1].upper()
-    return None
+    found = [head["code"]] if head and head["code"] else []
+    found += [match[1] for label in _REFERENCES for match in label.finditer(sms)]
+    codes = dict.fromkeys(code.upper() for code in found)
+    return tuple(sorted(codes, key=lambda code: not _MPESA_CODE.fullmatch(code)))[:MAX_REFERENCES]
 
 
-def _date(sms: str) -> datetime.date | None:
-    found = _DATE.search(sms)
-    if found is None:
+def _day_in_code(references: tuple[str, ...]) -> datetime.date | None:
+    """An M-Pesa code that starts with UEJ is of 19 May 2026."""
+    code = _MPESA_CODE.fullmatch(references[0]) if references else None
+    return code and valid_day(2026 + ord(code[1]) - ord("U"), int(code[2], 36) - 9, int(code[3], 36))
+
+
+def _date(written: str, in_code: datetime.date | None) -> datetime.date | None:
+    """The day comes first, unless that cannot be or the code says otherwise. The code also gives a missing year."""
+    numbers = [int(digits) for digits in re.findall("[0-9]+", written)]
+    named = [number for number, name in enumerate(_MONTHS, 1) if name in written.lower()]
+    parts = [numbers[0], *named, *numbers[1:]]
+    parts += [in_code.year] if len(parts) == 2 and in_code else []
+    if len(parts) != 3:
         return None
-    numbers = [int(digits) for digits in re.findall("[0-9]+", found[0])]
-    named = [number for number, name in enumerate(_MONTHS, 1) if name in found[0].lower()]
-    try:
-        day, month, year = [numbers[0], *named, *numbers[1:]]
-        if day > 2000:
-            day, year = year, day
-        return datetime.date(2000 + year % 100, month, day)
-    except ValueError:
-        return None
+    day, month, year = parts[::-1] if parts[0] > 2000 else parts
+    orders = [(month, day)] if named or parts[0] > 2000 else [(month, day), (day, month)]
+    days = [found for order in orders if (found := valid_day(2000 + year % 100, *order))]
+    return in_code if in_code in days else next(iter(days), None)
 
 
 def _party(body: str, *leads: re.Pattern[str]) -> re.Match[str] | None:

@@ -5,7 +5,11 @@ running balances, fraud warnings. Enough of those around a sum make an SMS, and 
 """
 
 import re
+import tomllib
 from collections.abc import Iterator
+from string import Template
+
+from config.languages import FOLDER
 
 MAX_SMS_CHARS = 800  # five SMS parts
 MAX_LEAD_CHARS = 200  # from an SMS's first word to its sum
@@ -34,95 +38,37 @@ BANK = (
 )
 BALANCE = r"\b(?:(?:avl|avbl|avlbl|avail|clr|tot)\.? ?(?:bal(?:ance)?|amt|lmt)|bal|balance|baki|salio)"
 FEE = r"\b(?:cost|fee|gharama|charges?)\b"
+_WORDING = tomllib.loads((FOLDER / "sms_wording.toml").read_text("utf-8"))
+
+
+def wording(*names: str) -> re.Pattern[str]:
+    return pattern(*(choice for name in names for choice in _choices(name)))
+
+
+def _choices(name: str) -> list[str]:
+    return [Template(choice).safe_substitute(globals()) for choice in _WORDING[name]]
+
 
 SUM = pattern(
     rf"(?P<sign>{CURRENCY})[\s.:]{{0,3}}(?P<figure>{FIGURE})",
     rf"(?<=[bd]ited )(?:by|for|with) (?P<bare>{FIGURE})",
-    rf"(?<![\w.,*/:-])(?P<leading>{FIGURE}) ?(?P<trailing>inr|kes)\b(?![\s.:]{{0,3}}[0-9])",
+    rf"(?<![\w.,*/:-])(?P<leading>{FIGURE}) ?(?P<trailing>inr|kes|kshs?|rs)\b(?![\s.:]{{0,3}}[0-9])",
 )
 # What comes before a sum that did not move.
 ASIDE = pattern(rf"(?:{BALANCE}|{FEE}|\blimit|\boutstanding|\bup ?to)(?:(?!\. [a-z]|{CURRENCY}).){{0,45}}$")
-MOVED = pattern(
-    r"(?:debit|credit|deposit)ed|\b(?:sent|paid|received|transferred|trf|dr|cr)\b",
-    r"\b(?:debit|(?-i:[Cc]redit))(?: of| by| for| with|:| alert| transaction|\s{1,2}(?=rs|inr))|\ba (?:debit|credit)\b",
-    r"\b(?:payment|transfer|transaction|txn|imps|neft|rtgs)\b.{0,120}\b(?:successful|completed|processed|done)",
-    r"\bmoney transfer",
-    r"\bthank you for (?:your|the) payment",
-    r"\b(?:ime|zime|ume)(?:tumwa|lipwa|pokea|tuma|lipa)\b|जमा|नामे|डेबिट|क्रेडिट",
-)
-# The first words of an SMS, where they are unmistakable.
-HEAD = pattern(
-    rf"\b(?P<code>{CODE})"
-    r"(?:[\s.,]{0,3}(?:confirmed|imethibitishwa|completed|successful)|\.\s{1,2}(?=ksh|you have|received))",
-    r"\bdear (?:\w{1,12} ){0,3}(?:customer|user|member|client)\b",
-    r"\b(?:(?:transaction )?failed|imeshindikana|haikufaulu)[.,] (?=you|insuff|the|m-pesa|h[au]|salio)",
-    r"\b[0-9]{4,8} is (?:(?:your|the) (?:\w{1,12} ){0,3}code|(?:\w{1,12} ){0,4}(?:otp|one.time))",
-    r"\buse [0-9]{4,8} (?:to|as|for)\b(?=.{0,160}\b(?:do not|never) share)|\byou have cancell?ed the transaction",
-    r"\btransaction id [0-9]{8,14} (?:has )?failed|\b(?:tid|trans\.? id)[:.]",
-)
-# Small print. It may speak of reversals, PINs and airtime without being about any of them.
-ADVICE = pattern(
-    r"\bnot (?:you|u)\b ?[?,]|\bif (?:\w{1,12} ){0,3}not (?:you|u|done|initiated|made|authori[sz]ed|used|transacted)\b"
-    r"(?: by (?:you|u)\b)?",
-    r"\b(?:never|do not|don'?t) (?:share|disclose)(?:[ ,/]{1,2}(?:your|otp|pin|cvv|it|this|or|card|details)\b){0,8}",
-    r"\bplease try again(?: later| shortly)?",
-    r"\bto (?:reverse|report|block|dispute)\b|\bfor (?:any )?(?:dispute|quer(?:y|ies)|reversal|assistance|help)s?\b",
-    r"\bsms block\w{0,4}|\bkurudisha hizi|\bpin yako siri yako|\bsafaricom hupiga|\bignore if (?:already )?paid",
-    r"\b(?:amount you can transact|kiwango cha pesa)[a-z ]{0,40}(?:[0-9][0-9,]{0,9}(?:\.[0-9]{2})?)?",
-    r"\b(?:call|dial|sms|fwd|forward|tuma ujumbe)\b[a-z :]{0,30}"
-    r"(?:1800|1860|[0-9]{3}\b(?![,.][0-9]))[0-9 -]{0,9}(?<=[0-9])",
-)
-# Habits that nobody has when typing a note.
-STRONG = pattern(
-    HEAD.pattern,
-    ADVICE.pattern,
-    r"\b(?:a/?c|acc?t|account|card)\b[a-z .:#-]{0,16}[0-9]{0,4}(?:[x*]{1,14}|\.{2,4})[0-9]{2,6}",
-    r"\b(?:a/?c)?x{2,14}[0-9]{3,6}",
-    r"\b(?:a/?c|acc?t|account|card) (?:no\.? )?ending|\byour (?:\w{1,12} ){0,3}a/c|(?:आपके )?खाते",
-    r"\b(?:m-pesa|airtel money) (?:account )?balance|\b(?:baki|salio) \w{{4}} (?:ya|la) m-pesa|\btransaction cost",
-    r"\b(?:updated|available) balance:",
-    rf"(?:\b(?:avl|avbl|avlbl|available|updated|current|total)\.? ?bal(?:ance)?|\bbal ?[:.])[ :.is-]{{0,5}}{MONEY}",
-    r"\b(?:upi|imps|neft)[/-](?:[a-z0-9]{2,6}/)?[a-z]{0,5}[0-9]{9,18}|\b(?:upi|imps) ref|\bumn\b|\bupi.mandate",
-    r"\bhas (?:requested|sent you) (?:money|(?=rs|inr|₹))|\bwill be (?:debited|deducted)",
-    r"\byour m-pesa account|\bdue to insufficient|\byou have insufficient|\benter (?:your )?m-pesa pin",
-    rf"(?<![a-z0-9])-\s?(?:(?:[a-z]{{2,12}} ){{0,3}}bank|{BANK})\b|\b(?:otp|one.time password) (?:is|for)\b",
-)
-# Habits that a careful person may share. Each kind counts once.
-WEAK = (
-    pattern(rf"(?:{CURRENCY})[\s.:]{{0,3}}[0-9,]{{1,14}}\.[0-9]"),
-    pattern(
-        r"\b(?:debited|credited|successful(?:ly)?|(?:you have|has been) \w{4})|\b(?:otp|mandate|is due|declined)\b"
-    ),
-    pattern(DATE),
-    pattern(TIME),
-    pattern(rf"\b{BANK}\b|\bbank\b|\bvpa\b|\ba/c\b"),
-    pattern(r"\b(?:ref(?:erence)?|utr|rrn|upi|txn|transaction)[a-z .:#-]{0,12}[a-z]{0,6}[0-9][a-z0-9]{5}"),
-    pattern(r"\byour\b|\bdear\b|\b(?:updated|new|closing) balance|\bis incorrect"),
-)
-# Whatever else an SMS may end with.
-TRAILER = pattern(
-    DATE,
-    TIME,
-    rf"(?:{BALANCE}|{FEE})[a-z :,.-]{{0,36}}{MONEY}(?: ?cr\b)?",
-    r"\b(?:call|message to) ?[0-9]{5,12}|\bwww\.\S{1,60}|\bbank of \w{4,12}|\bthank you\.",
-    r"\b(?:ref(?:erence)?|utr|rrn|upi|txn|transaction|t?id)[a-z .:#-]{0,12}[a-z]{0,6}[0-9][a-z0-9]{5,22}",
-    r"https?://\S{1,80}|\bbit\.ly/\S{1,30}|\*[0-9]{3}[0-9*]{0,12}#|\b1800[0-9]{4,8}|\bto (?:\+?91|0)?[0-9x]{10}\b",
-    rf"{FEE}[ :]{{1,2}}{FIGURE} ?kes\b|{BALANCE}[ :.]{{1,3}}{FIGURE}|\bcontact us\b",
-    rf"-{BANK}\b|\b{BANK} bank\b|(?-i:\b[A-Z][A-Za-z]{{1,12}} ?(?:Bank|BANK)\b)(?: of \w{{4,12}})?|\bt&c\b",
-    r"\b(?:m-?shwari|fuliza|ziidi|pochi|m-pesa app|mysafaricom|safaricom|upi lite|with anyone)\b",
-    r"(?<=#)ok\b|\bselect [a-z ]{0,12}charges",
-    r"\b(?:failed(?! to)|declined|reversed|refunded|unsuccessful|insufficient (?:funds|balance))\b",
-    r"\b(?:is|was|been|be|not) "
-    r"(?:pending|returned|rejected|cancell?ed|on hold|in progress|success\w{0,5}|processed|awaiting)\b",
-)
-_WORDS = (
-    r"a/?c|acc?t|account|alert|avl|available|bal|amount|amt|an?|bank|been|bill|by|card|(?-i:Cash)|confirmed|cr|credit(?:ed)?|debit(?:ed)?|dr|ending"
-    r"|for|has|have|imps|inr|is|linked|mandate|money|neft|new|no|of|payment|received|sb|savings|successful(?:ly)?|the"
-    r"|transaction|transfer(?:red)?|txn|update|upi|was|with|you(?:'ve)?|your|(?-i:Sent|Paid|Hi|Hello)"
-    r"|failed|declined|reversed|reversal|refund(?:ed)?|request(?:ed)?|pending|otp|cashback|interest|spent|withdrawn"
-)
+MOVED = wording("moved")
+HEAD = wording("head")
+ADVICE = wording("advice")
+STRONG = wording("head", "advice", "strong_habits")
+WEAK = tuple(map(pattern, _choices("weak_habits")))
+TRAILER = wording("trailer")
+ADVERT, ONE_TIME_CODE, SECRET = wording("advert"), wording("one_time_code"), wording("secret")
+_WORDS = "|".join(_choices("opening_words"))
 OPENING = pattern(rf"(?:\b(?:{_WORDS}|{BANK}|[0-9]{{0,4}}x{{1,14}}[0-9]{{2,6}})\b[ .,:!*-]{{0,3}}\n?)$")
-LEAD = re.compile(r"\b(?:Your|[Yy]ou have|[Yy]ou've|Thank you for|Alert)\b|(?:\b[A-Z]{2,20} ){1,4}has\b")
+LEAD = re.compile(
+    r"\b(?:Dear [A-Z][\w .]{1,40}(?=, [Yy]ou)|Your|[Yy]ou have|[Yy]ou've|Thank you for|Alert)\b"
+    r"|(?:\b[A-Z]{2,20} ){1,4}has\b"
+)
 SENTENCE = re.compile(r"[A-Z][^.!?:\n]*$")
 BEFORE_SUM = re.compile(r"\b(?:Sent|Paid|Received|(?i:of|debited|credited|with|(?:have|'ve) \w{4,11}))[ :]{1,2}$")
 AFTER_SUM = pattern(r"(?:/-)?\s(?:is|has|was|will|[a-z]{4,10}ed|sent|paid|spent|withdrawn|successfully|dr|cr|ime\w+)\b")
@@ -133,6 +79,8 @@ ACCOUNT = pattern(
     r"\b(?:for account|for acc\.?|account (?:number|no\.?)|(?:kwa )?akaunti(?: nambari)?)[ :]{1,2}([\w#/-]{1,20})"
 )
 
+_NEXT_SENTENCE = re.compile(r"[ .!]*((?:[^.!\n]|\.(?=\S))+[.!]*)")
+
 # Each SMS holds one of these, and few typed notes do, so most notes are turned away by one cheap scan.
 _HINT = re.compile(
     r"\.[0-9]|[0-9][-/:][0-9]|ited|a/c|xx|bank|confirmed|imethib|you[r ]|dear|otp|ref|request|bal|share|m-pesa|खाते"
@@ -141,6 +89,9 @@ _HINT = re.compile(
 
 def spans(text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each SMS in the text."""
+    if SECRET.search(text) and ONE_TIME_CODE.search(text) and not MOVED.search(text):
+        yield 0, len(text)
+        return
     if not _HINT.search(text.lower()):
         return
     starts = _starts(text)
@@ -225,4 +176,15 @@ def _end(text: str, start: int, limit: int) -> int:
             continue
         end = max(end, mark.end())
     closing = CLOSING.match(text, end, limit)
-    return closing.end() if closing else end
+    return _after_adverts(text, start, closing.end() if closing else end, limit)
+
+
+def _after_adverts(text: str, start: int, end: int, limit: int) -> int:
+    """The end of the last sentence on the SMS's line that is an advert. With no full stop, a link ends it."""
+    place = max(start, text.rfind(". ", start, end))
+    while sentence := _NEXT_SENTENCE.match(text, place, limit):
+        place = sentence.end()
+        if ADVERT.search(sentence[1]):
+            link = re.search(r"(?:https?://|www\.|bit\.ly/)\S+|#\w*(?= [a-z])", sentence[1])
+            end = max(end, sentence.start(1) + link.end() if link and sentence[1][-1] not in ".!" else place)
+    return end

@@ -12,18 +12,20 @@ _ABOUT_A_PAYMENT = ("channel", "money", "payment", "loan", "instalment")
 
 
 def corrects(state: ParseState, new: PartialDraft) -> bool:
-    """The last word stands: "3000, no sorry, 3500"."""
-    if not state.correcting or not new.facts or new.act is Act.DENIAL:
+    """The last word stands: "3000, no sorry, 3500", or under a list "Lucy 600, not 500"."""
+    denied = _line_with_what_is_denied(state, new)
+    if not (state.correcting or denied) or not new.facts or new.act in (Act.DENIAL, Act.REVERSE):
         return False
     state.correcting = False
-    earlier, clause = state.last or state.loose, new.clause
+    named = state.entry_about(PartialDraft(new.act, who=new.who)) if new.who and len(new.facts) > 1 else None
+    earlier, clause = denied or named or state.last or state.loose, new.clause
     same_act = new.act in (Act.FRAGMENT, Act.BOOK, earlier.act) or (earlier.implied and new.act is Act.PROMISE)
     if not earlier.facts or not same_act or (new.sum and clause.has("part", "extra", "rest", "total")):
         return False
     if new.sum and earlier.act is Act.PAID and is_for_later(clause):
-        return _corrects_advance(earlier, new)
-    if new.who and new.sum and earlier.who and clause.joined_by("and"):
         return False
+    if new.who and new.sum and not (named or denied) and (clause.joined_by("and") or len(state.entries) > 1):
+        return False  # "sorry, and Peter 300" is one more line
     earlier.replaced = {fact: getattr(earlier, fact) for fact in earlier.clashes(new)} | earlier.replaced
     earlier.fill(new, overwrite=True)
     earlier.act = Act.PROMISE if new.act is Act.PROMISE else earlier.act
@@ -31,20 +33,21 @@ def corrects(state: ParseState, new: PartialDraft) -> bool:
     return True
 
 
-def _corrects_advance(earlier: PartialDraft, new: PartialDraft) -> bool:
-    if earlier.advance is None:
-        return False
-    if earlier.added:
-        earlier.added += (new.amount or 0) - earlier.advance
-    earlier.advance = new.amount
-    return True
+def _line_with_what_is_denied(state: ParseState, new: PartialDraft) -> PartialDraft | None:
+    denied = [token.value for token in new.clause.all("denied")]
+    lines = reversed(state.entries[-LONGEST_LIST:]) if denied else ()
+    for line in lines:
+        its_sum = line.sum and line.sum.value in denied and "who" not in line.clashes(new)
+        if its_sum or (line.who and line.who.value in denied):
+            return line
+    return None
 
 
 def continues(state: ParseState, new: PartialDraft) -> bool:
     last = state.last
     if last is None or new.act in (Act.QUESTION, Act.CONDITION, Act.DENIAL, Act.RETRACT):
         return False
-    if _totals_a_list(state, new) or _names_the_borrower(last, new):
+    if _is_the_next_share(state, new) or _totals_a_list(state, new) or _names_the_borrower(last, new):
         return True
     if "who" in last.clashes(new):
         return False
@@ -53,10 +56,19 @@ def continues(state: ParseState, new: PartialDraft) -> bool:
     return any(join(state, last, new) for join in (_describes_a_reversal, _gives_the_verb, _completes, _says_it_again))
 
 
+def _is_the_next_share(state: ParseState, new: PartialDraft) -> bool:
+    """As in "Lucy and Peter paid 500 and 300"."""
+    if not state.sharers or new.facts != ["sum"] or new.act is not Act.FRAGMENT or new.has("total"):
+        return False
+    sharer = state.sharers.pop(0)
+    for line in () if state.sharers else state.entries:
+        line.doubts = [] if line.clause is sharer.clause else line.doubts
+    sharer.fill(new, overwrite=True)
+    return True
+
+
 def _totals_a_list(state: ParseState, new: PartialDraft) -> bool:
-    lines = (
-        [entry for entry in state.entries[-LONGEST_LIST:] if entry.act is Act.PAID] if new.sum and not new.who else []
-    )
+    lines = [entry for entry in state.entries[-LONGEST_LIST:] if entry.act is Act.PAID and new.sum and not new.who]
     if len(lines) < 2 or not (new.has("total") or new.act in (Act.FRAGMENT, Act.PAID)):
         return False
     of_nobody = not new.has("from", "somebody", "they", "reference", "sms", "extra")
@@ -114,20 +126,18 @@ def _completes(state: ParseState, last: PartialDraft, new: PartialDraft) -> bool
         return False  # it may be the day of something else
     clashes = last.clashes(new)
     if books_it and clashes == ["sum"]:  # "gave me 3000, so book 2450"
-        last.unchecked = False
-        last.absorb(new)
-        if last.amount != new.amount:
-            last.sum, last.added = new.sum, Decimal(0)
+        last.fill(new, overwrite=True)
+        last.added = Decimal(0)
         return True
     if new.sum and not last.sum and last.act is Act.PAID and clause.joined_by("extra", "contrast"):
         return True  # "the usual plus 500" is not 500
+    if clashes == new.facts == ["reference"]:  # a bank's code beside M-Pesa's
+        clashes = []
     if clashes or (last.sum and new.sum and (new.who or new.day or new.target)):
         return False
     if last.act is Act.PAY_LOAN and new.target and not (last.has("loan", "instalment", "prompt") or clause.has("my")):
         last.act = Act.SEND
-    if last.act is Act.PAID and last.day and not (last.sum or last.who):
-        state.day = last.day  # "received yesterday, Lucy 500, Peter 300"
-    _merge(state, last, new)
+    last.fill(new)
     return True
 
 
@@ -145,13 +155,5 @@ def _says_it_again(state: ParseState, last: PartialDraft, new: PartialDraft) -> 
     if new.act is not last.act:
         last.act = Act.SEND if new.target or last.target else Act.PAY_LOAN
     last.implied = False
-    _merge(state, last, new)
-    return True
-
-
-def _merge(state: ParseState, last: PartialDraft, new: PartialDraft) -> None:
     last.fill(new)
-    if new.day and new.clause.has("all"):
-        for entry in state.entries[-LONGEST_LIST:]:
-            if entry.act is last.act and not entry.day:
-                entry.day = new.day
+    return True

@@ -27,7 +27,6 @@ class Clause:
     sentence: int
     query: bool = False  # a question mark follows
     before_a_list: bool = False  # it ends its line, or ends in a colon, and a line with a sum follows
-    trails_off: bool = False  # the message ends in "before" or "but"
     tags: set[str] = field(init=False)
     verb: set[str] = field(init=False)
 
@@ -68,7 +67,6 @@ class Clause:
 
 
 def clauses_of(row: Row) -> list[Clause]:
-    _mark_roles(row)
     clauses: list[Clause] = []
     run: list[Token] = []
     joint: set[str] = set()
@@ -85,81 +83,19 @@ def clauses_of(row: Row) -> list[Clause]:
         if token.has("query") and clauses:
             clauses[-1].query = not _only_protests(clauses[-1], clauses[-2:-1])
         sentence += token.has("stop")
-    if clauses and not joint.isdisjoint(("timing", "contrast")):
-        clauses[-1].trails_off = True
     lines = {clause.sentence for clause in clauses if clause.has("sum", "borrower")}
     for clause, following in itertools.pairwise(clauses):
-        apart = (following.joined_by("line") and clause.sentence not in lines) or clause.tokens[-1].has("colon")
+        ends = following.joined_by("line") or (following.joined_by("stop") and not following.verb)
+        apart = (ends and clause.sentence not in lines) or clause.tokens[-1].has("colon")
         clause.before_a_list = apart and following.has("borrower", "stranger") and not following.has("sms")
     return clauses
 
 
 def _only_protests(clause: Clause, before: list[Clause]) -> bool:
     """As in "why remind me, and I paid on Monday?"."""
-    asked = any(
-        other.has("where") or other.tokens[0].has("ask") for other in before if other.sentence == clause.sentence
-    )
-    return (
-        asked and clause.has("i") and clause.does("past") and not clause.has("ask") and clause.joined_by("and", "but")
-    )
-
-
-def _mark_roles(row: Row) -> None:
-    """What the little words beside a borrower, a sum or a date say about its part in the clause."""
-    bracketed = False
-    for at, token in enumerate(row):
-        bracketed = token.key == "(" or (bracketed and not token.has("bracket", "line"))
-        if bracketed and token.has("sum"):
-            token.tag("bracketed")
-        before = row[row.skip(at - 1, "title", "id", "number", "article", step=-1)]
-        after = row[row.skip(at + 1, "title")]
-        instead = row[row.skip(at - 1, "title", "id", "number", "determiner", "their", "instalment", step=-1)]
-        if token.has(*_SLOTS) and (instead.has("instead") or after.has("instead_before")):
-            token.tags = {"denied": ""}
-        elif token.has("date") and (
-            before.key == "for"
-            or before.has("of", "since")
-            or (after.has("owner") and not row[at + 2].has("days", "some_time", "sum", "payment", "entry"))
-        ):
-            token.tag(*_day_roles(token, before, row[at - 2]))
-        elif token.has("me") and (token.has(*VERB_TAGS) or row[at - 1].has("pay", "send", "to") or token.has("to_me")):
-            token.tag("given_me")
-        elif token.has("borrower", "stranger"):
-            token.tag(*_roles(before, after, row[at + 2]))
-
-
-def _day_roles(day: Token, before: Token, further: Token) -> list[str]:
-    """As in "Monday's instalment", which does not say when it was paid. "Siku ya Ijumaa" does."""
-    if before.has("of") and further.has("days", "entry", "payment"):
-        return []
-    return (
-        ["uncertain"]
-        if before.has("of") and not day.has("ahead") and any(map(str.isdigit, day.text))
-        else ["of_instalment"]
-    )
-
-
-def _roles(before: Token, after: Token, next_but_one: Token) -> list[str]:
-    roles = []
-    if (
-        before.has("behalf", "for", "of", "for_someone")
-        or (before.has("applied") and before.has("they") and not before.has("me"))
-        or after.has("behalf_before")
-    ):
-        roles.append("beneficiary")
-    if after.has("owner") and not next_but_one.has("relative"):
-        roles.append("beneficiary")
-    if before.has("via", "relative") or (before.has("owner", "of") and after.has("doer")) or after.has("via_before"):
-        roles.append("go_between")
-    if before.has("via") or after.has("via_before"):
-        roles.append("agent")
-    if after.has("doer"):
-        roles.append("doing")
-    if before.has("from") or after.has("source"):
-        roles.append("giver")
-    elif before.has("to") or after.has("recipient"):
-        roles.append("taker")
-    return roles
+    asked = any(other.tokens[0].has("ask") for other in before if other.sentence == clause.sentence)
+    reports = clause.has("i") and clause.does("past") and not clause.has("ask")
+    return asked and reports and clause.joined_by("and", "but")
 
 
 def _pieces(run: list[Token]) -> list[list[Token]]:
@@ -185,15 +121,11 @@ class _Held:
         self.in_verb = False  # nothing but helping words has come since the verb
         self.after_colon = False
         self.after_for = False  # "paid 500 towards her arrears" is one clause
-        self.earmarked = False
-        self.lacks = False
         self.after_verb = 0
         self.last_fact = 0
 
     def take(self, token: Token, at: int) -> None:
         self.after_colon = token.has("colon")
-        self.earmarked = self.earmarked or token.has("advance", "next")
-        self.lacks = self.lacks or token.key in ("sina", "hana", "hatuna", "hakuna")
         self.after_for = token.has("purpose") or (self.after_for and token.has("their"))
         for slot in _SLOTS:
             if token.has(slot) and not token.has("of_instalment", "go_between"):
@@ -208,17 +140,16 @@ class _Held:
             self.after_verb = at + 1
 
     def is_full_for(self, token: Token) -> bool:
-        if self.after_colon and token.has("borrower") and not self.slots.keys() & {"sum", "borrower"}:
+        if token.has("opens_clause") or (
+            self.after_colon and token.has("borrower") and not self.slots.keys() & {"sum", "borrower"}
+        ):
             return True
-        if self.lacks and token.has("conjugated") and token.has("future", "past") and token.has(*VERB_TAGS):
-            return True  # "sina kitu nitaleta 450"
         if token.has(*VERB_TAGS):
             return bool(self.verb) and not self._continues(token)
         if token.has("borrower") and (held := self.slots.get("borrower")):
-            other_role = token.has("beneficiary", "go_between") and not (
-                held.has("beneficiary") and "sum" in self.slots
-            )
-            other_role = other_role or (held.has("beneficiary") and token.has("doing") and "sum" not in self.slots)
+            is_paid_for = held.has("beneficiary") and "sum" in self.slots
+            other_role = token.has("doing") if held.has("beneficiary") and not is_paid_for else False
+            other_role = other_role or (token.has("beneficiary", "go_between") and not is_paid_for)
             return not (
                 other_role or (token.has("taker") and not held.has("taker")) or held.value.ids == token.value.ids
             )
@@ -226,54 +157,33 @@ class _Held:
             return not token.has("of_instalment") and held.end + 2 < token.start
         if any(token.has(slot) and slot in self.slots for slot in _SLOTS):
             return True
-        if not self.verb and self.earmarked and token.has("they") and "sum" in self.slots:
-            return True  # "1500 is advance she is travelling"
-        helps_the_verb = token.has("not", "ask", "wish", "future") and "last_in_clause" in self.verb
-        if not self.verb or (self.in_verb and (helps_the_verb or token.has("after"))):
+        helps_the_verb = token.has("after") or (
+            token.has("not", "ask", "wish", "future") and "last_in_clause" in self.verb
+        )
+        if not self.verb or (self.in_verb and helps_the_verb):
             return False
-        if token.has("yes_or_no", "how_much", "please"):
-            return "sum" in self.slots or token.has("yes_or_no")
         if token.has("ask") and token.has("tag_question"):
             return False
-        return (token.has(*_MOODS) and not (self.in_verb and "sum" not in self.slots)) or (
-            token.has("rest", "status") and "sum" in self.slots and not self.after_for
-        )
+        turns_to_the_rest = token.has("rest", "status") and "sum" in self.slots and not self.after_for
+        return turns_to_the_rest or (token.has(*_MOODS) and not (self.in_verb and "sum" not in self.slots))
 
     def _continues(self, verb: Token) -> bool:
         """As in "bhej diya", "promised to bring" and "remind Lucy to pay"."""
         if "last_in_clause" in self.verb and self.in_verb:
             return verb.has("light", "do") or not self.verb & {"past", "future", "present"}
-        if verb.has("conjugated") and verb.has("if"):
-            return False
-        if verb.has("conjugated") and verb.has("past", "future") and not self.verb & {"come", "promise"}:
-            return False
-        if (
-            self.verb & {"remind", "promise"}
-            or ("show" in self.verb and not verb.has("conjugated", "last_in_clause", "book", "talk", "send"))
-            or (self.verb & {"come"} and "sum" not in self.slots and "last_in_clause" not in self.verb)
-        ):
+        leads_on = "come" in self.verb and "sum" not in self.slots and "last_in_clause" not in self.verb
+        if leads_on or self.verb & {"remind", "promise"}:
             return not verb.has("past")
         return self.in_verb and not (verb.has("past") and self.verb & {"past"} and "do" not in verb.tags)
 
     def cut_before(self, run: list[Token], at: int) -> int:
         """A Hindi clause ends with its verb. Any other gives up the words that lead into the next."""
-        if (self.after_colon and "sum" not in self.slots) or (self.earmarked and not self.verb and run[at].has("they")):
+        if self.after_colon and "sum" not in self.slots:
             return at
         if "last_in_clause" in self.verb and (self.last_fact < self.after_verb or run[at].has("last_in_clause")):
             return self.after_verb
-        if (
-            "last_in_clause" in self.verb
-            and "sum" in self.slots
-            and self.slots["sum"].start < run[self.after_verb - 1].start
-        ):
-            return self.after_verb if at - self.after_verb <= LONGEST_LEAD_IN else at
-        cut = at
-        while (
-            at - cut < LONGEST_LEAD_IN
-            and cut - 1 > self.last_fact
-            and run[cut - 1].has(*_LEAD_INS)
-            and not run[cut - 1].has("nothing")
-        ):
+        cut, earliest = at, max(at - LONGEST_LEAD_IN, self.last_fact + 1)
+        while cut > earliest and run[cut - 1].has(*_LEAD_INS) and not run[cut - 1].has("nothing"):
             cut -= 1
         subject = run[cut - 1]
         if run[at].has(*VERB_TAGS) and subject.has("borrower") and "sum" not in self.slots and cut > self.after_verb:

@@ -2,20 +2,18 @@
 
 from dataclasses import replace
 
-from graphs.reading.entities.borrowers import VERBS
 from graphs.reading.note import Note
 from graphs.reading.notes import clause_merging, fragments, retractions
 from graphs.reading.notes.clauses import Clause
 from graphs.reading.notes.parse_state import ParseState
 from graphs.reading.notes.partial_drafts import PartialDraft
-from graphs.reading.notes.purposes import is_for_something_else
 from graphs.reading.notes.speech_acts import MONEY_ACTS, NOTHING_MOVES, Act, act_of
 
 
 def parse_clauses(note: Note) -> ParseState:
     state = ParseState(note.scene)
     for clause in note.clauses:
-        _tell(state, PartialDraft.of(_act_in_context(state, clause), clause, note.scene))
+        _take(state, PartialDraft.of(_act_in_context(state, clause), clause, note.scene))
     if not state.entries:
         state.hear_company(0)
     return state
@@ -25,17 +23,23 @@ def _act_in_context(state: ParseState, clause: Clause) -> Act:
     act = act_of(clause, state.scene.borrower is not None)
     if clause.sentence == state.supposing and act in (*MONEY_ACTS, Act.BOOK, Act.FRAGMENT):
         return Act.CONDITION
-    may_be_repayment = act in (Act.PAID, Act.FRAGMENT) and clause.has("borrower", *VERBS) and not clause.has("target")
-    return Act.ASIDE if may_be_repayment and is_for_something_else(clause) else act
+    if act is Act.SEND and state.scene.borrower and clause.has("said"):
+        return Act.ASIDE  # "a caller said send 5000 to 0700…"
+    if act in (Act.SEND, Act.PAY_LOAN) and state.last and state.last.has("sms") and not clause.has("target"):
+        return Act.ASIDE  # an advert at the end of the SMS
+    is_off_the_loan = clause.has("off_loan") and not clause.has("loan", "instalment", "sms", "target")
+    is_a_part = act is Act.FRAGMENT and not clause.has("borrower")  # "paid 1200, 200 of it savings"
+    return Act.ASIDE if is_off_the_loan and act in (Act.PAID, Act.FRAGMENT) and not is_a_part else act
 
 
-def _tell(state: ParseState, new: PartialDraft) -> None:
+def _take(state: ParseState, new: PartialDraft) -> None:
     if fragments.heads_a_list(state, new):
         return
-    if new.clause.joined_by("correction") and (state.entries or state.loose.facts):
+    if (new.clause.joined_by("correction") or new.has("corrects")) and (state.entries or state.loose.facts):
         state.correcting = True
     if not (clause_merging.corrects(state, new) or clause_merging.continues(state, new)):
         _begin(state, new)
+    state.share_day(new)
     if new.clause.has("hedge"):
         _hedge(state, new)
     if new.act is not Act.FRAGMENT:
@@ -69,25 +73,22 @@ def _share_a_promise(last: PartialDraft | None, new: PartialDraft) -> None:
 
 
 def _hedge(state: ParseState, new: PartialDraft) -> None:
-    if new.act is Act.ASIDE and new.sum:
-        return  # "sold her maize for about 9000"
     last = state.last
-    if last and (last.clauses[-1] is new.clause or last.clause is new.clause or not (new.sum or new.who)):
-        last.flags["hedged"] = ""
-    else:
-        state.loose.flags["hedged"] = ""
+    is_of_the_last = last and (new.clause in last.clauses or not (new.sum or new.who))
+    if not (new.act is Act.ASIDE and new.sum):  # "sold her maize for about 9000"
+        (last if last and is_of_the_last else state.loose).flags["hedged"] = ""
 
 
 def _reverse(state: ParseState, new: PartialDraft) -> None:
-    clause, last = new.clause, state.last
-    if last and last.act is not Act.REVERSE and not last.clashes(new):
-        was_booked = clause.does("reverse") or clause.has("entry") or state.booked or last.implied
-        if last.act is Act.PAID and was_booked:  # "Lucy paid 500 yesterday, reverse it"
-            last.act, last.implied = Act.REVERSE, False
-            last.fill(new)
+    clause, earlier = new.clause, state.entry_about(new)
+    if earlier and earlier.act is not Act.REVERSE:
+        was_booked = clause.does("reverse") or clause.has("entry") or state.booked or earlier.implied
+        if earlier.act is Act.PAID and was_booked and len(state.entries) == 1:  # "Lucy paid 500 yesterday, reverse it"
+            earlier.act, earlier.implied = Act.REVERSE, False
+            earlier.fill(new)
             return
-        if not new.facts:  # "send 500, no, cancel"
-            state.entries.pop()
+        if not new.sum:  # "send 500, no, cancel", or "remove Lucy" under a list
+            state.drop(earlier)
             return
     if state.booked and not state.booked.clashes(new):
         new.fill(state.booked)
@@ -101,9 +102,12 @@ def _book(state: ParseState, new: PartialDraft) -> None:
     clause, last = new.clause, state.last
     if last and last.act is Act.REVERSE and new.who and not clause.has("wrong"):
         new.sum = new.sum or last.sum  # "take the 500 off Lucy and book it to Rose"
-    waiting = state.loose.sum and (new.who or state.topic or state.loose.has("money", "payment", "instalment"))
     whose = new.who and clause.has("payment", "instalment") and not last  # "record Lucy's payment, 500"
-    if state.scene.borrower is None and (new.sum or waiting or whose) and not clause.has("status", "penalty", "policy"):
+    if (
+        state.scene.borrower is None
+        and (new.sum or whose or (new.who and state.loose.sum))
+        and not clause.has("status", "penalty", "policy")
+    ):
         state.add(replace(new, act=Act.PAID))
     else:
         state.pass_over(new)

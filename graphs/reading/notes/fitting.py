@@ -12,7 +12,6 @@ from graphs.reading.tokens import Token
 
 _SLOTS = {"who": "BORROWER", "sum": "SUM", "day": "DAY", "reference": "REFERENCE", "target": "PAYEE"}
 _PROMISE_SLOTS = {"who": "PROMISER", "sum": "PROMISED", "day": "PROMISED_DAY"}
-_SHAPES = {Act.SEND: "<payment>", Act.PAY_LOAN: "<pay_loan>", Act.FRAGMENT: "<unclear>"}
 
 
 def not_understood(note: Note, entries: Sequence[PartialDraft], total: Token | None, asks_status: bool) -> str:
@@ -32,14 +31,15 @@ def not_understood(note: Note, entries: Sequence[PartialDraft], total: Token | N
         runs = [run for run in runs if any(at in own or note.tokens[at].has("sum", "wrong") for at in run)]
     if money[0].act is Act.REVERSE:  # and so does a reversal, whose reason may be in any words
         runs = [[at] for at, token in enumerate(note.tokens) if token.has("sum") and at not in slots]
-    shaky = [places[id(token)] for entry in money for token in _shaky_facts(entry) if id(token) in places]
+    shaky = [places[id(token)] for entry in money for token in _shaky_facts(entry, note)]
     return shapes.quoted(note, [*shaky, *(at for run in runs for at in run)])
 
 
 def _outline(money: Sequence[PartialDraft], note: Note, promises: bool, asks_status: bool) -> str:
     """One shape for each action, and around it whatever may be added to it."""
     paid = "<repayment>" if note.scene.borrower is None else "<claim>"
-    main = " | ".join(sorted({_SHAPES.get(entry.act, paid) for entry in money}))
+    of_act = {Act.SEND: "<payment>", Act.PAY_LOAN: "<pay_loan>", Act.FRAGMENT: f"<unclear> | {paid}"}
+    main = " | ".join(sorted({of_act.get(entry.act, paid) for entry in money}))
     may_be_added = {
         "<courtesy>": True,
         "<addition>": any(entry.act in (Act.PAID, Act.FRAGMENT) for entry in money),
@@ -91,13 +91,17 @@ def _parts(entry: PartialDraft) -> Iterator[tuple[Token, str]]:
             yield token, "DUE_NOW"
 
 
-def _shaky_facts(entry: PartialDraft) -> Iterator[Token]:
-    """A name that is only like a borrower's, a payer who is another borrower, a "5" that may be 5,000."""
+def _shaky_facts(entry: PartialDraft, note: Note) -> Iterator[Token]:
+    """A name that is only like a borrower's, a payer who is another borrower, a sum that was guessed or worked out."""
     payer = entry.first("payer")
     who = entry.who or payer
     if who and (who.value.near or who.has("doubtful")):
         yield who
     if payer and entry.who and payer.value.ids and payer.value.ids != entry.who.value.ids:
         yield payer
-    if entry.sum and entry.amount and entry.amount < TINY_SUM and not entry.sum.has("priced"):
+    is_tiny = entry.sum and entry.amount and entry.amount < TINY_SUM and not entry.sum.has("priced")
+    if entry.sum and (is_tiny or entry.sum.has("doubtful", "counted_notes")):
         yield entry.sum
+    sms = entry.first("sms")
+    if sms and sms.value.payee and not note.scene.lender_names and sms.value.account not in note.scene.roster:
+        yield sms  # until the lender is named, nothing shows that it was the lender who was paid

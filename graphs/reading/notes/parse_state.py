@@ -24,6 +24,7 @@ class ParseState:
     loose: PartialDraft = field(default_factory=lambda: PartialDraft(Act.FRAGMENT))  # facts that wait for a verb
     topic: Token | None = None  # the borrower last spoken of
     company: list[Token] = field(default_factory=list)  # borrowers named just now, who share the next verb
+    sharers: list[PartialDraft] = field(default_factory=list)  # of one verb, whose own sums may still follow
     heading: PartialDraft | None = None  # of the list that is being read
     day: Token | None = None  # said at the head of a list or a sentence
     last_day: Token | None = None  # spoken of, whatever for
@@ -38,6 +39,15 @@ class ParseState:
     def last(self) -> PartialDraft | None:
         return self.entries[-1] if self.entries else None
 
+    def entry_about(self, new: PartialDraft) -> PartialDraft | None:
+        """The latest entry of the borrower whom the clause names, or else the last, unless their facts differ."""
+        recent = self.entries[-LONGEST_LIST:] if new.who else self.entries[-1:]
+        return next((entry for entry in reversed(recent) if not entry.clashes(new)), None)
+
+    def drop(self, entry: PartialDraft) -> None:
+        self.entries = [other for other in self.entries if other is not entry]
+        self.correcting = False
+
     def add(self, new: PartialDraft) -> None:
         """Starts an entry. What the clause leaves unsaid is taken from what came before."""
         company, self.company = self.company, []
@@ -45,25 +55,26 @@ class ParseState:
             company = []
         if company and not new.who:
             new.who = company.pop()
-        company = [
-            who
-            for who in company
-            if not (new.who and shared(who.value.ids, new.who.value.ids) and who.has("by_id") != new.who.has("by_id"))
-        ]
+        if named := new.who:  # "Lucy, 7889, paid 500" is one borrower
+            company = [
+                who
+                for who in company
+                if not shared(who.value.ids, named.value.ids) or who.has("by_id") == named.has("by_id")
+            ]
         self._take_loose_facts(new)
         self._take_the_subject(new)
         if not new.who and not (new.has("sms") and self.entries):
             self._presume_borrower(new)
         if new.act is Act.PAID:
             self._carry_day(new)
-            _note_advance(new)
-            if new.day and new.has("all"):  # "Lucy 500 Peter 300 both yesterday"
-                for entry in self.entries[-LONGEST_LIST:]:
-                    entry.day = entry.day or (new.day if entry.act is Act.PAID else None)
+            if new.sum and is_for_later(new.clause):  # "paid 2000 in advance"
+                new.advance = new.amount
         elif new.act is Act.PROMISE and not new.clause.has("date"):
             self._look_back_for_a_day(new)
         self.breakdown = []
-        self.entries += shared_out(new, company)
+        lines = shared_out(new, company)
+        self.entries += lines
+        self.sharers = lines[1:] if new.act is Act.PAID and lines[0].doubts else []
 
     def pass_over(self, new: PartialDraft) -> None:
         """Keeps a clause that moves no money, for the questions that it may hold."""
@@ -75,12 +86,8 @@ class ParseState:
         self.heard += [(Clause([who], set(), sentence), Act.FRAGMENT, who) for who in self.company]
         self.company = []
 
-    def drop_loose_facts(self) -> None:
-        self.loose = PartialDraft(Act.FRAGMENT)
-
     def _take_loose_facts(self, new: PartialDraft) -> None:
-        loose = replace(self.loose, who=None)
-        self.drop_loose_facts()
+        loose, self.loose = replace(self.loose, who=None), PartialDraft(Act.FRAGMENT)
         if loose.sum and new.sum:
             loose = replace(loose, clauses=[], tags=set())
         new.fill(loose)
@@ -101,6 +108,11 @@ class ParseState:
             return
         new.who, new.presumed = self.topic, True
 
+    def share_day(self, new: PartialDraft) -> None:
+        """As in "Lucy 500, Peter 300, both yesterday"."""
+        for entry in self.entries[-LONGEST_LIST:] if new.day and new.has("all") else ():
+            entry.day = entry.day or (new.day if entry.act is Act.PAID else None)
+
     def _carry_day(self, new: PartialDraft) -> None:
         """A day that opens a sentence holds for all of it: "yesterday Lucy paid 500 and Peter 300"."""
         if new.day and new.sum and new.day.start < min(new.sum.start, (new.who or new.sum).start):
@@ -113,21 +125,11 @@ class ParseState:
     def _look_back_for_a_day(self, new: PartialDraft) -> None:
         """As in "the dairy pays on Monday, he will give 6000 then"."""
         before = self.before
-        if (
-            before
-            and before.day
-            and before.clause.sentence == new.clause.sentence
-            and (before.clause.looks_ahead or before.day.has("ahead"))
-        ):
-            of_another = before.who and before.who.has("borrower") and "who" in before.clashes(new)
-            if not (of_another or before.day.has("today") or new.has("next", "later")):
-                new.day = before.day
-
-
-def _note_advance(entry: PartialDraft) -> None:
-    """As in "paid 2000 in advance", where all of it is."""
-    if entry.sum and is_for_later(entry.clause):
-        entry.advance = entry.amount
+        if not (before and before.day) or before.clause.sentence != new.clause.sentence or new.has("next", "later"):
+            return
+        is_anothers = before.who and before.who.has("borrower") and "who" in before.clashes(new)
+        if (before.clause.looks_ahead or before.day.has("ahead")) and not is_anothers:
+            new.day = before.day
 
 
 def shared_out(entry: PartialDraft, company: list[Token]) -> list[PartialDraft]:

@@ -4,12 +4,13 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from itertools import dropwhile, takewhile
 
+from graphs.reading.entities.dates import When
 from graphs.reading.note import Note, ParseContext
 from graphs.reading.notes.clauses import Clause
 from graphs.reading.notes.fields import REPAYMENTS, Fields
 from graphs.reading.notes.speech_acts import Act
 from graphs.reading.tokens import Token
-from ledger.drafts import UNCLEAR, Doubt, Draft, Flag, FlagKind
+from ledger.drafts import OTHER_REFERENCES, UNCLEAR, Doubt, Draft, Flag, FlagKind
 
 FACTS = ("who", "sum", "day", "reference", "target")
 _TYPES = {
@@ -33,7 +34,7 @@ class PartialDraft:
     advance: Decimal | None = None
     implied: bool = False  # no verb said what it is
     presumed: bool = False  # the borrower is only the one who was last spoken of
-    unchecked: bool = False  # its figures were added up by the rules alone, or do not add up
+    disputed: bool = False  # the officer who reports it also says that the money never came
     replaced: dict[str, Token] = field(default_factory=dict)  # the facts that the sender corrected, as first said
     flags: dict[FlagKind, str] = field(default_factory=dict)
     doubts: list[Doubt] = field(default_factory=list)
@@ -79,6 +80,11 @@ class PartialDraft:
         self.flags |= other.flags
         self.doubts += other.doubts
 
+    def ask_which_sum(self, *candidates: Decimal | None) -> None:
+        choices = tuple(str(amount) for amount in dict.fromkeys(candidates) if amount)
+        if len(choices) > 1 and not self.doubts:
+            self.doubts.append(Doubt(field="amount", kind="ambiguous", said=" / ".join(choices[:2]), choices=choices))
+
     def clashes(self, other: "PartialDraft") -> list[str]:
         """The facts that both state, differently."""
         return [
@@ -107,6 +113,10 @@ def _borrower_in(clause: Clause, scene: ParseContext) -> Token | None:
 def _day_in(clause: Clause) -> Token | None:
     """Of "Monday 9/3" or "today Wednesday", the day that does not hang on the tense."""
     days = [day for day in clause.all("date") if not day.has("of_instalment") or clause.looks_ahead or not clause.verb]
+    vague = clause.all("vague_day") if clause.has("sum", "pay", "send") and not clause.has("same_day") else []
+    if vague and not (days or clause.looks_ahead):  # "last week" is asked about
+        words = " ".join(word.text for word in vague)
+        return Token(vague[0].start, vague[-1].end, words, tags={"either": ""}, value=When(None, None))
     return min(days, key=lambda day: day.value.past != day.value.future, default=None)
 
 
@@ -114,10 +124,13 @@ def drafted(entry: PartialDraft, note: Note) -> Draft:
     scene, fields = note.scene, Fields(note.scene)
     _take_sum(entry, fields)
     if entry.act is not Act.SEND:
-        fields.borrower(entry.who or entry.first("payer"))
+        payer = entry.first("payer")  # an advert's words after an SMS may look like a stranger's name
+        fields.borrower(payer if payer and not (entry.who and entry.who.value.ids) else entry.who)
     if entry.act not in (Act.SEND, Act.PAY_LOAN):
         fields.day(entry.day, ahead=entry.act is Act.PROMISE)
         fields.reference(entry.reference)
+    if entry.act is Act.PAID and (others := _other_references(entry)):
+        fields.values["details"] = {OTHER_REFERENCES: " ".join(others)}
     if entry.act in (Act.SEND, Act.FRAGMENT):
         fields.target(entry.target)
         _check_against_code(entry, fields)
@@ -137,6 +150,13 @@ def drafted(entry: PartialDraft, note: Note) -> Draft:
     kind = REPAYMENTS[scene.borrower is not None] if entry.act is Act.PAID else _TYPES.get(entry.act, UNCLEAR)
     start, end = min(clause.start for clause in entry.clauses), max(clause.end for clause in entry.clauses)
     return Draft(type=kind, **fields.values, doubts=tuple(doubts), flags=tuple(flags), quote=note.text[start:end])
+
+
+def _other_references(entry: PartialDraft) -> list[str]:
+    codes = [token.value for clause in entry.clauses for token in clause.all("reference")]
+    codes += [code for clause in entry.clauses for sms in clause.all("sms") for code in sms.value.other_references]
+    used_or_withdrawn = [token.value for token in (entry.reference, entry.replaced.get("reference")) if token]
+    return [code for code in dict.fromkeys(codes) if code not in used_or_withdrawn]
 
 
 def _take_sum(entry: PartialDraft, fields: Fields) -> None:

@@ -5,6 +5,7 @@ from enum import Enum, auto
 from graphs.reading.entities.borrowers import VERBS
 from graphs.reading.lexicon import VERB_TAGS
 from graphs.reading.notes.clauses import Clause
+from graphs.reading.tokens import Token
 
 
 class Act(Enum):
@@ -38,29 +39,14 @@ def act_of(clause: Clause, from_borrower: bool) -> Act:
         return Act.DENIAL
     if clause.has("retract") and not clause.has("sum", "entry"):
         return Act.RETRACT
-    if (
-        clause.does("reverse", "cancel")
-        and not _gives_change(clause)
-        and not (clause.does("pay") and clause.has("target"))
-    ):
-        is_an_order = not (from_borrower or clause.has("future") or clause.does("past"))
-        return (
-            Act.REVERSE
-            if is_an_order and not (clause.does("present") and not clause.has("sum", "entry"))
-            else Act.ASIDE
-        )
+    gives_change = clause.has("change") and clause.does("past")
+    if clause.does("reverse", "cancel") and not gives_change and not (clause.does("pay") and clause.has("target")):
+        return Act.ASIDE if from_borrower or clause.has("future") or clause.does("past") else Act.REVERSE
     if clause.does("remind", "promise") or _sets_a_day(clause, from_borrower):
         return Act.PROMISE
-    if clause.tokens[0].has("in_all_so_far") and clause.has("borrower") and not clause.verb and not clause.has("total"):
-        return Act.FRAGMENT  # "so far Lucy 500 and Peter 300"
-    settles = clause.does("pay") and clause.does("past") and clause.has("doer")  # "Ramesh ne bakaya chuka diya"
-    if clause.does("trade", "talk", "show", *(() if settles else ("owe",))) or clause.has(
-        "duty", "in_all_so_far", "would"
-    ):
-        return _despite_aside(clause)
-    if clause.has("habit") and not clause.does("past"):
-        return _despite_aside(clause)
-    if moves_money(clause):
+    if _is_other_talk(clause) or gives_change:
+        return Act.PROMISE if clause.has("future") and clause.does(*VERBS) else Act.ASIDE
+    if _moves_money(clause):
         return _by_tense(clause, from_borrower)
     if clause.does("book"):
         return Act.BOOKED if clause.does("past") and not clause.does("unknown_verb") else Act.BOOK
@@ -82,180 +68,114 @@ def _sets_a_day(clause: Clause, from_borrower: bool) -> bool:
     """As in "give me until Friday" or "call Lucy on Monday"."""
     if not any(day.value.future and not day.has("today") for day in clause.all("date")):
         return False
-    if from_borrower and _is_given_to_sender(clause) and not clause.does("past") and not clause.has("sum"):
-        return True
     if clause.has("deadline") and not (clause.does("past") and clause.does(*VERBS)):
         return not clause.has("policy", "status")
+    return clause.does("talk", "come", "show") and not clause.does("past") and not from_borrower
+
+
+def _is_other_talk(clause: Clause) -> bool:
+    settles = clause.does("pay") and clause.does("past") and clause.has("doer")  # "Ramesh ne bakaya chuka diya"
+    opens_a_list = clause.tokens[0].has("in_all_so_far") and not clause.verb  # "so far Lucy 500 and Peter 300"
     return (
-        clause.does("talk", "come", "show")
-        and not clause.does("past")
-        and not (from_borrower and clause.does("talk", "show"))
+        clause.does("trade", "talk", "show")
+        or clause.has("duty", "would")
+        or (clause.does("owe") and not settles)
+        or (clause.has("in_all_so_far") and not opens_a_list)
+        or (clause.has("habit") and not clause.does("past"))
     )
 
 
-def _gives_change(clause: Clause) -> bool:
-    return clause.has("change") and clause.does("past")
-
-
-def _despite_aside(clause: Clause) -> Act:
-    if clause.has("sum") and clause.has("date") and clause.has("expecting") and not clause.has("duty"):
-        return Act.PROMISE
-    if clause.has("future") and clause.does(*VERBS):
-        return Act.PROMISE
-    return Act.ASIDE
-
-
-def moves_money(clause: Clause) -> bool:
+def _moves_money(clause: Clause) -> bool:
+    names_money = clause.has("sum", "payment", "instalment", "money")
     if clause.does("come") and not clause.does("pay", "send"):
-        brought = (
-            clause.has("with")
-            or any(token.has("get") and token.has("past", "future") for token in clause.tokens)
-            or (clause.has("payment", "money", "instalment") and not clause.does("they", "i"))
-        )
-        return brought and clause.has("sum", "payment", "instalment", "money")
-    if clause.does("book") and not clause.does("pay", "get") and not (clause.does("send") and clause.has("target")):
-        return False
-    if (
-        clause.does("get")
-        and clause.does("last_in_clause")
-        and not clause.has("sum", "payment", "instalment", "money", "whole")
-    ):
+        got = any(verb.has("past", "future") for verb in clause.all("get"))
+        came_in = clause.has("payment", "money", "instalment") and not clause.does("they", "i")
+        return names_money and (clause.has("with") or got or came_in)
+    if clause.does("get") and clause.does("last_in_clause") and not (names_money or clause.has("whole")):
         return False  # "mila" is also "met"
-    if clause.does("do"):
-        handed_over = (
-            clause.does("unknown_verb") and clause.has("sum") and (clause.does("me", "future") or clause.has("loan"))
+    if clause.does("do") and not clause.does(*VERBS):
+        handed_over = clause.does("unknown_verb") and clause.has("sum") and (clause.does("me") or clause.has("loan"))
+        return handed_over or (
+            clause.has("payment", "instalment", "channel") and (clause.has("sum") or not clause.has("policy"))
         )
-        return (
-            handed_over
-            or clause.does(*VERBS)
-            or (clause.has("payment", "instalment", "channel") and (clause.has("sum") or not clause.has("policy")))
-        )
-    return clause.does(*VERBS)
+    only_books = clause.does("book") and not clause.does("pay", "get") and not clause.has("target")
+    return clause.does(*VERBS) and not only_books
 
 
 def _by_tense(clause: Clause, from_borrower: bool) -> Act:
     intends = any(token.has("intends") and not token.has("already", *VERBS) for token in clause.tokens)
-    row = clause.row
-    i_paid = any(  # "I wish to say that I have paid"
-        token.has("past") and (token.has("i") or row[row.skip(at - 1, "auxiliary", "already", step=-1)].has("i"))
-        for at, token in enumerate(row)
-        if token.has("pay", "send")
-    )
+    i_paid = any(verb.has("past") and verb.has("i") for verb in clause.all("pay", "send"))
     if clause.does("past") and not clause.has("future") and (i_paid or not intends):
-        return _reported_by_borrower(clause) if from_borrower else _reported_by_officer(clause)
-    if clause.does("past") and any(token.has("wish") and token.has("past") for token in clause.tokens):
-        return Act.ASIDE  # "alitaka kulipa"
-    later = clause.has("later", "next") or any(
-        day.value.future != day.value.past or day.has("ahead") for day in clause.all("date")
+        is_a_repayment = _borrower_paid(clause) if from_borrower else _officer_was_paid(clause)
+        return Act.PAID if is_a_repayment else Act.BOOKED if clause.does("book") else Act.ASIDE
+    later = clause.has("later", "next", "ahead") or any(
+        day.value.future != day.value.past for day in clause.all("date")
     )
     if from_borrower:
-        return _meant_by_borrower(clause, later)
-    subject = _has_other_subject(clause)
+        return Act.PROMISE if later or (clause.has("future", "can") and not clause.has("now")) else _to_whom(clause)
+    subject = any(not who.has("i") for who in _subjects(clause))
     if clause.has("future") or (subject and (later or clause.has("wish", "present"))):
         return Act.ASIDE if clause.has("target") or (clause.has("i") and not clause.does("get")) else Act.PROMISE
     if clause.does("book") and not clause.has("target"):
         return Act.BOOK
     if clause.does("get"):
-        return Act.PROMISE if later else Act.BOOK if clause.has("that") else Act.ASIDE
-    if subject and not clause.has("target"):
-        if clause.has("auxiliary", "to") and not any(token.key == "did" for token in clause.tokens):
-            return Act.PROMISE  # "Lucy should pay 500"
-        return Act.FRAGMENT  # "Lucy pay 500", with the tense left out
-    if (
-        clause.has("beneficiary")
-        and clause.has("owner")
-        and clause.has("sum")
-        and not clause.has("target", "please", "send")
-    ):
-        return Act.FRAGMENT  # "Ramesh ka 800 clear"
-    if later and clause.does("present") and clause.does("pay") and clause.has("sum") and not clause.has("target", "i"):
+        return Act.PROMISE if later else Act.ASIDE
+    if subject and not clause.has("target"):  # "Lucy should pay 500", or "Lucy pay 500" with the tense left out
+        return Act.PROMISE if clause.has("auxiliary", "to") else Act.FRAGMENT
+    if later and clause.does("present") and clause.has("sum") and not clause.has("target", "i"):
         return Act.PROMISE  # "kal 1300 deta"
-    return Act.ASIDE if later or clause.has("present") or subject else Act.SEND
+    return Act.ASIDE if later or clause.has("present") else Act.SEND
 
 
-def _reported_by_borrower(clause: Clause) -> Act:
+def _borrower_paid(clause: Clause) -> bool:
     """Money that came to a borrower is no repayment."""
-    received = clause.does("get") and not (clause.does("passive") or clause.has("you", "loan", "instalment", "title"))
-    return Act.ASIDE if received or _is_given_to_sender(clause) else Act.PAID
+    received = clause.does("get") and not clause.has("you", "loan", "instalment", "title")
+    return not (received or _is_given_to_sender(clause))
 
 
 def _is_given_to_sender(clause: Clause) -> bool:
     row = clause.row
     return any(
-        token.has("pay", "send")
-        and (row[at + 1].has("me") or (token.has("me") and token.has("pay") and not token.has("applied")))
+        row[at + 1].has("me") or (token.has("me") and token.has("pay") and not token.has("applied"))
         for at, token in enumerate(row)
+        if token.has("pay", "send")
     )
 
 
-def _reported_by_officer(clause: Clause) -> Act:
+def _officer_was_paid(clause: Clause) -> bool:
     """Money that the officer paid out, or that a borrower was given, is no repayment."""
-    verb = next(token for token in clause.tokens if token.has(*VERB_TAGS))
-    subjects = [token for token in clause.all("i", "they", "borrower") if token.start <= verb.start]
-    subjects = [token for token in subjects if not token.has("taker", "beneficiary", "giver")]
-    by_me = bool(subjects) and subjects[-1].has("i")
-    borrowers = clause.all("borrower")
-    if clause.does("get") and clause.has("loan") and subjects and not by_me and not clause.has("payment", "instalment"):
-        return Act.ASIDE  # "Lucy received her loan"
-    row = clause.row
-    came_to_her = subjects and not by_me and clause.has("from") and not clause.has("giver", "conjugated")
-    if (clause.does("get") and came_to_her and verb.start < (clause.first("sum") or verb).start) or (
-        verb.has("for_someone") and verb.has("send")
-    ):
-        return Act.ASIDE  # "Lucy got 3000 from her chama", "ametumiwa 3000"
-    if clause.does("get") and any(
-        token is verb
-        and row[at - 1].has("unknown", "relative", "somebody")
-        and clause.has("from")
-        and clause.has("their")
-        for at, token in enumerate(row)
-    ):
-        return Act.ASIDE  # "the council took 500 from her"
-    if (
-        clause.does("get")
-        and not clause.has("giver", "last_in_clause", "conjugated")
-        and any(
-            token is verb and row[row.skip(at - 1, "filler", step=-1, most=1)].has("everyday")
-            for at, token in enumerate(row)
-        )
-    ):
-        return Act.ASIDE  # "the repair took 1800"
+    verb, subjects, borrowers = clause.all(*VERB_TAGS)[0], _subjects(clause), clause.all("borrower")
     if clause.does("get"):
         taken = clause.has("doer", "taker") and not clause.has("source", "for", "giver") and verb.has("last_in_clause")
-        return Act.ASIDE if verb.has("they") or taken else Act.PAID
-    if by_me and clause.does("book"):
-        return Act.BOOKED
-    if (by_me and not clause.has("giver")) or (by_me and verb.has("conjugated")):
-        return Act.ASIDE
-    if borrowers and all(who.has("taker") for who in borrowers):
-        return Act.ASIDE
-    return Act.ASIDE if clause.has("target") and not borrowers and not clause.has("from", "source") else Act.PAID
+        return not (verb.has("they") or taken)
+    if subjects and subjects[-1].has("i") and (verb.has("conjugated") or not clause.has("giver")):
+        return False
+    if borrowers:
+        return not all(who.has("taker") for who in borrowers)
+    return not clause.has("target") or clause.has("from", "source")
 
 
-def _has_other_subject(clause: Clause) -> bool:
-    verb = next(token for token in clause.tokens if token.has(*VERB_TAGS))
-    return any(
-        token.has("they", "borrower") and not token.has("taker", "giver", "beneficiary") and token.start <= verb.start
-        for token in clause.tokens
-    )
+def _subjects(clause: Clause) -> list[Token]:
+    verb = clause.all(*VERB_TAGS)[0]
+    people = clause.all("i", "they", "borrower")
+    return [who for who in people if who.start <= verb.start and not who.has("taker", "giver", "beneficiary")]
 
 
-def _meant_by_borrower(clause: Clause, later: bool) -> Act:
-    to_another = clause.has("relative", "elsewhere", "recipient", "taker", "applied", "to_another") or any(
-        token.has("to")
-        and clause.row[at + 1].has("my", "article", "unknown", "that", *(() if token.has("from") else ("filler",)))
-        for at, token in enumerate(clause.tokens)
-    )
-    if later or (clause.has("future", "can") and not clause.has("now")):
-        return Act.PROMISE
-    if clause.has("target") and not (clause.has("loan", "instalment", "prompt") and not clause.has("payment_code")):
+def _to_whom(clause: Clause) -> Act:
+    """A payee who is named is never the borrower's own loan. Only their phone can be, as the one to be prompted."""
+    is_for_the_loan = clause.has("loan", "instalment", "prompt", "lender_name")
+    if any(not (is_for_the_loan and target.has("phone")) for target in clause.all("target")):
         return Act.SEND
-    if _is_given_to_sender(clause) and not clause.has("prompt"):
-        return Act.ASIDE  # "send me a loan"
-    if clause.has("status") and not (clause.does("pay") and clause.has("sum", "intends")):
-        return Act.ASIDE
-    if clause.has("loan", "instalment", "prompt"):
-        return Act.PAY_LOAN
-    if clause.does("get") or (clause.does("book") and clause.has("that")):
-        return Act.ASIDE
-    return Act.SEND if to_another or (clause.does("send") and not clause.has("wish", "i", "present")) else Act.PAY_LOAN
+    asks_for_something = (
+        clause.does("extra")
+        or (clause.does("get") and not is_for_the_loan)
+        or (_is_given_to_sender(clause) and not clause.has("prompt"))
+    )
+    if asks_for_something or (clause.has("status") and not (clause.does("pay") and clause.has("sum", "intends"))):
+        return Act.ASIDE  # "send me a loan", "send my statement"
+    row = clause.row
+    to_another = clause.has("relative", "elsewhere", "recipient", "taker", "applied", "to_another") or any(
+        token.has("to") and row[at + 1].has("my", "article", "determiner", "unknown") for at, token in enumerate(row)
+    )
+    is_an_order = clause.does("send") and not clause.has("wish", "i", "present")
+    return Act.SEND if (to_another or is_an_order) and not is_for_the_loan else Act.PAY_LOAN

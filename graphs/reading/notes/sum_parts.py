@@ -7,6 +7,8 @@ from graphs.reading.notes.partial_drafts import PartialDraft
 from graphs.reading.notes.speech_acts import Act
 from ledger.drafts import Doubt
 
+_PURPOSES = ("weeks", "months", "instalment", "loan", "penalty", "policy", "channel", "money", "now", "date", "for")
+
 
 def is_for_later(clause: Clause) -> bool:
     """As in "advance" or "for next week". "The rest next week" is a promise instead."""
@@ -22,7 +24,7 @@ def may_be_part(entry: PartialDraft, part: PartialDraft) -> bool:
     another_day = part.day and (("day" in entry.clashes(part)) if entry.day else not part.day.has("today"))
     if (another_day and not clause.has("of_instalment")) or (part.reference and entry.reference):
         return False
-    if entry.unchecked and part.amount == entry.amount:
+    if entry.added and part.amount == entry.amount:
         return True  # "gave her 250 change, so 2750 paid"
     for_later = is_for_later(clause)
     if part.act is Act.PROMISE:
@@ -43,100 +45,63 @@ def add_part(entry: PartialDraft, part: PartialDraft, others: list[Decimal]) -> 
     if part.sum is None:
         if not _rest_is_advance(entry, clause, whole, others):
             return False
-    elif value is None or (part.sum.value.currency and entry.sum and _currencies_differ(entry, part)):
+    elif value is None or part.sum.value.currency not in (None, "KES", "INR"):
         entry.doubts.append(Doubt(field="amount", kind="ambiguous", said=part.sum.text))
     elif clause.has("change"):
         entry.added -= value
-        entry.unchecked = True
-    elif clause.has("total") or _spells_it_out(entry, clause) or (entry.unchecked and value == whole):
+    elif _says_the_whole(entry, clause) or (entry.added and value == whole):
         _check_total(entry, whole, value, others)
     elif is_for_later(clause):
-        _add_advance(entry, clause, whole, value, others)
+        entry.added += value if not others and _is_on_top(clause, entry) else 0
+        entry.advance = (entry.advance or 0) + value
     elif clause.has("elsewhere"):
         entry.added -= value if clause.has("part") else 0
     elif clause.has("rest", "status"):
         return True
     elif others and sum(others) + value == whole and not clause.has("extra"):
         others.append(value)  # "3300, 2000 in cash and 1300 online"
-        entry.unchecked = False
-    elif _is_on_top(clause) and not (entry.advance and value + entry.advance == whole):
+    elif _is_on_top(clause, entry) and value + (entry.advance or whole) != whole:
         entry.added += value
-        entry.unchecked = True
-    elif value < whole and (clause.has("part", "bracketed") or _names_a_purpose(clause)):
+    elif value < whole and (clause.has("part", *_PURPOSES) or clause.joined_by("bracket")):
         others.append(value)
-        entry.unchecked = not clause.has("part") and sum(others) + (entry.advance or 0) != whole  # until it adds up
     else:
         return False
     entry.absorb(part)
     return True
 
 
-def _currencies_differ(entry: PartialDraft, part: PartialDraft) -> bool:
-    named = {token.value.currency for token in (entry.sum, part.sum) if token} - {None}
-    return len(named) > 1 or not named <= {"KES", "INR"}
+def _says_the_whole(entry: PartialDraft, clause: Clause) -> bool:
+    """As in "total 3500", "3,500 (three thousand five hundred)" or "1500, in three notes of 500"."""
+    is_spelt_out = clause.joined_by("bracket") and all(token.has("sum", "only") for token in clause.tokens)
+    is_counted = clause.has("counted_notes") and not clause.joined_by("and")
+    return clause.has("total") or is_counted or (is_spelt_out and not entry.added)
 
 
-def _spells_it_out(entry: PartialDraft, clause: Clause) -> bool:
-    """As in "3,500 (three thousand five hundred)"."""
-    return clause.has("bracketed") and not entry.added and all(token.has("sum", "only") for token in clause.tokens)
-
-
-def _is_on_top(clause: Clause) -> bool:
-    if clause.has("part", "rest", "bracketed"):
+def _is_on_top(clause: Clause, entry: PartialDraft) -> bool:
+    if clause.has("part", "rest", "with", "said"):
         return False
-    return clause.has("extra") or clause.joined_by("extra", "and")
-
-
-def _names_a_purpose(clause: Clause) -> bool:
-    return clause.has(
-        "weeks", "months", "instalment", "loan", "penalty", "policy", "channel", "money", "now", "date", "for"
-    )
-
-
-def _add_advance(entry: PartialDraft, clause: Clause, whole: Decimal, value: Decimal, others: list[Decimal]) -> None:
-    said_extra = clause.has("extra") or clause.joined_by("extra")
-    first = entry.clauses[0]
-    earmarked = first.has("weeks", "months", "instalment", "of_instalment") and not first.has("total")
-    if others:
-        on_top = False
-        entry.unchecked = sum(others) + value != whole
-    elif (clause.has("part", "rest", "with") and not clause.has("with")) or (
-        clause.joined_by("bracket") and not said_extra
-    ):
-        on_top = False
-    elif said_extra and not clause.has("with"):
-        on_top = True
-    else:
-        on_top = (clause.joined_by("and") or earmarked or clause.does("past")) and not clause.has("said")
-        entry.unchecked = on_top or value >= whole or clause.has("with")
-    entry.added += value if on_top else 0
-    entry.advance = (entry.advance or 0) + value
+    first_is_earmarked = entry.clause.has("weeks", "months", "of_instalment") and not entry.clause.has("total")
+    return clause.has("extra") or clause.joined_by("extra", "and") or (first_is_earmarked and is_for_later(clause))
 
 
 def _rest_is_advance(entry: PartialDraft, clause: Clause, whole: Decimal, others: list[Decimal]) -> bool:
     if not is_for_later(clause) or entry.advance is not None:
         return False
     if entry.added > 0:  # "and an extra 500, as an advance"
-        entry.advance, entry.unchecked = entry.added, not entry.has("extra")
+        entry.advance = entry.added
     elif clause.has("rest", "extra") and others:
-        entry.advance, entry.unchecked = whole - sum(others), False
+        entry.advance = whole - sum(others)
     elif clause.has("half"):
         entry.advance = (whole / 2).quantize(Decimal("0.01"))
     elif clause.has("rest", "extra", "part") or clause.joined_by("extra"):  # "some of it is for next week"
         entry.doubts.append(Doubt(field="amount", kind="ambiguous"))
-    elif clause.has("advance") or clause.has("all", "whole", "that", "for"):
+    elif clause.has("advance", "all", "whole", "that", "for"):
         entry.advance = whole
-    else:
-        return False
-    return True
+    return entry.advance is not None or bool(entry.doubts)
 
 
 def _check_total(entry: PartialDraft, whole: Decimal, total: Decimal, others: list[Decimal]) -> None:
-    entry.unchecked = False
-    notes = [count.value.value for count in entry.clause.all("count") if count.has("quantity")]  # "4 notes of 500"
-    if total == whole:
-        return
-    if total in (whole + sum(others), whole + sum(others) + (entry.advance or 0)) or total / whole in notes:
+    if total in (whole + sum(others), whole + sum(others) + (entry.advance or 0)):
         entry.added += total - whole
     else:
-        entry.doubts.append(Doubt(field="amount", kind="ambiguous", said=str(total), choices=(str(whole), str(total))))
+        entry.ask_which_sum(whole, total)

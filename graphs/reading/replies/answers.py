@@ -7,7 +7,7 @@ from graphs.reading.entities.borrowers import VERBS
 from graphs.reading.entities.names import shared
 from graphs.reading.note import Note
 from graphs.reading.notes.clauses import Clause
-from graphs.reading.notes.drafting import read
+from graphs.reading.notes.drafting import read_by_grammar
 from graphs.reading.notes.fields import REPAYMENTS, Fields
 from graphs.reading.notes.speech_acts import Act
 from graphs.reading.replies.corrections import mended
@@ -116,7 +116,9 @@ def _for_several(reply: Reply, drafts: Drafts, asked: Draft) -> Drafts | None:
     if len(lines) < 2:
         return None
     if reply.all("borrower"):
-        stated = {draft.borrower: draft.amount for draft in read(reply.note).drafts if draft.type == asked.type}
+        stated = {
+            draft.borrower: draft.amount for draft in read_by_grammar(reply.note).drafts if draft.type == asked.type
+        }
         given = {at: stated.pop(drafts[at].borrower) for at in lines if drafts[at].borrower in stated}
         given = {} if stated else given
     else:
@@ -172,7 +174,7 @@ def _with_total_checked(reply: Reply, drafts: Drafts) -> Drafts | None:
     """A line is mended or added, the total is given again, or the lines are said to be right."""
     stated = Decimal(next((doubt.said for draft in drafts if (doubt := draft.doubt_about("total"))), 0))
     if reply.all("borrower"):
-        longer = (*drafts, *read(reply.note).drafts)
+        longer = (*drafts, *read_by_grammar(reply.note).drafts)
         lines = longer if _sum_of(longer) == stated else mended(reply, drafts)
         return _against(stated, lines) if lines else None
     if (sum_ := reply.last("sum")) and sum_.value.value:

@@ -9,7 +9,7 @@ from graphs.reading.entities.borrowers import TINY_SUM, VERBS, Who
 from graphs.reading.entities.names import Roster, shared
 from graphs.reading.note import Note
 from graphs.reading.notes.clauses import Clause
-from graphs.reading.notes.drafting import read
+from graphs.reading.notes.drafting import read_by_grammar
 from graphs.reading.notes.fields import REPAYMENTS, Fields
 from graphs.reading.notes.speech_acts import Act, act_of
 from graphs.reading.notes.sum_parts import is_for_later
@@ -141,7 +141,7 @@ class Reply:
 
     def _as_a_repayment(self) -> dict[str, Any]:
         """Whether an advance is part of the sum or on top of it is for the reader of notes to say."""
-        drafts = read(preparse(f"paid {self.note.text}", self.note.scene)).drafts
+        drafts = read_by_grammar(preparse(f"paid {self.note.text}", self.note.scene)).drafts
         return next(({"amount": draft.amount, "advance": draft.advance} for draft in drafts if draft.advance), {})
 
     def _borrower(self, draft: Draft) -> Token | None:

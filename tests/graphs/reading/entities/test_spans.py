@@ -42,7 +42,7 @@ def test_a_sum(said, value):
     assert values("sum", f"8832 paid {said}") == [Decimal(value)]
 
 
-@pytest.mark.parametrize("said", ["-500", "0", "25oo", "2.500", "12.345", "9,999,999,999"])
+@pytest.mark.parametrize("said", ["-500", "0", "25ol", "2.500", "12.345", "9,999,999,999"])
 def test_a_sum_that_cannot_be_has_no_value(said):
     assert values("sum", f"8832 paid {said}") == [None]
 
