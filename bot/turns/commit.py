@@ -1,19 +1,22 @@
 """Carrying out the graph's effects, inside the turn's transaction."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
+from bot.actions.base import Lock
 from bot.app import App
 from bot.core.unit_of_work import UnitOfWork
 from graphs.conversation.effects import Decide, Effect, Learn, Perform, Propose, Tell
 from graphs.conversation.validation import validate_drafts
 from ledger.people import Person
+from ledger.store import locks
 from ledger.store.database import Conflict
 from ledger.store.identity import people
 from ledger.store.messaging import examples
 
 
 def carry_out(app: App, effects: tuple[Effect, ...], sender: Person, uow: UnitOfWork) -> None:
-    locked = people.lock(uow.conn, {sender.id, *(who for effect in effects for who in _concerned(effect))})
+    locked = _hold({Lock("person", sender.id), *(lock for one in effects for lock in _locks(app, one, uow))}, uow)
     if locked[sender.id] != sender:
         raise Conflict("the sender's rights have changed")
     for effect in effects:
@@ -36,13 +39,22 @@ def carry_out(app: App, effects: tuple[Effect, ...], sender: Person, uow: UnitOf
                 _perform(app, effect, locked, uow)
 
 
-def _concerned(effect: Effect) -> list[str]:
+def _locks(app: App, effect: Effect, uow: UnitOfWork) -> Iterator[Lock]:
     match effect:
         case Tell(person):
-            return [person]
+            yield Lock("person", person)
         case Perform(drafts, ctx):
-            return [ctx.sender.id, *(draft.borrower for draft in drafts if draft.borrower)]
-    return []
+            yield Lock("person", ctx.sender.id)
+            for draft in drafts:
+                yield from app.actions[draft.type].locks(draft, replace(ctx, db=uow.conn))
+
+
+def _hold(wanted: set[Lock], uow: UnitOfWork) -> dict[str, Person]:
+    """People first and then the rest, each in a fixed order, so that no two turns wait for each other."""
+    locked = people.lock(uow.conn, [lock.name for lock in wanted if lock.kind == "person"])
+    for lock in sorted(lock for lock in wanted if lock.kind != "person"):
+        locks.hold(uow.conn, f"{lock.kind} {lock.name}")
+    return locked
 
 
 def _perform(app: App, effect: Perform, locked: dict[str, Person], uow: UnitOfWork) -> None:

@@ -26,7 +26,6 @@ from ledger.people import STAFF, SUPERVISORS, Person
 from ledger.proposals import Proposal
 from ledger.store import proposals
 from ledger.store.accounting import cash, journal
-from ledger.store.database import Conflict
 from ledger.store.identity import people
 
 SUM_CHECKS = (checks.amount_is_money, checks.needs("amount"), checks.currency_is_the_branchs)
@@ -182,7 +181,6 @@ class ReceiveCash(CommandAction):
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         officer = _officer(draft, ctx)
-        people.lock(uow.conn, [officer.id])
         for waiting in _waiting_hand_ins(officer, ctx):
             uow.decide(waiting, "replaced")
         _take(uow, officer, ctx.sender, draft.money)
@@ -216,11 +214,7 @@ class UndoHandIn(CommandAction):
         ]
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        officer = _officer(draft, ctx)
-        people.lock(uow.conn, [officer.id])
-        if any(isinstance(finding, Refused) for finding in hand_in_stands(draft, ctx)):
-            raise Conflict("the hand-in was taken back meanwhile")
-        _take(uow, officer, ctx.sender, -draft.money)
+        _take(uow, _officer(draft, ctx), ctx.sender, -draft.money)
 
 
 ACTIONS = (ShowCash, UndoHandIn, ReceiveCash, HandIn)

@@ -6,6 +6,7 @@ from datetime import date, timedelta
 
 from pydantic import Field
 
+from bot.actions.base import Lock
 from bot.actions.command import CommandAction, always_a_card, branch_is_theirs, days_ahead
 from bot.core.unit_of_work import UnitOfWork
 from config.commands.words import mentions
@@ -99,8 +100,11 @@ class MoveDueDate(CommandAction):
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         return [say("group.move_card", **_values(draft), count=len(_moved(draft, ctx)))]
 
+    def locks(self, draft: Draft, ctx: TurnContext) -> Iterator[Lock]:
+        return (Lock("person", member.id) for member in _members(draft, ctx))
+
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        members = people.lock(uow.conn, [member.id for member in _members(draft, ctx)])
+        members = {member.id: member for member in _members(draft, ctx)}
         holiday = Adjustment("holiday", date.fromisoformat(draft.details["from"]), moved_to=draft.date)
         moved = _moved(draft, ctx)
         for loan in moved:

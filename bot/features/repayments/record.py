@@ -26,7 +26,6 @@ from ledger.journal import BRANCH, cash_of
 from ledger.loan import Account, Repayment
 from ledger.money import Money
 from ledger.people import STAFF
-from ledger.store.database import Conflict
 from ledger.store.gateways import confirmations
 from ledger.store.identity import people
 from ledger.store.lending import loans
@@ -191,9 +190,7 @@ class RecordRepayment(Action):
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft:
         borrower, officer = ctx.borrower(draft), ctx.sender
-        confirmed = confirmations.lock(uow.conn, draft.reference) if draft.reference else None
-        if _other_sum_than_confirmed(draft, ctx):
-            raise Conflict(f"{draft.reference} was confirmed meanwhile")
+        confirmed = confirmations.find(uow.conn, draft.reference) if draft.reference else None
         others = [] if ctx.answering and ctx.answering.kind == "card" else also_booked(draft, ctx)
         loan = booking.book(uow, borrower, ctx.loan(draft), _repayment(draft, ctx))
         if confirmed:

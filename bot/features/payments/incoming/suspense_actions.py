@@ -19,7 +19,6 @@ from ledger.confirmations import Confirmation
 from ledger.drafts import Draft
 from ledger.loan import Repayment
 from ledger.people import STAFF, SUPERVISORS
-from ledger.store.database import Conflict
 from ledger.store.gateways import confirmations
 from ledger.store.lending import loans
 
@@ -63,9 +62,8 @@ def _noted(draft: Draft, ctx: TurnContext) -> Repayment | None:
 
 
 def _held(draft: Draft, uow: UnitOfWork) -> Confirmation:
-    held = confirmations.lock(uow.conn, str(draft.reference))
-    if held is None or held.unassigned != draft.money:
-        raise Conflict(f"{draft.reference} was assigned meanwhile")
+    held = confirmations.find(uow.conn, str(draft.reference))
+    assert held is not None
     return held
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
-from bot.actions.base import Action
+from bot.actions.base import Action, Lock
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.payments.outgoing import payout_states
 from bot.gateways.base import Status
@@ -16,7 +16,6 @@ from graphs.reading.note import Note
 from ledger.drafts import Draft
 from ledger.payments import Payment
 from ledger.people import SUPERVISORS
-from ledger.store.database import Conflict
 from ledger.store.gateways import payments
 from ledger.store.identity import people
 
@@ -66,10 +65,12 @@ class SettlePayment(Action):
         state = say(f"payment.state_{SettlementArguments.of(draft).state}")
         return [say("payment.settle_card", **payout_states.values_of(payment), state=state)]
 
+    def locks(self, draft: Draft, ctx: TurnContext) -> Iterator[Lock]:
+        """A payment changes only under its sender's lock."""
+        yield Lock("person", payments.get(ctx.db, int(SettlementArguments.of(draft).payment)).sender)
+
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        payment = payout_states.hold(uow, int(SettlementArguments.of(draft).payment))
-        if payment.state != "unknown":
-            raise Conflict(f"payment {payment.id} was settled meanwhile")
+        payment = payments.get(uow.conn, int(SettlementArguments.of(draft).payment))
         word = Status(SettlementArguments.of(draft).state, draft.reference)
         payout_states.settle(uow, payment, word, by=ctx.sender.id)
         state = say(f"payment.state_{word.state}")
