@@ -3,7 +3,7 @@
 import asyncio
 import json
 import random
-from contextlib import closing
+from contextlib import closing, contextmanager
 from datetime import timedelta
 
 from graphs.model.schema import ExtractedAction, Extraction
@@ -35,6 +35,8 @@ from tests.lender import NOW
 OFFICERS = 20
 CRASH_CHANCE = 0.002  # at each statement and commit
 FAULT_CHANCE = 0.1  # at each call to the model, the gateway or the channel
+ACCOUNT_FAULT_CHANCE = 0.1  # at each payout
+WRONG_CLOCK_CHANCE = 0.05  # at each arrival, and each run of the job that follows payouts up
 MOST_ROUNDS_TO_SETTLE = 200
 
 
@@ -103,13 +105,15 @@ class World:
         self.is_fragile = True
         try:
             while self.unsent:
-                receive(self.app, self.unsent[:1])
+                with self._clock_perhaps_wrong():
+                    receive(self.app, self.unsent[:1])
                 self.sent.append(self.unsent.pop(0))  # only now is it acknowledged
             for queue, handle in ((INBOX, self.worker.take_turn), (OUTBOX, self.worker.run_outbox_task)):
                 while jobs := self._claim(queue):
                     for job in self.chance.sample(jobs, len(jobs)):
                         runner.run(handle(job))
-            payouts.follow_up(self.app)
+            with self._clock_perhaps_wrong():
+                payouts.follow_up(self.app)
             self.is_fragile = False
         except Crash:
             self.crashes += 1
@@ -120,9 +124,19 @@ class World:
         self._people_answer()
         self.clock.now += timedelta(seconds=seconds)
 
+    @contextmanager
+    def _clock_perhaps_wrong(self):
+        ahead = timedelta(days=365 * (self.chance.random() < WRONG_CLOCK_CHANCE))
+        self.clock.now += ahead
+        try:
+            yield
+        finally:
+            self.clock.now -= ahead
+
     def _claim(self, queue):
         with self.app.db.transaction() as conn:
-            return queue.claim(conn, CLAIMED_TOGETHER, self.clock())
+            room = dict.fromkeys(sorted(queue.ready_pools(conn, self.clock())), CLAIMED_TOGETHER)
+            return queue.claim_from_pools(conn, room, self.clock())
 
     def _people_answer(self):
         for key, wish in list(self.awaited.items()):
@@ -208,6 +222,8 @@ class FlakyGateway(Sandbox):
     def pay(self, payment):
         if self._world.fails():
             raise Unreachable("refused")
+        if self._world.chance.random() < ACCOUNT_FAULT_CHANCE:
+            return Status("failed", reason="the account is locked", is_account_fault=True)
         self._world.maybe_crash(chance=0.01)
         self.payouts.append(_party_and_sum(payment))
         self.paid[payment.key] = _party_and_sum(payment)

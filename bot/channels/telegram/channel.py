@@ -13,7 +13,7 @@ from typing import Any
 import httpx
 import structlog
 from fastapi import APIRouter, HTTPException, Request
-from telegram import Bot, BotCommandScopeChat, Message, User, error
+from telegram import Bot, BotCommandScopeChat, Message, error
 from telegram.constants import ChatAction, MessageLimit
 from telegram.ext import AIORateLimiter, ExtBot
 from telegram.request import HTTPXRequest
@@ -28,8 +28,6 @@ from bot.core.context import AppContext
 from bot.media.refusal import Unreadable
 from bot.messages import Media, OutgoingMessage
 from config.errors import UserError
-from config.languages import LANGUAGES
-from config.replies import DEFAULT_LANGUAGE, say
 from ledger.store.identity import people
 from ledger.store.messaging.queues import INBOX
 
@@ -41,7 +39,7 @@ SHORTEST_EMPTY_POLL_S = 0.05  # in case something between us and Telegram answer
 WAITS_S = (0.2, 0.5, 1, 2, 5)  # after each failed poll in a row
 TIMEOUT_S = 15
 LONGEST_REASON = 300
-GROUP_ANSWER_EVERY_S = 60  # to one person in one group
+SHARE_FOR_NOTICES = 0.8  # of the rate limit, so that a reply never queues for it
 TOKEN_REFUSED = "Telegram refuses telegram.token (HESABU_TELEGRAM__TOKEN). Copy it from BotFather again."
 WEBHOOK_IN_THE_WAY = 'A webhook has this bot\'s messages. To take them over here, set telegram.mode = "polling".'
 
@@ -55,8 +53,7 @@ class Telegram(Channel):
         super().__init__(app)
         self._settings = settings = app.settings.telegram
         self._token = revealed(settings.token)
-        self._me: User | None = None
-        self._answered_in_group: set[tuple[int, int]] = set()
+        self._next_notice_at = 0.0
         if settings.mode == "webhook" and not app.settings.web.public_url:
             raise UserError("Telegram's webhook needs web.public_url (HESABU_WEB__PUBLIC_URL).")
         # `Bot.get_updates` fails a whole batch for one update that it cannot parse.
@@ -74,10 +71,11 @@ class Telegram(Channel):
         self._bot = Bot(self._token, request=self._requests[0], **wiring)
         limiter = AIORateLimiter(overall_max_rate=settings.messages_a_second)
         self._sender = ExtBot(self._token, request=self._requests[1], rate_limiter=limiter, **wiring)
+        self._groups = groups.Groups(self._bot)
 
     async def start(self) -> None:
         try:
-            self._me = await asyncio.wait_for(self._bot.get_me(), TIMEOUT_S)
+            await asyncio.wait_for(self._bot.get_me(), TIMEOUT_S)
         except error.InvalidToken:
             raise UserError(TOKEN_REFUSED) from None
         except (error.TelegramError, TimeoutError) as outage:
@@ -143,6 +141,8 @@ class Telegram(Channel):
     async def send(self, address: str, part: OutgoingMessage) -> str:
         if part.menu_for:
             self.as_a_courtesy("menu", partial(self._show_menu, address, part))
+        if part.purpose != "reply":
+            await self._pace_notices()
         with self._sorting_errors():
             sent = await self._post(int(address), part)
         return f"{address}:{sent.message_id}"
@@ -163,6 +163,11 @@ class Telegram(Channel):
             return await read_at_most(self._files, file.file_path or "", most_bytes)
 
         return await with_retries(fetch)
+
+    async def _pace_notices(self) -> None:
+        start = max(self._next_notice_at, time.monotonic())
+        self._next_notice_at = start + 1 / (self._settings.messages_a_second * SHARE_FOR_NOTICES)
+        await asyncio.sleep(start - time.monotonic())
 
     async def _set_webhook_up_or_down(self) -> None:
         if self._settings.mode == "webhook":
@@ -197,20 +202,7 @@ class Telegram(Channel):
         for chat in {incoming.address for incoming in new if incoming.media and incoming.media.ref}:
             self.as_a_courtesy("typing", partial(self._bot.send_chat_action, int(chat), ChatAction.TYPING))
         for message in filter(None, map(groups.group_message, batch)):
-            self.as_a_courtesy("answering in a group", partial(self._say_where_to_write, message))
-
-    async def _say_where_to_write(self, message: groups.GroupMessage) -> None:
-        me = self._me = self._me or await self._bot.get_me()
-        who = message.chat, message.sender
-        if who in self._answered_in_group or not message.is_addressed_to(me.id, me.username or ""):
-            return
-        self._answered_in_group.add(who)
-        asyncio.get_running_loop().call_later(GROUP_ANSWER_EVERY_S, self._answered_in_group.discard, who)
-        language = message.language if message.language in LANGUAGES else DEFAULT_LANGUAGE
-        text = say("channel.write_privately", link=f"https://t.me/{me.username}").render(language)
-        await self._bot.send_message(
-            message.chat, text, reply_to_message_id=message.message_id, disable_web_page_preview=True
-        )
+            self.as_a_courtesy("answering in a group", partial(self._groups.answer, message))
 
     async def _post(self, chat: int, part: OutgoingMessage) -> Message:
         """With no parse mode, so that nobody's words can become markup."""
