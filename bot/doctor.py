@@ -190,7 +190,7 @@ def _model(app: App) -> str:
     error = reading.invoke([NO_TOOL], {"callbacks": [errors]}).error
     if error is None:
         return f"{settings.name} answers in the right form."
-    other = f"failed with {error}. It must be OpenAI-compatible, with tool calls."
+    other = f"failed with {error}. It must be OpenAI-compatible, with JSON schema output."
     advice = next((advice for kind, advice in _MODEL_ADVICE.items() if kind in error), other)
     said = "" if errors.response is None else f" It said: {error_text(errors.response, settings.api_key)}."
     raise UserError(f"{settings.name} {advice}{said}")

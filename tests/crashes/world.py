@@ -6,7 +6,6 @@ import random
 from contextlib import closing, contextmanager
 from datetime import timedelta
 
-from graphs.model.schema import ExtractedAction, Extraction
 from sqlalchemy import event, select
 
 from bot.app import App
@@ -152,19 +151,15 @@ class World:
                     self._post(address=wish.sender, button=data)  # a double tap
                 self.old_buttons += [(wish.sender, other) for other in buttons.values()]
 
-    def _flaky_model(self, prompt):
+    def _flaky_model(self, prompt, tools):
         shown = next(message.content for message in reversed(prompt) if "Spans: " in message.content)
         spans = json.loads(shown.split("Spans: ")[1])
         if self.fails():
             return Attempt(None, "APITimeoutError")
         amount = str(self.chance.randrange(90)) if self.chance.random() < 0.3 else spans["sum"][0]
-        if "phone" in spans:
-            return Attempt(
-                Extraction(actions=[ExtractedAction.of(intent="send_money", amount=amount, payee=spans["phone"][0])])
-            )
-        return Attempt(
-            Extraction(actions=[ExtractedAction.of(intent="repayment", amount=amount, borrower=spans["borrower"][0])])
-        )
+        if "payee" in spans:
+            return Attempt([{"intent": "send_payment", "amount": amount, "target": spans["payee"][0]}])
+        return Attempt([{"intent": "record_repayment", "amount": amount, "borrower": spans["borrower"][0]}])
 
     def _is_at_rest(self):
         in_doubt = [one for one in payments.where(self.app.db) if one.state in ("sending", "unknown")]

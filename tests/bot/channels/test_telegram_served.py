@@ -175,6 +175,6 @@ def test_a_kill_between_receiving_and_replying_then_a_webhook(live):
     assert len(amina.got("KES 707 from")) == times_booked(live, 707) == times_booked(live, 708) == 1
 
     logs = "".join(path.read_text() for path in live.home.parent.glob("*.log"))
-    assert "a letter did not go" in logs
+    assert "a message did not go" in logs
     assert SECRET not in logs
     assert SECRET not in json.dumps(rows(live, "select * from outbox") + rows(live, "select * from audit_log"))

@@ -14,6 +14,7 @@ from bot.messages import OutgoingMessage
 from bot.worker.clock_watch import DOUBTED_FOR_S, ClockWatch
 from bot.worker.consumer import Consumer
 from bot.worker.worker import TASKS_ABREAST, TASKS_AT_ONCE
+from graphs.model.tools import NO_TOOL
 from ledger.store.identity.accounts import ChatAccount
 from ledger.store.messaging.queues import OUTBOX
 from tests.lender import NOW
@@ -75,7 +76,7 @@ def test_a_service_that_drips_its_answer_is_timed_out(lender):
         http.client(0.2).get(origin)
     with on_loopback(drip()) as origin:
         lender.restart(model={"name": "slow", "base_url": origin, "timeout_s": 0.2})
-        assert "Timeout" in lender.app.extractor([HumanMessage("hello")]).error
+        assert "Timeout" in lender.app.extractor([HumanMessage("hello")], [NO_TOOL]).error
 
 
 def test_a_leap_of_the_clock_is_doubted_until_it_is_undone_or_has_lasted():
