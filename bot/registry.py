@@ -11,7 +11,20 @@ from bot.features.claims import actions as claims
 from bot.features.claims import jobs as claim_jobs
 from bot.features.groups import holidays, meetings, splits
 from bot.features.jobs import ScheduledJob
-from bot.features.loans import applications, new_loans, returned_payouts, status, waivers
+from bot.features.loans import (
+    applications,
+    cancelling,
+    correcting,
+    deaths,
+    early_repayment,
+    new_loans,
+    rescheduling,
+    returned_payouts,
+    status,
+    top_ups,
+    undoing,
+    waivers,
+)
 from bot.features.maintenance import channel_cleanup, expiry, upkeep
 from bot.features.payments import callbacks, webhooks
 from bot.features.payments.incoming import pay_loan, payment_requests, suspense_actions
@@ -52,7 +65,14 @@ ACTIONS: Sequence[type[Action]] = (
     *new_loans.ACTIONS,
     *applications.ACTIONS,
     *returned_payouts.ACTIONS,
+    *top_ups.ACTIONS,
+    *early_repayment.ACTIONS,
+    *rescheduling.ACTIONS,
+    *cancelling.ACTIONS,
+    *correcting.ACTIONS,
+    *deaths.ACTIONS,
     *waivers.ACTIONS,
+    *undoing.ACTIONS,
     *freeze.ACTIONS,
     *phones.ACTIONS,
     *opt_out.ACTIONS,

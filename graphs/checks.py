@@ -10,6 +10,7 @@ from graphs.findings import Check, Choice, Filled, Finding, Missing, Refused
 from ledger.drafts import Doubt, Draft
 from ledger.money import LARGEST_SUM, Money, in_whole_cents
 from ledger.people import Person
+from ledger.settlement import to_settle
 
 MOST_CHOICES = 8
 PHONE_ENDING = 3  # digits
@@ -136,7 +137,7 @@ def _choices(doubt: Doubt, draft: Draft, ctx: TurnContext) -> Iterator[Choice]:
         first = ctx.loan(draft).instalments[0]
         usual = position.money(first.principal + first.interest)
         owed = [oldest, min(usual, position.outstanding), position.due_now]
-        figures = [position.outstanding] if doubt.kind == "balance" else sorted(owed)
+        figures = [to_settle(position)] if doubt.kind == "balance" else sorted(owed)
         for figure in dict.fromkeys(filter(None, figures)):
             yield Choice(verbatim(figure), {"amount": figure.major})
     if doubt.kind == "total":

@@ -31,6 +31,7 @@ FlagKind = Literal[
     "other_payee",  # a receipt made out to `said`, who is not the lender
     "merchant_code",  # a signed or one-off QR code, whose bill a payout may not settle
     "from_book",  # the sum is what the book says is due, not one that the sender gave
+    "quoted",  # the sum is what the book says closes the loan, not one that the sender gave
     "left_out",  # `said` names the members of a group for whom nothing is booked
     "corrected",  # the sender changed an open card or question
     "earlier_stands",  # the note reads like a correction, but receipt `said` is not being reversed

@@ -120,6 +120,10 @@ class Loan:
         return tuple(row._replace(due_on=day) for row, day in zip(rows, self._calendar(), strict=False))
 
     @property
+    def newest_receipt(self) -> int:
+        return max((paid.id for paid in self.repayments), default=0)
+
+    @property
     def is_rescheduled(self) -> bool:
         return self.last("reschedule") is not None
 

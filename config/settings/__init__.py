@@ -22,6 +22,7 @@ from config.settings.core import (
 )
 from config.settings.daraja import DarajaSettings
 from config.settings.invites import InviteSettings
+from config.settings.loans import LoanSettings
 from config.settings.media import MediaSettings
 from config.settings.policy import PolicySettings
 from config.settings.products import Products
@@ -49,6 +50,7 @@ class Settings(BaseSettings):
     cards: CardSettings = CardSettings()
     payments: PaymentSettings = PaymentSettings()
     products: Products = {}
+    loans: LoanSettings = LoanSettings()
     classification: ClassificationSettings = ClassificationSettings()
     account_codes: AccountCodes = {}
     routine: RoutineSettings = RoutineSettings()

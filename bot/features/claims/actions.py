@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.claims import service as claims
+from bot.features.repayments import closing
 from bot.features.repayments.record import REPAYMENT_CHECKS, particulars, receipt_is_new
 from config.replies import Phrase, say
 from graphs import checks
@@ -48,7 +49,7 @@ class ClaimRepayment(Action):
     roles = BORROWERS
     moves_money = True
     safe_if_forged = True
-    checks = REPAYMENT_CHECKS
+    checks = (*REPAYMENT_CHECKS, closing.closing_words_are_understood)
     rules = (receipt_is_new, not_too_many)
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
@@ -67,7 +68,8 @@ class ClaimRepayment(Action):
             return
         claim = stored_claims.add(uow.conn, claim)
         uow.trail.record("claim", borrower=borrower.id, claim=claim.id, state=claim.state, amount=draft.amount)
-        repayment = draft.settled(type="record_repayment", flags=(), details={})
+        kind = closing.SETTLE if closing.is_to_close(draft, ctx) else "record_repayment"
+        repayment = draft.settled(type=kind, flags=(), details={})
         request = claims.put_to_officer(uow, borrower, claim, repayment)
         uow.tell(borrower, say("claim.filed" if request.decider else "claim.filed_with_office", amount=draft.money))
 

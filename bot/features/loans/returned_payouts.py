@@ -1,20 +1,18 @@
-"""A loan whose payout came back after it was opened. A supervisor pays it out in cash, or cancels it."""
+"""A loan whose payout came back after it was opened. A supervisor pays it out in cash, or else cancels it."""
 
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.loans.origination import CANCEL, PAID_IN_CASH
-from config.replies import Phrase, say
+from bot.features.loans.origination import PAID_IN_CASH
+from config.replies import say
 from graphs.catalogue.arguments import Arguments
 from graphs.context import TurnContext
 from ledger.drafts import Draft
 from ledger.journal import BRANCH, Entry
-from ledger.loan import Adjustment, Repayment
 from ledger.payments import DISBURSING
 from ledger.people import SUPERVISORS
 from ledger.store.accounting import journal
 from ledger.store.gateways import payments
 from ledger.store.identity import people
-from ledger.store.lending import loan_events
 
 
 class ReturnedArguments(Arguments):
@@ -28,44 +26,15 @@ class PayOutInCash(Action):
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         loan, borrower = ctx.loan(draft), ctx.borrower(draft)
-        lent, today = loan.terms.principal, borrower.day_of(uow.now)
-        lines = {DISBURSING: lent.minor, BRANCH: -lent.minor}
-        payment = str(ReturnedArguments.of(draft).payment)
-        entry = Entry("cash_payout", payment, today, loan.branch, loan.currency, lines, loan.id)
+        payment, today = payments.get(uow.conn, ReturnedArguments.of(draft).payment), borrower.day_of(uow.now)
+        lines = {DISBURSING: payment.amount.minor, BRANCH: -payment.amount.minor}
+        entry = Entry("cash_payout", str(payment.id), today, loan.branch, loan.currency, lines, loan.id)
         journal.post(uow.conn, [entry], uow.now)
-        uow.record_posting(entry, borrower.id, amount=lent.major, currency=loan.currency)
-        _tell_all(draft, ctx, uow, say("lending.paid_in_cash", who=ctx.sender, amount=lent, borrower=borrower))
+        uow.record_posting(entry, borrower.id, amount=payment.amount.major, currency=loan.currency)
+        news = say("lending.paid_in_cash", who=ctx.sender, amount=payment.amount, borrower=borrower)
+        for reader in dict.fromkeys((ctx.sender.id, payment.sender, borrower.id)):
+            uow.tell(people.get(uow.conn, reader), news)
         uow.tell(borrower, say("lending.not_received"))
 
 
-class CancelLoan(Action):
-    """The money that came back repays it on its first day, so that no interest and no late fee ever fell."""
-
-    type = CANCEL
-    arguments = ReturnedArguments
-    roles = SUPERVISORS
-
-    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        loan, borrower = ctx.loan(draft), ctx.borrower(draft)
-        lent, first_day = loan.terms.principal, loan.terms.disbursed_on
-        gateway = payments.get(uow.conn, ReturnedArguments.of(draft).payment).gateway
-        waiver = Adjustment("interest_waiver", first_day, sum(row.interest for row in loan.instalments))
-        loan, waived = loan_events.adjust(uow.conn, loan, waiver, "the payout came back", ctx.sender, uow.now)
-        loan, repaid = loan_events.repay(
-            uow.conn, loan, Repayment(loan.id, lent, first_day, DISBURSING, gateway, uow.now)
-        )
-        uow.record_posting(waived, borrower.id)
-        uow.record_posting(repaid, borrower.id, amount=lent.major, currency=loan.currency)
-        news = [say("lending.cancelled", amount=lent, borrower=borrower)]
-        if overpaid := loan.latest().split.overpaid:
-            news.append(say("lending.to_refund", amount=loan.latest().money(overpaid)))
-        _tell_all(draft, ctx, uow, *news)
-
-
-def _tell_all(draft: Draft, ctx: TurnContext, uow: UnitOfWork, *news: Phrase) -> None:
-    proposer = payments.get(uow.conn, ReturnedArguments.of(draft).payment).sender
-    for reader in dict.fromkeys((ctx.sender.id, proposer, ctx.borrower(draft).id)):
-        uow.tell(people.get(uow.conn, reader), *news)
-
-
-ACTIONS = (PayOutInCash, CancelLoan)
+ACTIONS = (PayOutInCash,)

@@ -1,102 +1,174 @@
-"""Reading a proposed loan: "Jane Akinyi 0700 000 099, 20,000 at 20% flat, 12 weeks, cash"."""
+"""Reading a loan's terms from words: "at 20% flat, 12 weeks, less 3% processing fee, cash"."""
 
+from collections.abc import Callable, Iterator
 from decimal import Decimal
-from typing import Any
 
 import regex
 
-from bot.actions.command import borrower_fields, days_ahead
-from config.commands.words import blanked, mentions, wordings, words, words_beside
-from graphs import reading
+from config.commands.words import mentions, wordings
 from graphs.reading.note import Note
-from ledger.drafts import Draft
+from ledger.schedule import DAYS_A_PERIOD
 
 LONGEST_NAME = 64
-UNSAID = "-1"  # in place of a rate
-CHOICES = {
-    "interest": ("flat", "declining"),
-    "frequency": ("weekly", "fortnightly", "monthly"),
-    "payout": ("cash", "mobile"),
+UNSAID = "-1"  # in place of a term that was spoken of but must be asked about
+
+# Each value of a term, with the word lists that say it.
+CHOICES: dict[str, dict[str, tuple[str, ...]]] = {
+    "interest": {"flat": ("lending.flat",), "declining": ("lending.declining",)},
+    "frequency": {
+        "daily": ("terms.daily",),
+        "weekly": ("lending.weekly", "terms.short_weeks"),
+        "fortnightly": ("lending.fortnightly",),
+        "four_weekly": ("terms.four_weekly",),
+        "monthly": ("lending.monthly", "terms.short_months"),
+    },
+    "payout": {"cash": ("lending.cash",), "mobile": ("lending.mobile",), "bank": ("terms.bank",)},
 }
-_PERIODS = {"weekly": 52, "monthly": 12}
-_COUNTED = "|".join(wordings(f"lending.{word}") for word in (*CHOICES["frequency"], "instalments"))
-_PER = "|".join(f"(?P<{period}>{wordings(f'lending.per_{period}')})" for period in (*_PERIODS, "yearly"))
+TERM_WORDS = (
+    *(words for values in CHOICES.values() for lists in values.values() for words in lists),
+    *("lending.instalments", "lending.around", "lending.first_due", "terms.around"),
+)
+_UNITS = {**CHOICES["frequency"], "years": ("terms.years",), "instalments": ("lending.instalments",)}
+_RATE_PERIODS = {"terms.per_daily": 365, "lending.per_weekly": 52, "lending.per_monthly": 12, "lending.per_yearly": 1}
+_CHARGES = ("processing_fee", "insurance", "fee_tax")
+
+
+def any_of(*word_lists: str) -> str:
+    return f"(?:{'|'.join(map(wordings, word_lists))})"
+
+
+_UNIT = any_of(*(words for lists in _UNITS.values() for words in lists))
 _FIGURE = r"\d{1,3}(?:[.,]\d{1,2}|\.\d{3,4})?"
-_OF_THE_RATE = "|".join(wordings(f"lending.{word}") for word in (*CHOICES["interest"], "interest"))
+_PERCENT = (
+    rf"(?:(?<![\d.])(?<!\d,)(?P<percent>{_FIGURE})\s*(?:%|{any_of('lending.percent')})"
+    rf"|{any_of('lending.percent_first')}\s*(?P<percent>{_FIGURE})(?!\d))"
+)
+_OF_THE_RATE = any_of("lending.flat", "lending.declining", "lending.interest")
 _RATE = regex.compile(
-    rf"(?:(?<![\d.])(?<!\d,)(?P<figure>{_FIGURE})\s*(?:%|{wordings('lending.percent')})"
-    rf"|{wordings('lending.percent_first')}\s*(?P<figure_after>{_FIGURE})(?!\d))"
-    rf"(?P<between>(?:\s*(?:{_OF_THE_RATE}))*)\s*(?:{_PER}|(?=(?P<either>{wordings('lending.rate_or_frequency')})))?",
+    rf"{_PERCENT}(?P<between>(?:\s*{_OF_THE_RATE})*)"
+    rf"\s*(?:(?P<per>{any_of(*_RATE_PERIODS)})|(?=(?P<either>{any_of('lending.rate_or_frequency', 'terms.daily')})))?",
     regex.I,
 )
-_COUNT = regex.compile(
-    rf"(?<![\d.,])(\d{{1,3}})\s*(?={_COUNTED})|{wordings('lending.counted_first')}\s*(\d{{1,3}})\b(?!,\d)", regex.I
+_SUM = rf"(?<![\d.,])(?P<sum>\d{{1,3}}(?:,\d{{3}})+|\d{{1,6}})(?P<cents>\.\d\d?)?(?![\d%]|[.,]\d|\s*(?:%|{_UNIT}))"
+_CHARGE_NAME = rf"(?<!{any_of('terms.late')}\s)(?P<name>{any_of(*(f'terms.{name}' for name in _CHARGES))})"
+_BEFORE_ANOTHER_FIGURE = any_of("terms.at", "lending.counted_first")
+_CHARGE = regex.compile(
+    rf"{_CHARGE_NAME}[\s:]*(?:of\s+|ya\s+)?(?:{_PERCENT}(?!\s*{any_of(*_RATE_PERIODS)}|\s*{_OF_THE_RATE})|{_SUM})"
+    rf"|(?<!{_BEFORE_ANOTHER_FIGURE}\s*)(?:{_PERCENT}|{_SUM}(?!\s*{_CHARGE_NAME}[\s:]*\d))[ ]?{_CHARGE_NAME}",
+    regex.I,
 )
-_LABELLED = {
-    label: regex.compile(rf"{wordings(f'lending.{label}')}[\s:]+([^,;\n]{{1,{LONGEST_NAME}}})", regex.IGNORECASE)
-    for label in ("group", "product")
-}
-_KNOWN = [f"lending.{word}" for word in (*sum(CHOICES.values(), ()), "instalments", "around", "new_loan", "first_due")]
-_NO_NAME = regex.compile(
-    rf"(?<!['’])(?:{'|'.join(map(wordings, (*_KNOWN, 'command.filler')))})(?!['’])", regex.IGNORECASE
+_LENGTH = (
+    rf"(?:(?<![\d.,])(?P<count>\d{{1,3}})[\s-]*(?:{any_of('terms.more')}\s+)?(?P<unit>{_UNIT})"
+    rf"|(?P<unit>{any_of('lending.counted_first', 'terms.unit_first')})\s*(?P<count>\d{{1,3}})\b(?![,.]\d|\s*%))"
 )
-_BETWEEN_RUNS = regex.compile(r"[,;:()\n@/]|\s{3}")
+LENGTH = regex.compile(_LENGTH, regex.I)
+_INTERVAL = regex.compile(
+    rf"{any_of('terms.every')}\s*{_LENGTH}|(?P<named>{any_of('lending.every_two_weeks', 'terms.four_weekly')})", regex.I
+)
+_FIRST_DUE = regex.compile(rf"{any_of('lending.first_due')}[^,;\n]*", regex.I)
+_GROUP = regex.compile(rf"{any_of('lending.group')}[\s:]+([^,;\n]{{1,{LONGEST_NAME}}})", regex.I)
+_ENDS_A_NAME = any_of(*TERM_WORDS, "terms.at", "command.filler")
+_PRODUCT = regex.compile(
+    rf"{any_of('lending.product')}[\s:]+([\w-]{{1,{LONGEST_NAME}}}(?: (?!\d|{_ENDS_A_NAME})[\w-]+){{0,3}})", regex.I
+)
+
+Details = dict[str, str]
 
 
-def with_words(draft: Draft, note: Note) -> Draft:
-    """The draft, with whatever the note says of the loan."""
-    text, details = note.text, {}
+def in_figures(note: Note) -> str:
+    """The note's text, with "three months" as "3 months"."""
+    text = note.text
+    for token in reversed(note.tokens):
+        if token.has("count") and not token.text.isdigit() and (number := getattr(token.value, "value", None)):
+            text = f"{text[: token.start]}{number:f}{text[token.end :]}"
+    return text
+
+
+def length_of(found: regex.Match[str]) -> str:
+    """Such as "6 monthly" for six months, or a bare "6" for six instalments."""
+    count = int(found["count"])
+    unit = next(name for name, lists in _UNITS.items() if regex.fullmatch(any_of(*lists), found["unit"], regex.I))
+    return {"years": f"{count * 12} monthly", "instalments": str(count)}.get(unit, f"{count} {unit}")
+
+
+def terms_in(text: str) -> tuple[Details, str]:
+    """The terms that the text gives, and the text without their figures."""
+    details: Details = {}
+    for reader in _READERS:
+        for start, end in list(reader(text, details)):
+            text = text[:start] + " " * (end - start) + text[end:]
+    unread = _FIRST_DUE.sub(lambda found: regex.sub(_UNIT, "", found[0], flags=regex.I), text)
+    for term, values in CHOICES.items():
+        said = [value for value, lists in values.items() if any(mentions(words, unread) for words in lists)]
+        if said and term not in details:
+            details[term] = said[0] if len(said) == 1 else UNSAID
+    return details, text
+
+
+def _product(text: str, details: Details) -> Iterator[tuple[int, int]]:
+    if found := _PRODUCT.search(text):
+        details["product"] = found[1]
+        yield found.span()
+
+
+def _charges(text: str, details: Details) -> Iterator[tuple[int, int]]:
+    """A charge that is stated takes the place of the product's, both its fixed part and its percentage."""
+    for found in _CHARGE.finditer(text):
+        name = next(name for name in reversed(_CHARGES) if mentions(f"terms.{name}", found["name"]))
+        percent = (found["percent"] or "0").replace(",", ".")
+        if name != "fee_tax":
+            details[f"{name}_fixed"] = (found["sum"] or "0").replace(",", "") + (found["cents"] or "")
+        elif found["sum"]:
+            continue
+        details[f"{name}_percent"] = percent
+        yield found.span()
+
+
+def _rate(text: str, details: Details) -> Iterator[tuple[int, int]]:
     if rate := _RATE.search(text):
-        periods = next((count for period, count in _PERIODS.items() if rate[period]), 1)
-        yearly = Decimal((rate["figure"] or rate["figure_after"]).replace(",", ".")) * periods
+        periods = next((count for words, count in _RATE_PERIODS.items() if mentions(words, rate["per"] or "")), 1)
         # "10% monthly" may be the rate's period or the instalments', twelve times apart, so it is asked about.
-        details["rate"] = UNSAID if rate["either"] else str(yearly)
-        text = blanked(text, [(rate.start(), rate.start("between")), (rate.end("between"), rate.end())])
-    if fortnightly := words("lending.every_two_weeks").search(text):
-        details["frequency"], text = "fortnightly", blanked(text, [fortnightly.span()])
-    if count := _COUNT.search(text):
-        figure = 1 if count[1] else 2
-        details["instalments"], text = count[figure], blanked(text, [count.span(figure)])
-    for label, pattern in _LABELLED.items():
-        if found := pattern.search(text):
-            details[label], text = found[1].strip(" ."), blanked(text, [found.span()])
-    for field, choices in CHOICES.items():
-        said = [choice for choice in choices if details.get(field) == choice or mentions(f"lending.{choice}", text)]
-        if len(said) == 1:
-            details[field] = said[0]
-        elif said and field == "frequency":
-            details.pop("instalments", None)  # "6 months, weekly" is not 6 instalments
-
-    rest = reading.preparse(text, note.scene)
-    fields: dict[str, Any] = {"target": rest.of("phone")[-1].value} if rest.of("phone") else {}
-    if len(rest.sums) == 1:
-        fields["amount"] = rest.sums[0]
-    if mentions("lending.first_due", text) and (days := days_ahead(rest)):
-        details["first_due_said"] = days[-1].isoformat()
-    draft = draft.with_details(**details).settled(**fields)
-    if not (draft.borrower or "name" in draft.details):
-        draft = _with_whom(draft, rest)
-    unread = set(words_beside(rest.text.casefold(), rest.spans, *_KNOWN))
-    unread -= set(words_beside(draft.details.get("name", "").casefold(), ()))
-    has_another_day = rest.of("date") and "first_due_said" not in details
-    return draft.flagged("unsure") if unread or has_another_day else draft
+        details["rate"] = UNSAID if rate["either"] else str(Decimal(rate["percent"].replace(",", ".")) * periods)
+        yield from ((rate.start(), rate.start("between")), (rate.end("between"), rate.end()))
 
 
-def _with_whom(draft: Draft, note: Note) -> Draft:
-    """A borrower in the book is named by id or by their name alone. With a number, or another name, they are new."""
-    named = note.of("borrower")
-    name = _name_in(blanked(note.text, [(span.start, span.end) for span in note.spans if span not in named]))
-    by_id = [span for span in named if span.text.isdigit() or span.text in note.scene.roster]
-    if by_id or (named and not draft.target and not words_beside(note.text, note.spans, *_KNOWN)):
-        return draft.settled(borrower=None).settled(**borrower_fields(named))
-    is_a_name = name and len(name) <= LONGEST_NAME and not any(letter.isdigit() for letter in name)
-    return (
-        draft.settled(borrower=None).with_details(name=name.title() if name.islower() else name) if is_a_name else draft
-    )
+def _interval(text: str, details: Details) -> Iterator[tuple[int, int]]:
+    """ "Every 4 weeks" is a frequency, and one that no loan can have is asked about."""
+    if not (found := _INTERVAL.search(text)):
+        return
+    if found["named"]:
+        details["frequency"] = "four_weekly" if mentions("terms.four_weekly", found["named"]) else "fortnightly"
+    elif found["unit"] and found.start("unit") < found.start("count") and int(found["count"]) > 4:
+        return  # "kila wiki 12" may as well be weekly, 12 times
+    else:
+        count, _, unit = length_of(found).partition(" ")
+        days = {str(name): length for name, length in DAYS_A_PERIOD.items()}
+        fitting = (name for name, length in days.items() if length == int(count) * days.get(unit, 0))
+        details["frequency"] = unit if count == "1" and unit else next(fitting, UNSAID)
+    yield found.span()
 
 
-def _name_in(text: str) -> str:
-    """One run of unknown words, so that "Jane Akinyi for her shop" is Jane Akinyi. One with a capital comes first."""
-    text = _NO_NAME.sub(",", text)
-    runs = [run for piece in _BETWEEN_RUNS.split(text) if (run := " ".join(piece.split()).strip(".-'’ "))]
-    return next((run for run in runs if run[0].isupper()), runs[0] if runs else "")
+def _length(text: str, details: Details) -> Iterator[tuple[int, int]]:
+    first_due = _FIRST_DUE.search(text)
+    in_first_due = range(*first_due.span()) if first_due else ()
+    found = sorted(LENGTH.finditer(text), key=lambda one: one.start() in in_first_due)
+    for one in found[:1]:
+        length = length_of(one)
+        details["length" if " " in length else "instalments"] = length
+        yield one.span()
+
+
+def _group(text: str, details: Details) -> Iterator[tuple[int, int]]:
+    if found := _GROUP.search(text):
+        details["group"] = found[1].strip(" .")
+        yield found.span()
+
+
+_READERS: tuple[Callable[[str, Details], Iterator[tuple[int, int]]], ...] = (
+    _product,
+    _charges,
+    _rate,
+    _interval,
+    _length,
+    _group,
+)

@@ -8,20 +8,21 @@ import regex
 
 from bot.actions.command import CommandAction, always_a_card
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.repayments.booking import standing
+from bot.features.loans import adjusting
+from bot.features.loans.loan_checks import a_second_person_agrees
 from config.commands.words import mentions, wordings
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.catalogue.arguments import LONGEST_TEXT, Arguments, Borrower, Sum, Text
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
-from graphs.findings import Filled, Finding, Refused
+from graphs.findings import Caution, Check, Filled, Finding, Refused
 from ledger.drafts import Doubt, Draft
-from ledger.loan import Adjustment, AdjustmentKind
+from ledger.loan import Adjustment, AdjustmentKind, Loan
 from ledger.money import Money
 from ledger.people import SUPERVISORS
 from ledger.position import Position
-from ledger.store.lending import loan_events
+from ledger.store.identity import people
 
 _BEFORE_THE_REASON = regex.compile(
     rf"(?:[,;:.\n]|\s-)\s+(?:{wordings('waiver.because')})?|{wordings('waiver.because')}", regex.I
@@ -70,7 +71,7 @@ class Forgiving(CommandAction):
         sum_is_owed,
         checks.currency_is_the_branchs,
     )
-    rules = (always_a_card,)
+    rules: ClassVar[Sequence[Check]] = (always_a_card,)
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
         """The order may stand before its reason or after it. A sum in the reason is not the sum to forgive."""
@@ -96,18 +97,15 @@ class Forgiving(CommandAction):
             say("waiver.reason", reason=WaiverArguments.of(draft).reason),
         ]
 
-    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        borrower, loan, reason = ctx.borrower(draft), ctx.loan(draft), WaiverArguments.of(draft).reason
-        change = Adjustment(self.kind, ctx.position(loan).day, draft.money.minor)
-        loan, entry = loan_events.adjust(uow.conn, loan, change, reason, ctx.sender, uow.now)
-        uow.record_posting(entry, borrower.id, amount=draft.amount, currency=loan.currency)
-        uow.trail.record(self.kind, borrower=borrower.id, text=reason, amount=draft.amount)
-        done = [say(f"waiver.{self.type}_done", amount=draft.money, borrower=borrower)]
-        if self.kind == "write_off":
-            uow.tell(ctx.sender, *done)  # the lender's own accounting, which frees the borrower of nothing
-            return
-        for person in (ctx.sender, borrower):
-            uow.tell(person, *done, *standing(ctx.position(loan)))
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft:
+        change = Adjustment(self.kind, ctx.position(ctx.loan(draft)).day, draft.money.minor)
+        loan = adjusting.adjust(uow, ctx.loan(draft), change, WaiverArguments.of(draft).reason, ctx.sender)
+        self.announce(draft, loan, ctx, uow)
+        return adjusting.undoing(loan)
+
+    def announce(self, draft: Draft, loan: Loan, ctx: TurnContext, uow: UnitOfWork) -> None:
+        done = say(f"waiver.{self.type}_done", amount=draft.money, borrower=ctx.borrower(draft))
+        adjusting.announce(uow, ctx.sender, ctx.borrower(draft), loan, done)
 
 
 class WaivePenalty(Forgiving):
@@ -122,10 +120,26 @@ class WaiveInterest(Forgiving):
     kind = "interest_waiver"
 
 
+def write_off_is_seen(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    loan = ctx.loan(draft)
+    if not (ctx.position(loan).arrears or loan.is_reported_dead):
+        yield Caution("up to date", say("waiver.up_to_date"))
+    if ctx.settings.loans.approve_write_offs and people.supervisors(ctx.db, loan.branch, but=[ctx.sender.id]):
+        yield from a_second_person_agrees(draft, ctx)
+
+
 class WriteOff(Forgiving):
     type = "write_off"
     description = "Write a loan off as a bad debt"
     kind = "write_off"
+    rules = (always_a_card, write_off_is_seen)
+
+    def announce(self, draft: Draft, loan: Loan, ctx: TurnContext, uow: UnitOfWork) -> None:
+        """Not to the borrower: it is the lender's own accounting, which frees them of nothing."""
+        values = {"amount": draft.money, "borrower": ctx.borrower(draft)}
+        uow.tell(ctx.sender, say("waiver.write_off_done", **values))
+        for supervisor in [] if ctx.approver else people.supervisors(uow.conn, loan.branch, but=[ctx.sender.id]):
+            uow.tell(supervisor, say("waiver.written_off_by", who=ctx.sender, **values))
 
 
 ACTIONS = (WaivePenalty, WaiveInterest, WriteOff)

@@ -66,6 +66,7 @@ def _unreminded(app: FeatureContext, borrowers: dict[str, str]) -> list[str]:
 def _write(uow: UnitOfWork, borrower: Person, today: date, horizon: date) -> None:
     """One message for all that is due, from the book as it stands under the lock."""
     theirs, currency = loans.current(uow.conn, borrower.id), borrower.country.currency
+    is_reported_dead = any(loan.is_reported_dead for loan in theirs)
     lines = dict(line for loan in theirs for line in _falling_due(loan, today, horizon))
     promised = {}
     for promise in follow_ups.due_on(uow.conn, today, follow_ups.of(borrower.id)):
@@ -79,7 +80,7 @@ def _write(uow: UnitOfWork, borrower: Person, today: date, horizon: date) -> Non
         for occasion, line in (lines | promised).items()
         if reminders.reserve(uow.conn, occasion, borrower.id, uow.now)
     ]
-    if not fresh or not borrower.is_active or reminders.has_stopped(uow.conn, borrower.id):
+    if not fresh or is_reported_dead or not borrower.is_active or reminders.has_stopped(uow.conn, borrower.id):
         return
     arrears = Money.total((loan.latest(today).arrears for loan in theirs), currency)
     late = [say("follow_up.also_late", arrears=arrears)] if arrears and lines else []

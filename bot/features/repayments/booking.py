@@ -6,12 +6,13 @@ from bot.core.unit_of_work import UnitOfWork
 from bot.features.claims import service as claims
 from bot.features.payments.incoming import suspense
 from bot.features.reminders import promises
+from bot.features.repayments.closing import with_its_purpose
+from bot.features.repayments.standing import standing as standing
 from bot.gateways import GATEWAYS
 from config.replies import Phrase, say
 from ledger.confirmations import is_confirmed
 from ledger.loan import Loan, Repayment
 from ledger.people import Person
-from ledger.position import Position
 from ledger.store.gateways import confirmations
 from ledger.store.identity import people
 from ledger.store.lending import loan_events
@@ -20,6 +21,7 @@ from ledger.store.lending import loan_events
 def book(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repayment) -> Loan:
     """The caller has locked the borrower. The booked repayment is the last of the loan that comes back."""
     confirmed = confirmations.lock(uow.conn, repayment.reference) if repayment.reference else None
+    repayment = with_its_purpose(repayment, loan)
     loan, entry = loan_events.repay(
         uow.conn, loan, replace(repayment, held_in=confirmed.held_in) if confirmed else repayment
     )
@@ -72,24 +74,11 @@ def arrival(borrower: Person, loan: Loan) -> Phrase:
     return say("repayment.came_in", **_confirmed_values(booked), borrower=borrower, balance=balance)
 
 
-def standing(position: Position) -> list[Phrase]:
-    """Where a loan stands, in a line or three."""
-    if position.status != "open":
-        return [say(f"status.{position.status}", overpaid=position.money(position.split.overpaid))]
-    lines = [say("status.balance", balance=position.outstanding)]
-    if position.arrears:
-        lines.append(say("status.arrears", arrears=position.arrears, days=position.days_late))
-    if position.penalties:
-        lines.append(say("status.penalties", penalties=position.penalties))
-    if upcoming := position.next_instalment:
-        lines.append(say("status.next", amount=position.money(upcoming.total), day=upcoming.due_on))
-    return lines
-
-
 def _tell_borrower(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repayment, news: Phrase) -> None:
     position = loan.latest(borrower.day_of(uow.now))
     buttons = claims.receipt_buttons(uow, borrower, repayment)
-    uow.tell(borrower, news, *standing(position), buttons=buttons, purpose="receipt")
+    letter = [say("status.ask_for_no_dues")] if repayment.purpose == "settlement" and not position.outstanding else []
+    uow.tell(borrower, news, *standing(position), *letter, buttons=buttons, purpose="receipt")
 
 
 def _receipt(booked: Repayment) -> Phrase:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
+from typing import ClassVar
 
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.payments.incoming import suspense
-from bot.features.repayments import booking
+from bot.features.repayments import booking, closing
 from bot.features.repayments.duplicates import (
     also_booked,
     booked_while_it_waited,
@@ -17,13 +18,14 @@ from bot.features.repayments.duplicates import (
 )
 from config.replies import Phrase, say
 from graphs import checks
+from graphs.catalogue.action import ArgumentsModel
 from graphs.catalogue.arguments import Arguments, Borrower, Code, Day, PartOfSum, Sum
 from graphs.context import TurnContext
-from graphs.findings import Caution, Finding, Mended, NeedsApproval, Refused
+from graphs.findings import Caution, Check, Finding, Mended, NeedsApproval, Refused
 from ledger.confirmations import Confirmation
 from ledger.drafts import Draft
 from ledger.journal import BRANCH, cash_of
-from ledger.loan import Account, Repayment
+from ledger.loan import Account, Purpose, Repayment
 from ledger.money import Money
 from ledger.people import STAFF
 from ledger.store.gateways import confirmations
@@ -51,6 +53,7 @@ class RepaymentArguments(Arguments):
     collector: str | None = None  # whose cash it is, if not the sender's
     share: int | None = None  # its place among the parts of one payment
     said: str = ""  # the sum that was given, where the gateway's took its place
+    purpose: Purpose = "instalments"
 
 
 def receipt_is_new(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -136,7 +139,7 @@ def where_it_is(draft: Draft, ctx: TurnContext) -> Account:
     return cash_of(collector.id) if collector and collector.country.currency == draft.currency else BRANCH
 
 
-def _repayment(draft: Draft, ctx: TurnContext) -> Repayment:
+def repayment_of(draft: Draft, ctx: TurnContext) -> Repayment:
     assert draft.loan is not None and draft.date is not None
     advance, part = Money.of(draft.advance or 0, draft.money.currency).minor, RepaymentArguments.of(draft).share or 0
     return Repayment(
@@ -149,6 +152,7 @@ def _repayment(draft: Draft, ctx: TurnContext) -> Repayment:
         advance,
         draft.reference,
         part,
+        purpose=RepaymentArguments.of(draft).purpose,
     )
 
 
@@ -163,13 +167,13 @@ def particulars(draft: Draft) -> list[Phrase]:
 class RecordRepayment(Action):
     type = "record_repayment"
     description = "A borrower paid the officer on their loan"
-    arguments = RepaymentArguments
+    arguments: ClassVar[ArgumentsModel] = RepaymentArguments
     has_a_grammar = True
     roles = STAFF
     moves_money = True
     safe_if_forged = True
-    checks = (*REPAYMENT_CHECKS, confirmed_sum_stands)
-    rules = (
+    checks: ClassVar[Sequence[Check]] = (*REPAYMENT_CHECKS, confirmed_sum_stands)
+    rules: ClassVar[Sequence[Check]] = (
         receipt_is_new,
         code_is_not_on_savings,
         agrees_with_the_gateway,
@@ -180,6 +184,12 @@ class RecordRepayment(Action):
         more_than_is_owed,
         dated_far_back,
     )
+
+    def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:
+        return tuple(
+            draft.settled(type=closing.SETTLE) if draft.type == self.type and closing.is_to_close(draft, ctx) else draft
+            for draft in drafts
+        )
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         when, line = checks.on_day(draft.date, ctx), {"amount": draft.money, "borrower": ctx.borrower(draft)}
@@ -192,7 +202,7 @@ class RecordRepayment(Action):
         borrower, officer = ctx.borrower(draft), ctx.sender
         confirmed = confirmations.find(uow.conn, draft.reference) if draft.reference else None
         others = [] if ctx.answering and ctx.answering.kind == "card" else also_booked(draft, ctx)
-        loan = booking.book(uow, borrower, ctx.loan(draft), _repayment(draft, ctx))
+        loan = booking.book(uow, borrower, ctx.loan(draft), repayment_of(draft, ctx))
         if confirmed:
             suspense.announce_assignment(uow, confirmed, borrower, draft.money)
             if said := RepaymentArguments.of(draft).said:

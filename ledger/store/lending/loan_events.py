@@ -92,9 +92,7 @@ def adjust(
 
     A cancellation puts the money back where it came from, and a refund is paid from `source`.
     """
-    is_backdated = change.on < by.day_of(now)  # and so it comes before that day's money
-    newest = 0 if is_backdated else max((paid.id for paid in loan.repayments), default=0)
-    change = replace(change, after_receipt=newest, made_at=now)
+    change = replace(change, after_receipt=loan.newest_receipt, made_at=now)
     stored = insert(adjustments).values(**_adjustment_row(change), loan=loan.id, reason=reason, made_by=by.id)
     number = conn.execute(stored.returning(adjustments.c.id)).scalar_one()
     after = replace(loan, adjustments=(*loan.adjustments, replace(change, id=number)))
@@ -114,6 +112,11 @@ def reverse_adjustment(conn: Connection, loan: Loan, change: Adjustment, by: Per
     if change.kind == "refund":
         funds = {journal.account_behind(conn, loan.id, "refund", change.id): change.amount}
     return _refold(conn, loan, after, funds, f"{change.kind}_reversal", change.id, by.day_of(now), now)
+
+
+def give_up_loan_id(conn: Connection, loan: Loan) -> None:
+    """So that the lender's own number names only the loan that takes this one's place."""
+    conn.execute(update(loans).where(loans.c.id == loan.id).values(loan_id=None))
 
 
 def summary(position: Position) -> dict[str, Any]:

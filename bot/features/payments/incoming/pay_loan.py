@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.payments.incoming import payment_requests
+from bot.features.repayments.closing import closing_words_are_understood, speaks_of_closing
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.catalogue.arguments import (
@@ -19,6 +20,7 @@ from ledger.drafts import Draft
 from ledger.money import Money
 from ledger.people import BORROWERS, STAFF
 from ledger.proposals import Option
+from ledger.settlement import to_settle
 from ledger.store.gateways import prompts
 
 
@@ -48,6 +50,7 @@ class PayLoan(Action):
         checks.amount_is_money,
         checks.needs(),
         sum_is_known,
+        closing_words_are_understood,
         checks.currency_is_the_branchs,
     )
 
@@ -73,7 +76,8 @@ class PayLoan(Action):
             payment_requests.give_details(uow, borrower, amount)
         elif PayArguments.of(draft).how:
             payment_requests.give_details(uow, borrower, amount)
-            uow.tell(borrower, buttons=uow.offer(borrower, Option(label=self.label(), drafts=(Draft(type=self.type),))))
+            at_once = Draft(type=self.type, quote=draft.quote)
+            uow.tell(borrower, buttons=uow.offer(borrower, Option(label=self.label(), drafts=(at_once,))))
         elif prompts.is_open(ctx.db, borrower.id, amount, uow.now - payment_requests.ASK_AFTER):
             uow.tell(borrower, say("payment.prompt_open", amount=amount))
         else:
@@ -104,6 +108,8 @@ def _sum_to_pay(draft: Draft, ctx: TurnContext) -> Money:
     if draft.amount:
         return payment_requests.payable(draft.money)
     position = ctx.position(ctx.loan(draft))
+    if speaks_of_closing(draft) and (quote := to_settle(position)):
+        return payment_requests.payable(quote)
     upcoming = position.money(position.next_instalment.total if position.next_instalment else 0)
     return payment_requests.payable(position.due_now or upcoming)
 

@@ -22,8 +22,9 @@ SETTLE = "settle_payment"
 
 
 def hold(uow: UnitOfWork, number: int) -> Payment:
-    """A payment changes only under its sender's lock."""
-    people.lock(uow.conn, [payments.get(uow.conn, number).sender])
+    """A payment changes only under its sender's lock. A top-up's also changes a loan, so its borrower is held."""
+    payment = payments.get(uow.conn, number)
+    people.lock(uow.conn, [payment.sender, payment.details.get("borrower", payment.sender)])
     return payments.get(uow.conn, number)
 
 

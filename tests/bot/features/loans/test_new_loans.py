@@ -42,7 +42,8 @@ def statuses(till):
 
 def test_it_opens_only_once_the_money_is_there_and_is_not_lent_twice_meanwhile(till):
     lend(till)
-    assert (statuses(till), till.told("9306")) == ([], "")
+    assert statuses(till) == []
+    assert "key facts" in till.told("9306") and "starts on" not in till.told("9306")
     assert "still on its way" in till.say("amina", AGAIN).replies[0]["text"]
     till.hear()
     assert [(one.party, one.amount) for one in till.gateway.payouts] == [("+254700000099", -10000)]

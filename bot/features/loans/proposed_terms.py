@@ -1,0 +1,95 @@
+"""From a proposed loan's details to its terms. The details are text, since a card and a payout both store them."""
+
+from collections.abc import Mapping
+from datetime import date
+from decimal import Decimal
+from typing import cast
+
+from config.settings import Settings
+from config.settings.products import Product
+from ledger.due_dates import periods_between
+from ledger.money import Money, rounded
+from ledger.products import lateness, priced, product_named
+from ledger.schedule import DAYS_A_PERIOD, PERIODS_A_YEAR, Charges, Frequency, InterestMethod, Terms, periods_after
+
+Details = Mapping[str, str]
+
+# A message may state these in place of the product's.
+CHARGE_SETTINGS = (
+    "processing_fee_fixed",
+    "processing_fee_percent",
+    "insurance_fixed",
+    "insurance_percent",
+    "fee_tax_percent",
+)
+# These are worked out for the card, so that an approval on a later day does what was shown.
+FIXED_FOR_THE_CARD = ("principal", *Charges._fields, "first_due_on", "first_period", "settles", "quoted_on")
+
+
+def product_of(details: Details, settings: Settings) -> Product:
+    stated = {name: Decimal(details[name]) for name in CHARGE_SETTINGS if name in details}
+    return product_named(settings.products, details.get("product")).model_copy(update=stated)
+
+
+def periods_in(length: str, frequency: Frequency) -> int:
+    """How many instalments a length of time such as "6 monthly" (six months) holds, to the nearest one."""
+    count, word = length.split()
+    unit = cast(Frequency, word)
+    if unit in DAYS_A_PERIOD and frequency in DAYS_A_PERIOD:
+        periods = Decimal(count) * DAYS_A_PERIOD[unit] / DAYS_A_PERIOD[frequency]
+    else:
+        periods = Decimal(count) * PERIODS_A_YEAR[frequency] / PERIODS_A_YEAR[unit]
+    return max(min(1, int(count)), rounded(periods))
+
+
+def sums_fixed(details: Details, asked: Money, settings: Settings) -> dict[str, str]:
+    principal, charges = priced(product_of(details, settings), asked)
+    sums = {"principal": principal.minor, **charges._asdict()}
+    return {name: str(Money(minor, asked.currency).major) for name, minor in sums.items()}
+
+
+def first_period_fixed(details: Details, disbursed_on: date) -> dict[str, str]:
+    frequency, said = cast(Frequency, details["frequency"]), details.get("first_due_said")
+    first = date.fromisoformat(said) if said else periods_after(disbursed_on, 1, frequency)
+    return {"first_due_on": first.isoformat(), "first_period": str(periods_between(disbursed_on, first, frequency))}
+
+
+def terms_from(details: Details, amount: Money, disbursed_on: date, settings: Settings) -> Terms:
+    """A card or a payout from before products had charges names no principal, and lends `amount`."""
+    product = product_of(details, settings)
+    grace_days, late_fee = lateness(settings.products, details.get("product"))
+    first_due_on = date.fromisoformat(details["first_due_on"])
+    is_ahead = first_due_on > disbursed_on
+    return Terms(
+        principal=Money.of(details.get("principal", amount.major), amount.currency),
+        annual_rate_percent=Decimal(details["rate"]),
+        interest_method=cast(InterestMethod, details["interest"]),
+        instalments=int(details["instalments"]),
+        frequency=cast(Frequency, details["frequency"]),
+        disbursed_on=disbursed_on,
+        first_due_on=first_due_on if is_ahead else None,
+        first_period=Decimal(details["first_period"]) if is_ahead and "first_period" in details else None,
+        round_to=int(product.round_to * 100),
+        drops_cents=product.drop_cents,
+        grace_days=grace_days,
+        late_fee=late_fee,
+        charges=Charges(*(Money.of(details.get(name, 0), amount.currency).minor for name in Charges._fields)),
+        early_settlement=product.early_settlement,
+        in_duplum=product.in_duplum,
+    )
+
+
+def asked_for(terms: Terms, product: Product) -> Money:
+    """The principal without the charges that were lent on top."""
+    financed = sum(getattr(terms.charges, name) for name in product.financed_charges)
+    return terms.principal - Money(financed, terms.principal.currency)
+
+
+def settled_by(details: Details, currency: str) -> Money:
+    """The part of a top-up that repays the old loan."""
+    return Money.of(details.get("settles", 0), currency)
+
+
+def payout_of(details: Details, terms: Terms) -> Money:
+    """What the borrower is handed."""
+    return terms.net_disbursed - settled_by(details, terms.principal.currency)
