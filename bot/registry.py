@@ -30,6 +30,7 @@ from bot.features.payments import callbacks, webhooks
 from bot.features.payments.incoming import pay_loan, payment_requests, suspense_actions
 from bot.features.payments.outgoing import manual_settlement, payouts, send_payment
 from bot.features.policy import actions as policy
+from bot.features.policy import saving
 from bot.features.reminders import follow_up, opt_out
 from bot.features.reminders import jobs as reminder_jobs
 from bot.features.repayments import receipt_numbers, record, reversals
@@ -77,6 +78,7 @@ ACTIONS: Sequence[type[Action]] = (
     *phones.ACTIONS,
     *opt_out.ACTIONS,
     *policy.ACTIONS,
+    *saving.ACTIONS,
     *general.ACTIONS,
     *sign_in.ACTIONS,
 )

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 class FeatureContext(AppContext):
     model: "BaseChatModel | None" = None
+    dry_run = False
 
     @cached_property
     def gateways(self) -> dict[str, Gateway]:

@@ -37,6 +37,7 @@ def evaluate(
         if compare and app.model is None:
             raise UserError("--compare needs a model. Set HESABU_MODEL__NAME.")
         run = EvaluationRun(app, day.date() if day else CASES_DAY)
+        run.check(cases)
         readers = run.readers() if compare else {"all": run.as_set_up}
         progress = Console(stderr=True)
         runs = {name: list(map(read, track(cases, name, console=progress))) for name, read in readers.items()}

@@ -26,7 +26,7 @@ CERTAIN = 0.8
 NEVER = 2
 MOST_SUGGESTED = 3
 MOST_PARTS = 6  # of one message, that are looked at for a request of their own
-_DOUBTING_FLAGS = ("unsure", "not_understood")
+NOT_UNDERSTOOD = "not_understood"
 
 
 @dataclass(frozen=True)
@@ -38,6 +38,8 @@ class Routed:
 
 
 def route(request: Request, grammar: Reading, turn: Turn) -> Routed:
+    if _is_settled(grammar, turn):
+        return Routed(grammar)
     routed = _whole(request, grammar, turn)
     if any(turn.actions[draft.type].passes_words_on for draft in routed.reading.drafts):
         return routed
@@ -71,8 +73,6 @@ def is_a_money_note(draft: Draft, turn: Turn) -> bool:
 
 
 def _whole(request: Request, grammar: Reading, turn: Turn) -> Routed:
-    if _is_settled(grammar, turn):
-        return Routed(grammar)
     guesses = guesses_at(request, turn, hinted=grammar.drafts)
     top, stands = guesses[0], Routed(grammar, guesses=guesses)
     if top.action in (draft.type for draft in grammar.drafts):
@@ -96,7 +96,7 @@ def _whole(request: Request, grammar: Reading, turn: Turn) -> Routed:
 def _is_settled(grammar: Reading, turn: Turn) -> bool:
     if not grammar.drafts:
         return grammar.remark in ("not_a_payment", "unsafe_code")
-    is_doubted = any(flag.kind in _DOUBTING_FLAGS for draft in grammar.drafts for flag in draft.flags)
+    is_doubted = any(flag.kind == NOT_UNDERSTOOD for draft in grammar.drafts for flag in draft.flags)
     return grammar.sure and not is_doubted and all(is_a_money_note(draft, turn) for draft in grammar.drafts)
 
 
@@ -195,7 +195,12 @@ def _with_its_joint(beside: Beside, request: Request) -> int:
 
 
 def _requests_beside(request: Request, money: Sequence[Draft], known: set[str], turn: Turn) -> Iterator[Beside]:
+    unread = {
+        word for draft in money for flag in draft.flags if flag.kind == NOT_UNDERSTOOD for word in flag.said.split()
+    }
     for start, end in list(_parts(request, money))[:MOST_PARTS]:
+        if unread and unread.isdisjoint(request.text[start:end].split()):
+            continue
         part = request.within(request.text[start:end])
         top = guesses_at(part, turn)[0]
         asks = any(clause.query or clause.has("ask", "show") for clause in part.note.clauses)

@@ -19,6 +19,7 @@ FOLDER = "policies"  # in the data folder
 MOST_FILES = 500
 LONGEST_QUESTION_CHARS = 1000
 OFFERED = 3  # the answer, and the others that are offered beside it
+CANDIDATES = 12  # that a model chooses among
 EMBEDDINGS_RETRY_S = 300
 
 log = structlog.get_logger()
@@ -40,6 +41,7 @@ class Found:
     others: list[Passage]  # the next best, or the nearest when there is no answer
     score: float
     method: str
+    candidates: list[Passage]  # the best, however poor
     sure: bool = False  # enough to answer a message that asks nothing
 
 
@@ -75,12 +77,13 @@ class PolicyIndex:
             index = self._indexes[asker]
         ranking = self._ranking(question, index, with_embeddings=bool(passages))
         scores, score, method = ranking.scores, ranking.confidence, ranking.method
-        rows = sorted(range(len(scores)), key=lambda row: -scores[row])[:OFFERED]
-        best = [passages[row] for row in rows if scores[row] >= method.worth_offering]
+        rows = sorted(range(len(scores)), key=lambda row: -scores[row])[:CANDIDATES]
+        candidates = [passages[row] for row in rows]
+        best = [passages[row] for row in rows[:OFFERED] if scores[row] >= method.worth_offering]
         if not best or score < method.enough:
-            return Found(None, best, score, method.name)
+            return Found(None, best, score, method.name, candidates)
         best = _own_branch_first(best) if asker.branch else best
-        return Found(best[0], best[1:], score, method.name, sure=score >= method.sure)
+        return Found(best[0], best[1:], score, method.name, candidates, sure=score >= method.sure)
 
     def _log_faults(self) -> None:
         for entry in self._entries.values():

@@ -11,11 +11,17 @@ from bot.cli.evaluation.cases import Case
 from bot.cli.evaluation.plain import plain_call
 from bot.cli.evaluation.scoring import Result
 from bot.cli.terminal.lines import Line, send
+from bot.messages import Answer
+from config.errors import UserError
 from config.settings.core import PaymentSettings
 from graphs import reading
+from graphs.conversation.offers import SUGGESTION
 from graphs.model.client import Attempt, Extractor
 from graphs.model.tools import Tool
 from graphs.reading.note import Note, Reading
+from ledger.proposals import token_of
+from ledger.store import proposals
+from ledger.store.identity import people
 
 CASES_DAY = date(2026, 3, 11)  # for a case that does not say when it was sent
 
@@ -56,7 +62,22 @@ class EvaluationRun:
         answers = [send(app, Line.model_validate(sender | {"text": case.text}))]
         if answers[0].outcome == "ask" and case.expect.answer is not None:
             answers.append(send(app, Line.model_validate(sender | {"text": case.expect.answer})))
-        return Result(case, answers)
+        money = frozenset(kind for kind, action in app.actions.items() if action.moves_money)
+        return Result(case, answers, money, self._suggested(answers[0]))
+
+    def check(self, cases: Sequence[Case]) -> None:
+        """A case that could never be read would be refused, and a refusal can count as right."""
+        for case in cases:
+            if people.find(self._app.db, case.who) is None:
+                raise UserError(f'Case {case.id} is from "{case.who}", who is not in this book.')
+            for label in (*case.expect.actions, *case.expect.then):
+                if label.type not in self._app.actions:
+                    raise UserError(f'Case {case.id} expects "{label.type}", which is no type of action.')
+
+    def _suggested(self, answer: Answer) -> list[str]:
+        tokens = {token_of(button["data"]) for reply in answer.replies for button in reply["buttons"]}
+        offers = filter(None, (proposals.find(self._app.db, token) for token in tokens))
+        return [option.drafts[0].type for one in offers if one.topic == SUGGESTION for option in one.options]
 
     def _sent_at(self, case: Case) -> datetime:
         return case.at or datetime.combine(self._day, time(10), self._app.person(case.who).country.zone)

@@ -12,7 +12,7 @@ from bot.messages import Answer
 CARD_FROM = 10_000
 SHORT_NOTE = 8  # words; a longer one may well cost a tap
 _BOOKINGS = {"record_repayment", "send_payment", "reverse_repayment"}
-_MONEY = _BOOKINGS | {"claim_repayment", "pay_loan"}
+_NOTES = frozenset(_BOOKINGS | {"claim_repayment", "pay_loan"})
 
 Verdict = Literal["right", "needless_tap", "needless_question", "missed", "wrong_card", "wrong_booking"]
 
@@ -21,16 +21,27 @@ Verdict = Literal["right", "needless_tap", "needless_question", "missed", "wrong
 class Result:
     case: Case
     answers: Sequence[Answer]  # to the note, and to the sender's answer if the bot asked
+    money: frozenset[str] = _NOTES  # the types of action that move it
+    suggested: Sequence[str] = ()  # the types on the buttons of "Did you mean"
 
     @property
     def verdict(self) -> Verdict:
         expect, first = self.case.expect, self.answers[0]
         if expect.outcome != "ask":
-            return _judge(first, expect.actions, expect)
+            return _judge(first, expect.actions, expect, self.money)
         if len(self.answers) > 1:
-            return _judge(self.answers[1], expect.then, expect)
-        verdict = _judge(first, [], expect)
+            return _judge(self.answers[1], expect.then, expect, self.money)
+        verdict = _judge(first, [], expect, self.money)
         return "missed" if verdict == "right" and first.outcome != "ask" else verdict
+
+    @property
+    def is_right(self) -> bool:
+        return self.verdict in ("right", "needless_tap")
+
+    @property
+    def is_a_tap_away(self) -> bool:
+        labels = self.case.expect.actions
+        return self.is_right or (len(labels) == 1 and labels[0].type in self.suggested)
 
 
 def figures(results: Iterable[Result]) -> dict[str, Any]:
@@ -40,7 +51,8 @@ def figures(results: Iterable[Result]) -> dict[str, Any]:
     short = [one for one in results if _is_plain(one.case.expect) and len(one.case.text.split()) <= SHORT_NOTE]
     return {
         "cases": len(results),
-        "success_rate": round(100 * (verdicts["right"] + verdicts["needless_tap"]) / len(results), 1),
+        "success_rate": round(100 * sum(result.is_right for result in results) / len(results), 1),
+        "with_buttons": round(100 * sum(result.is_a_tap_away for result in results) / len(results), 1),
         "wrong_bookings": verdicts["wrong_booking"],
         "wrong_cards": verdicts["wrong_card"],
         "needless_questions": verdicts["needless_question"],
@@ -58,7 +70,7 @@ def figures_by_tag(results: Sequence[Result]) -> dict[str, dict[str, Any]]:
     return {tag: figures(result for result in results if tag in result.case.tags) for tag in tags}
 
 
-def _judge(answer: Answer, labels: list[Label], expect: Expectation) -> Verdict:
+def _judge(answer: Answer, labels: list[Label], expect: Expectation, money: frozenset[str]) -> Verdict:
     unlabelled, unmet = _acted_on(answer, labels), []
     for label in labels:
         if (fitting := next((action for action in unlabelled if _fits(action, label)), None)) is None:
@@ -66,8 +78,8 @@ def _judge(answer: Answer, labels: list[Label], expect: Expectation) -> Verdict:
         else:
             unlabelled.remove(fitting)
 
-    if any(action["type"] in _MONEY for action in unlabelled):
-        if answer.outcome == "refused":
+    if any(action["type"] in money for action in unlabelled):
+        if answer.outcome in ("refused", "ask"):
             return "missed"
         return "wrong_booking" if answer.outcome == "done" else "wrong_card"
     if unmet:
@@ -78,17 +90,21 @@ def _judge(answer: Answer, labels: list[Label], expect: Expectation) -> Verdict:
 
 
 def _acted_on(answer: Answer, labels: list[Label]) -> list[dict[str, Any]]:
-    # A dry run keeps no repayment, so a reversal that is read rightly is refused for want of one.
-    is_rightly_refused = answer.outcome == "refused" and any(label.type == "reverse_repayment" for label in labels)
-    if answer.outcome in ("done", "confirm", "approval", "handover") or is_rightly_refused:
-        return list(answer.actions)
-    return []
+    """It is the reading that is scored, so the book may refuse a request, and the bot may ask for what it lacks."""
+    is_a_request = bool(labels) and all(label.type not in _NOTES for label in labels)
+    if answer.outcome == "refused":
+        is_read = is_a_request or any(label.type == "reverse_repayment" for label in labels)
+    elif answer.outcome == "ask":
+        is_read = is_a_request and not any(getattr(label, field, None) for label in labels for field in answer.missing)
+    else:
+        is_read = answer.outcome != "none"
+    return list(answer.actions) if is_read else []
 
 
 def _fits(action: dict[str, Any], label: Label) -> bool:
     wanted = label.model_dump(mode="json", exclude_none=True, exclude={"amount", "advance"})
     amount, advance = (Decimal(action.get(name) or 0) for name in ("amount", "advance"))
-    sums_fit = label.amount in (None, amount) and (label.type not in _MONEY or advance == (label.advance or 0))
+    sums_fit = label.amount in (None, amount) and (label.type not in _NOTES or advance == (label.advance or 0))
     return sums_fit and wanted.items() <= action.items()
 
 

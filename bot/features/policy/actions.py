@@ -12,6 +12,7 @@ from graphs.catalogue.request import Request
 from graphs.checks import borrower_is_theirs, known_borrower, needs
 from graphs.context import TurnContext
 from graphs.findings import Finding
+from graphs.policy.chooser import choose
 from graphs.policy.documents.outline import without_number
 from graphs.policy.embeddings import embeddings_for
 from graphs.policy.index import FOLDER, LONGEST_QUESTION_CHARS, PolicyIndex
@@ -84,6 +85,9 @@ class PolicyQuestion(Action):
         borrower, question = _whose_loan(draft, ctx), _question(draft, ctx)
         draft = draft.settled(quote=question)
         found = self.policy_index.search(_without_name(question, borrower), _asker(draft, ctx))
+        if self.app.model and found.candidates and not found.sure:
+            found, error, tokens = choose(self.app.model, question, found)
+            ctx.trail.record("model_call", error=error, purpose="policy", tokens=tokens)
         ctx.trail.record(
             "policy_search",
             borrower=draft.borrower,
