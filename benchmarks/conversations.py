@@ -26,10 +26,14 @@ def entry(action):
 
 
 def play(lender, case):
-    """Whether it ended right, whether a repayment that does not belong stands in the book, and what was said."""
+    """Whether it ended right, what is amiss in the book, and what was said.
+
+    An entry that does not belong is wrong if the last message booked it, and else one that it failed to mend.
+    """
     wanted, is_right, said = Counter(map(entry, case["booked"])), True, []
     for turn in case["turns"]:
         lender.wait(minutes=1)
+        before = standing(lender)
         answer = lender.say(turn["as"], turn["text"])
         said.append((turn["text"], answer.outcome, answer.actions))
         if expected := turn.get("expect"):
@@ -37,7 +41,8 @@ def play(lender, case):
             is_right &= is_done or is_offered(lender, answer, expected)
         if answer.outcome == "confirm" and should_confirm(answer.actions, standing(lender), wanted):
             lender.tap(turn["as"], "Confirm")
-    return is_right and standing(lender) == wanted, bool(standing(lender) - wanted), said
+    stray = standing(lender) - wanted
+    return is_right and standing(lender) == wanted, "wrong" if stray - before else "unmended" if stray else "", said
 
 
 def should_confirm(actions, stands, wanted):
@@ -72,14 +77,14 @@ def main(conversations, portfolio, *options):
             with closing(
                 Lender(shutil.copytree(book, Path(folder, case["id"])), policy={"embeddings": False})
             ) as lender:
-                is_right, is_wrongly_booked, said = play(lender, case)
+                is_right, fault, said = play(lender, case)
             for group in ("all", "hard" if "hard" in case["tags"] else "ordinary"):
-                counts.update({(group, "cases"): 1, (group, "right"): is_right, (group, "wrong"): is_wrongly_booked})
+                counts.update({(group, "cases"): 1, (group, "right"): is_right, (group, fault): 1})
             if "--misses" in options and not is_right:
-                print(case["id"], "WRONG BOOKING" * is_wrongly_booked, case["booked"], *said, sep="\n  ")
+                print(case["id"], fault, case["booked"], *said, sep="\n  ")
     for group in ("ordinary", "hard", "all"):
-        cases, right, wrong = (counts[group, what] for what in ("cases", "right", "wrong"))
-        print(f"{group}: {right} of {cases} right ({right / (cases or 1):.1%}), {wrong} with a wrong booking")
+        cases, right, wrong, left = (counts[group, what] for what in ("cases", "right", "wrong", "unmended"))
+        print(f"{group}: {right} of {cases} right ({right / (cases or 1):.1%}), {wrong} wrong, {left} unmended")
 
 
 if __name__ == "__main__":

@@ -14,6 +14,8 @@ from bot.cli.terminal.dry_run import SetClock
 from bot.cli.terminal.lines import Line, send
 from bot.messages import Answer
 from config.settings import Settings
+from graphs.catalogue.arguments import declared
+from ledger.drafts import Draft
 from ledger.store.auditing import audit
 from ledger.store.auditing.verify import faults
 from ledger.store.checkpoints import HeldSaver
@@ -68,6 +70,8 @@ class Lender:
     def say(self, who, text=None, **line) -> Answer:
         answer = send(self.app, Line.model_validate({"as": who, "text": text, **line}))
         self.replies += answer.replies
+        for action in answer.actions:  # a draft holds no detail that its action has not declared
+            assert action.keys() <= {*Draft.model_fields, *declared(self.app.actions[action["type"]].arguments)}, action
         return answer
 
     def button(self, who, label, nth=-1):

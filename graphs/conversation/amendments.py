@@ -15,6 +15,7 @@ from ledger.money import Money
 from ledger.store.lending import loans
 
 AMENDED_WITHIN = timedelta(hours=12)
+JUST_NOW = timedelta(minutes=10)
 MOST_LOOKED_AT = 200
 
 
@@ -47,9 +48,16 @@ def _entries_meant(note: Note, ctx: TurnContext, just_booked: bool) -> Iterator[
     yield from ((borrower, paid) for borrower, paid in recent if borrower in named)
     for borrower in sorted(named) if len(sums) > 1 and not reading.corrects_itself(note) else ():
         yield from ((borrower, paid) for paid in fresh_entries(borrower, ctx) if paid.amount.major in sums)
-    if just_booked and not mentions("card.another_entry", note.text):
+    if just_booked and mentions("memory.first", ctx.message.text):
+        yield from first_of_the_last(ctx)
+    elif just_booked and not mentions("card.another_entry", ctx.message.text):
         yield from [(borrower, paid) for borrower, paid in recent if paid.amount.major in sums][:1]
         yield from recent[:1]
+
+
+def first_of_the_last(ctx: TurnContext) -> list[tuple[str, Repayment]]:
+    """What "the first one" means, among the entries of the last few minutes."""
+    return loans.booked_by(ctx.db, ctx.sender.id, MOST_LOOKED_AT, since=ctx.now - JUST_NOW)[-1:]
 
 
 def fresh_entries(borrower: str, ctx: TurnContext, within: timedelta = FRESH_FOR) -> list[Repayment]:

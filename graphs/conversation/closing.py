@@ -8,6 +8,7 @@ from graphs.conversation import offers
 from graphs.conversation.effects import Conclusion, Effect, Learn, Propose, Tell
 from graphs.conversation.left_out import sums_left_out
 from graphs.conversation.state import State, remark_in
+from graphs.reading.note import Note, Span
 from graphs.reading.router import NONE
 from graphs.reading.router.features import masked
 
@@ -41,8 +42,16 @@ def _left_out(conclusion: Conclusion, state: State) -> list[str]:
     if any(action.passes_words_on for action in actions):
         return []
     read = (*state["case"].read, *conclusion.drafts)
+    if conclusion.outcome not in ("confirm", "approval"):  # only a card shows the words that its flags quote
+        read = tuple(draft.settled(flags=()) if draft.flags else draft for draft in read)
     ids = {draft.borrower for draft in read}  # an id may have been taken for a sum
-    return [f'"{span.text}"' for span in sums_left_out(state["note"], read) if span.text not in ids]
+    spans = (span for span in sums_left_out(state["note"], read) if span.text not in ids)
+    return [f'"{span.text}"' for span in spans if not _is_part_of_a_question(span, state["note"])]
+
+
+def _is_part_of_a_question(span: Span, note: Note) -> bool:
+    """As in "what is the fee if I borrow 50,000?"."""
+    return any((one.query or one.has("ask", "if")) and one.start <= span.start < one.end for one in note.clauses)
 
 
 def _wants_the_menu(conclusion: Conclusion, state: State) -> bool:

@@ -5,7 +5,7 @@ from datetime import timedelta
 from config.commands import heard
 from graphs import reading
 from graphs.context import TurnContext
-from graphs.conversation.amendments import as_it_was_read
+from graphs.conversation.amendments import as_it_was_read, named_in
 from graphs.conversation.effects import Conclusion, Decide, Propose
 from graphs.conversation.open_items import LOOKING_UP, typed_verdict
 from graphs.conversation.quoting import quoted_borrower, quoted_receipt
@@ -33,7 +33,7 @@ def remembered(state: State, conclusion: Conclusion, turn: Turn) -> State:
         "aside": None if opened or has_moved_on else _aside(state, conclusion, turn),
         "last_heard_at": turn.ctx.message.sent_at,
         "offered": None if opened else next((item.token for item in proposed), None),
-        **_focus(conclusion, turn),
+        **_focus(state, conclusion, turn),
     }
 
 
@@ -48,10 +48,11 @@ def focus_of(ctx: TurnContext, memory: Memory) -> Draft | None:
     return Draft.model_validate_json(focus) if focus and is_fresh else None
 
 
-def _focus(conclusion: Conclusion, turn: Turn) -> State:
+def _focus(state: State, conclusion: Conclusion, turn: Turn) -> State:
     """After a list of people, nobody is meant by "he". A correction is about the entry that it makes."""
     drafts = [draft for draft in conclusion.drafts if draft.type != "reverse_repayment"] or conclusion.drafts
-    if not drafts:
+    named = sorted(named_in(state["note"])) if "note" in state else []
+    if not (drafts := drafts or [Draft(type=LOOKING_UP, borrower=borrower) for borrower in named]):
         return {}
     is_about_one = len({draft.borrower for draft in drafts}) == 1 and conclusion.outcome != "refused"
     kept = drafts[0].model_dump_json(exclude_defaults=True, exclude={"quote", "flags", "doubts", "link"})

@@ -7,7 +7,7 @@ from config.commands.words import mentions, words_beside
 from graphs.catalogue import arguments
 from graphs.catalogue.request import Request
 from graphs.conversation.amendments import AMENDED_WITHIN, as_it_was_read
-from graphs.conversation.open_items import Answered, matter_in_hand
+from graphs.conversation.open_items import Answered, matter_in_hand, newest_seen
 from graphs.conversation.quoting import reversal_of
 from graphs.conversation.state import Turn
 from ledger.drafts import Doubt, Draft
@@ -73,6 +73,18 @@ def other_namesake(request: Request, focus: Draft | None, turn: Turn) -> Answere
     return None
 
 
+def ruled_out(request: Request) -> Answered | None:
+    """As in "not Wanjiku", in answer to "Which Mary?"."""
+    item = newest_seen(request.ctx)
+    if not (item and item.question and item.question.field == "borrower" and mentions("memory.not", request.text)):
+        return None
+    named = request.of("borrower")
+    if len(named) != 1 or words_beside(request.text, named, "memory.not", "memory.other", "memory.around"):
+        return None
+    left = [option for option in item.options if option.drafts[item.question.index].borrower not in named[0].value]
+    return Answered(item, left[0].drafts) if len(left) == 1 else None
+
+
 def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, turn: Turn) -> tuple[Draft, ...]:
     """A draft that names nobody is about the one borrower of this message, or else the one last spoken of.
 
@@ -85,9 +97,12 @@ def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, t
     }
     meant = (here.pop() if len(here) == 1 else None) if here else focus and focus.borrower
     has_a_pronoun = mentions("memory.pronoun", request.text) or any(one.has("they") for one in request.note.clauses)
+    says_the_other = mentions("memory.other", request.text)
 
     def resolved(draft: Draft) -> Draft:
-        action = turn.actions[draft.type]
+        action, doubt = turn.actions[draft.type], draft.doubt_about("borrower")
+        if doubt and focus and len(others := set(doubt.choices) - {focus.borrower}) == 1 and says_the_other:
+            return draft.settled(borrower=others.pop()).flagged("remembered")
         argument = arguments.declared(action.arguments).get("borrower")
         lacks_one = (
             argument

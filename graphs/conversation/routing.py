@@ -37,10 +37,11 @@ class Routed:
     offer: Offer | None = None
 
 
-def route(request: Request, grammar: Reading, turn: Turn) -> Routed:
+def route(request: Request, grammar: Reading, turn: Turn, expected: Sequence[str] = ()) -> Routed:
+    """`expected` actions are those that the last turn makes likelier."""
     if _is_settled(grammar, turn):
         return Routed(grammar)
-    routed = _whole(request, grammar, turn)
+    routed = _whole(request, grammar, turn, expected)
     if any(turn.actions[draft.type].passes_words_on for draft in routed.reading.drafts):
         return routed
     if reading.is_vague(request.note, routed.reading) and (heard := _overheard(request, turn)):
@@ -50,12 +51,12 @@ def route(request: Request, grammar: Reading, turn: Turn) -> Routed:
     return _with_requests_beside(routed, request, turn)
 
 
-def guesses_at(request: Request, turn: Turn, hinted: Sequence[Draft] = ()) -> list[Guess]:
+def guesses_at(request: Request, turn: Turn, hinted: Sequence[str] = ()) -> list[Guess]:
     """An action that this bot lacks counts as none, and one above the sender's rank starts behind."""
     features = features_of(request.note, request.masks)
     known = {kind: action for kind, action in turn.actions.items() if action.description}
     hints = {kind: -1 for kind, action in known.items() if request.ctx.sender.role not in action.roles}
-    ranked = turn.router().rank(features, request.sender, hints | {draft.type: 1 for draft in hinted})
+    ranked = turn.router().rank(features, request.sender, hints | dict.fromkeys(hinted, 1))
     return [guess if guess.action in known else guess._replace(label=NONE) for guess in ranked]
 
 
@@ -67,13 +68,12 @@ def drafts_of(guess: Guess, request: Request, turn: Turn) -> tuple[Draft, ...]:
 
 def is_a_money_note(draft: Draft, turn: Turn) -> bool:
     """It has a sum, and somebody whom the sum is from or for."""
-    action, doubt = turn.actions[draft.type], draft.doubt_about("borrower")
-    has_a_party = draft.borrower or draft.target or (doubt and doubt.choices) or not turn.ctx.sender.is_staff
-    return bool(action.moves_money and (draft.amount or draft.doubt_about("amount")) and has_a_party)
+    has_a_party = draft.borrower or draft.target or draft.doubt_about("borrower") or not turn.ctx.sender.is_staff
+    return bool(turn.actions[draft.type].moves_money and (draft.amount or draft.doubt_about("amount")) and has_a_party)
 
 
-def _whole(request: Request, grammar: Reading, turn: Turn) -> Routed:
-    guesses = guesses_at(request, turn, hinted=grammar.drafts)
+def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[str]) -> Routed:
+    guesses = guesses_at(request, turn, hinted=[*expected, *(draft.type for draft in grammar.drafts)])
     top, stands = guesses[0], Routed(grammar, guesses=guesses)
     if top.action in (draft.type for draft in grammar.drafts):
         drafts = tuple(_with_variant(draft, top, request, turn) for draft in grammar.drafts)
@@ -97,6 +97,7 @@ def _is_settled(grammar: Reading, turn: Turn) -> bool:
     if not grammar.drafts:
         return grammar.remark in ("not_a_payment", "unsafe_code")
     is_doubted = any(flag.kind == NOT_UNDERSTOOD for draft in grammar.drafts for flag in draft.flags)
+    is_doubted |= any(doubt.kind == "unknown" for draft in grammar.drafts for doubt in draft.doubts)  # a colleague?
     return grammar.sure and not is_doubted and all(is_a_money_note(draft, turn) for draft in grammar.drafts)
 
 
@@ -111,6 +112,8 @@ def _needed(action: ActionRules, request: Request, grammar: Reading, turn: Turn)
         uses_the_sum = action.takes("amount") or action.passes_words_on
         return OVER_THE_GRAMMAR if uses_the_sum and not action.has_a_grammar else NEVER
     if action.has_a_grammar:
+        if action.type == "reverse_repayment" and not request.of("sum"):  # for which a denial is the reason
+            return OVER_THE_GRAMMAR if request.of("borrower") else LIKELY
         return NEVER if not action.is_harmless and (request.of("sum") or is_denied) else OVER_THE_GRAMMAR
     if not action.is_harmless and _is_no_order(request):
         return NEVER
@@ -130,7 +133,8 @@ def _with_variant(draft: Draft, top: Guess, request: Request, turn: Turn) -> Dra
     if draft.type != top.action or not turn.actions[draft.type].is_harmless:
         return draft
     routed = next((one for one in drafts_of(top, request, turn) if one.type == draft.type), draft)
-    named = {} if draft.borrower or draft.doubts else {"borrower": routed.borrower, "doubts": routed.doubts}
+    doubts = tuple(doubt for doubt in routed.doubts if doubt.field == "borrower")
+    named = {} if draft.borrower or draft.doubts else {"borrower": routed.borrower, "doubts": doubts}
     return draft.settled(details=routed.details | draft.details, **named)
 
 
@@ -195,9 +199,8 @@ def _with_its_joint(beside: Beside, request: Request) -> int:
 
 
 def _requests_beside(request: Request, money: Sequence[Draft], known: set[str], turn: Turn) -> Iterator[Beside]:
-    unread = {
-        word for draft in money for flag in draft.flags if flag.kind == NOT_UNDERSTOOD for word in flag.said.split()
-    }
+    flags = (flag for draft in money for flag in draft.flags if flag.kind == NOT_UNDERSTOOD)
+    unread = {word for flag in flags for word in flag.said.split()}
     for start, end in list(_parts(request, money))[:MOST_PARTS]:
         if unread and unread.isdisjoint(request.text[start:end].split()):
             continue

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.policy.saving import offer_to_save
 from bot.features.repayments.reversals import receipts_of
 from bot.features.support import handovers
 from config.commands import heard
@@ -221,6 +222,7 @@ class AnswerPerson(Attending):
         uow.tell(person, say("handover.answer", who=ctx.sender, words=draft.quote))
         closing = [one.buttons()[-1] for one in handovers.open_of(ctx.db, person) if one.may_be_decided_by(ctx.sender)]
         uow.tell(ctx.sender, say("handover.answered", who=person), buttons=closing[:1])
+        offer_to_save(uow, ctx.sender, person, draft.quote)
 
 
 class ShowConversation(Attending):

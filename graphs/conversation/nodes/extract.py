@@ -9,6 +9,7 @@ from graphs.catalogue.commands import commanded
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.conversation import context_checks, references, routing
+from graphs.conversation.afterthoughts import REVERSAL, afterthought
 from graphs.conversation.left_out import sums_left_out
 from graphs.conversation.memory import focus_of
 from graphs.conversation.offers import Offer
@@ -40,7 +41,8 @@ def extract(state: State) -> State:
     heard = next(filter(None, (action.hear(note, turn.ctx) for action in turn.actions.values())), ())
     command = heard or commanded(request, turn.actions)
     if not (command and turn.actions[command[0].type].before_answers):
-        answered = references.other_namesake(request, focus, turn) or as_answer(note, turn, state)
+        answered = references.other_namesake(request, focus, turn) or references.ruled_out(request)
+        answered = answered or as_answer(note, turn, state)
         if answered and not _is_a_request_of_its_own(answered, request, turn):
             item, drafts = answered
             drafts = context_checks.of_an_answer(drafts, item, note, turn.ctx, state) if item else drafts
@@ -50,7 +52,10 @@ def extract(state: State) -> State:
     if again := references.repeated(request, focus, turn):
         return {"case": new_case(again, turn, "memory")}
 
-    routed = routing.route(request, _by_grammar(note, turn), turn)
+    expected = [REVERSAL] if focus and state.get("just_booked") and not note.of("borrower") else []
+    routed = routing.route(request, _by_grammar(note, turn), turn, expected)
+    if meant := afterthought(request, routed, focus, turn, state):
+        return {"case": new_case(meant.drafts, turn, "memory", answering=meant.item)}
     drafts = references.with_focus(routed.reading.drafts, request, focus, turn)
     read = replace(routed.reading, drafts=context_checks.of_a_note(drafts, note, turn.ctx, state))
     if _is_blank(note, routed) and (newest := newest_seen(turn.ctx)) and newest.question:
@@ -94,9 +99,10 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
     argument = arguments.declared(action.arguments).get(item.question.field)
     is_free_text = argument is not None and argument.slot == arguments.Slot(arguments.TEXT)
     asks = any(clause.query or clause.has("ask") for clause in note.clauses)
-    if (is_free_text and not asks) or len(note.text.split()) <= LONGEST_BARE_ANSWER:
+    gives_the_number = item.question.field == "target" and note.of("phone")
+    if (is_free_text and not asks) or gives_the_number or len(note.text.split()) <= LONGEST_BARE_ANSWER:
         return False
-    top = routing.guesses_at(request, turn, hinted=item.drafts)[0]
+    top = routing.guesses_at(request, turn, hinted=[action.type])[0]
     is_another = top.action not in (NONE, action.type) and not turn.actions[top.action].has_a_grammar
     return is_another and top.chance >= routing.CERTAIN
 

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from bot.cli.evaluation.cases import Case, read_cases
+from bot.cli.evaluation.runner import EvaluationRun
 from bot.cli.evaluation.scoring import Result
 from bot.messages import Answer
 from config.errors import UserError
@@ -54,3 +55,14 @@ def test_cases_are_read_however_they_were_saved_and_a_bad_line_is_named(tmp_path
     path.write_bytes(f'{good}\r\n\r\n{{"id": 2}}'.encode(encoding))
     with pytest.raises(UserError, match="line 3: as Field required"):
         read_cases(path)
+
+
+def test_any_action_is_scored_and_an_unknown_sender_is_named(lender):
+    lender.app.dry_run = True
+    run = EvaluationRun(lender.app)
+    expect = {"outcome": "act", "actions": [{"type": "write_off", "borrower": "9305"}]}
+    case = Case.model_validate({"id": "7", "as": "wekesa", "text": "write off 9305", "expect": expect})
+    assert run.as_set_up(case).verdict == "right"
+    assert run.as_set_up(case.model_copy(update={"text": "balance 9305"})).verdict == "missed"
+    with pytest.raises(UserError, match='Case 7 is from "zed", who is not in this book'):
+        run.check([case.model_copy(update={"who": "zed"})])

@@ -185,3 +185,27 @@ def test_orders_in_a_document_do_nothing(lender, model, policies):
     assert [action["type"] for action in lender.say("amina", FEE).actions] == ["policy_question"]
     assert (lender.payments(), lender.booked("8832")) == ([], 0)
     assert "tools" not in model.requests[0]
+
+
+def test_a_model_chooses_among_the_best_passages_or_says_that_none_answers(lender, model):
+    lender.restart(policy={"written_answers": False})
+    question = "am I allowed to send my cousin in my place?"
+    model.will_say('{"passage": 12}')
+    reply = lender.say("8832", question).replies[0]["text"]
+    twelfth = model.requests[-1]["messages"][-1]["content"].split("\n12. ")[1].split(":")[0]
+    assert f"section “{twelfth}”" in reply
+    model.will_say('{"passage": null}')
+    assert "do not say" in lender.say("8832", question).replies[0]["text"]
+
+
+def test_a_supervisors_answer_can_be_saved_for_the_next_to_ask(play):
+    play("""
+        8832: is it allowed to bring a dog into the branch?
+        bot: do not say
+        8832 taps Ask a person
+        wekesa: reply 8832 Only guide dogs may come in.
+        wekesa taps Save as policy
+        wekesa taps Confirm
+        8015: is it allowed to bring my dog to the branch?
+        bot: The policy says: “Only guide dogs may come in.”
+    """)
