@@ -7,6 +7,7 @@ from bot.actions.base import Action
 from bot.actions.context import FeatureContext
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.cash import actions as cash
+from bot.features.cash import banking
 from bot.features.claims import actions as claims
 from bot.features.claims import jobs as claim_jobs
 from bot.features.groups import holidays, meetings, splits
@@ -18,6 +19,7 @@ from bot.features.loans import (
     deaths,
     early_repayment,
     new_loans,
+    refunds,
     rescheduling,
     returned_payouts,
     status,
@@ -50,6 +52,7 @@ ACTIONS: Sequence[type[Action]] = (
     *support.ACTIONS,
     *lists.ACTIONS,
     *cash.ACTIONS,
+    *banking.ACTIONS,
     *show_digest.ACTIONS,
     *show_report.ACTIONS,
     *receipt_numbers.ACTIONS,
@@ -59,6 +62,7 @@ ACTIONS: Sequence[type[Action]] = (
     *holidays.ACTIONS,
     *record.ACTIONS,
     *reversals.ACTIONS,
+    *refunds.ACTIONS,
     *claims.ACTIONS,
     *send_payment.ACTIONS,
     *suspense_actions.ACTIONS,

@@ -8,14 +8,14 @@ from functools import partial
 
 from bot.core.progress import Progress
 
-OBJECTS_BETWEEN_SWEEPS = 200_000
+OBJECTS_BETWEEN_GC_PASSES = 200_000
 
 
 @contextmanager
-def fewer_sweeps() -> Iterator[None]:
+def fewer_gc_passes() -> Iterator[None]:
     """Python's collector would otherwise walk every row held in memory again and again, and find nothing."""
     usual = gc.get_threshold()
-    gc.set_threshold(OBJECTS_BETWEEN_SWEEPS)
+    gc.set_threshold(OBJECTS_BETWEEN_GC_PASSES)
     try:
         yield
     finally:

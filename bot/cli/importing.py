@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from bot.cli.bulk import fewer_sweeps, progress_bar
+from bot.cli.bulk import fewer_gc_passes, progress_bar
 from bot.cli.screen import show
 from bot.cli.staff import CLI
 from config.errors import UserError
@@ -67,7 +67,7 @@ def import_sheets(
         raise UserError(f"--country must be {' or '.join(COUNTRIES)}.")
     choices = Choices(country and country.upper(), rates, iso_date(as_of) if as_of else None, paid_so_far)
     conventions = Conventions(dates, decimal, encoding, sheet, stated_headings(column or [], (*LOANS, *REPAYMENTS)))
-    with open_context() as app, fewer_sweeps(), progress_bar() as progress:
+    with open_context() as app, fewer_gc_passes(), progress_bar() as progress:
         outcome = files.import_files(
             app, CLI, file, repayments, conventions, choices, dry_run=dry_run, progress=progress
         )

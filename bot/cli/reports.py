@@ -8,7 +8,7 @@ from typing import Annotated, Literal, get_args
 
 import typer
 
-from bot.cli.bulk import fewer_sweeps
+from bot.cli.bulk import fewer_gc_passes
 from bot.cli.importing import iso_date
 from bot.cli.screen import show
 from bot.cli.staff import CLI
@@ -46,7 +46,7 @@ def report(
 
     if kind == "xlsx" and output is None:
         output = Path(f"{name}.xlsx")
-    with open_context() as app, fewer_sweeps(), app.db.snapshot() as book:
+    with open_context() as app, fewer_gc_passes(), app.db.snapshot() as book:
         made = make_report(
             book,
             app.settings,
@@ -84,7 +84,7 @@ def close(
     day = iso_date(last_day)
     if sys.stdin.isatty() and sys.stdout.isatty() and not yes:
         typer.confirm(f"Close the book through {day:%A %d %B %Y}? It cannot be reopened.", abort=True)
-    with open_context() as app, fewer_sweeps(), app.unit_of_work(CLI) as uow:
+    with open_context() as app, fewer_gc_passes(), app.unit_of_work(CLI) as uow:
         is_new = periods.close(uow, day)
     show(f"The book {'is' if is_new else 'was already'} closed through {day}.")
     show(f"Whatever is dated earlier is now posted on {day + timedelta(days=1)}.")

@@ -131,7 +131,7 @@ class _Body:
             cells += [""] * (len(titles) - len(cells))
             self._join_units(cells)
             filled = [str(cell) for cell in cells if cell != ""]
-            if self._is_aside(cells, filled) or (not keep_unread and self._is_all_unread(cells, filled)):
+            if self._is_total_or_note(cells, filled) or (not keep_unread and self._is_all_unread(cells, filled)):
                 self.passed_over.append(f"Row {number} was passed over as a total or a note: {' '.join(filled)[:80]}")
             elif grid.sheet is None and any(cells[len(titles) :]):
                 reason = "it has more cells than there are headings. Put quotes around a cell with a comma"
@@ -144,7 +144,7 @@ class _Body:
             if place < len(cells) and cells[owner] != "" and _UNIT.fullmatch(str(cells[place])):
                 cells[owner], cells[place] = f"{cells[owner]} {cells[place]}", ""
 
-    def _is_aside(self, cells: list[Cell], filled: list[str]) -> bool:
+    def _is_total_or_note(self, cells: list[Cell], filled: list[str]) -> bool:
         first, places = filled[0][:LONGEST_NOTE], self._table.places
         self._is_in_footer = self._is_in_footer or bool(_FOOTER.match(first))
         if len(filled) == 1 and _is_a_row_in_one_cell(first):

@@ -1,6 +1,7 @@
 """Writing a table for a spreadsheet to open. Text stays text, whatever it starts with."""
 
 import csv
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,6 +26,14 @@ def save(path: Path, headings: Sequence[str], rows: Rows, kind: str | None = Non
         # Excel takes a file for UTF-8 only if it has the byte-order mark.
         with draft.open("w", encoding="utf-8-sig", newline="") as file:
             write_csv(file, headings, rows)
+
+
+def as_bytes(headings: Sequence[str], rows: Rows, kind: str) -> bytes:
+    if kind == "xlsx":
+        xlsx.write(workbook := io.BytesIO(), headings, rows)
+        return workbook.getvalue()
+    write_csv(text := io.StringIO(), headings, rows)
+    return text.getvalue().encode("utf-8-sig")
 
 
 def write_csv(file: TextIO, headings: Sequence[str], rows: Rows) -> None:

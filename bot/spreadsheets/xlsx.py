@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from io import TextIOWrapper
 from pathlib import Path
+from typing import BinaryIO
 from xml.sax.saxutils import escape
 
 from bot.spreadsheets.dates import DAY_ZERO
@@ -46,8 +47,8 @@ _PARTS = {
 _NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def write(path: Path, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
+def write(file: Path | BinaryIO, headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book:
         for name, part in _PARTS.items():
             book.writestr(name, part)
         with TextIOWrapper(book.open("xl/worksheets/sheet1.xml", "w"), encoding="utf-8") as sheet:

@@ -5,16 +5,17 @@ from bot.features.loans.documents import Documents
 from bot.features.repayments.standing import standing
 from config.replies import Phrase, say
 from ledger.drafts import Draft
-from ledger.loan import Adjustment, Loan
+from ledger.journal import BRANCH
+from ledger.loan import Account, Adjustment, Loan
 from ledger.people import Person
 from ledger.store.lending import loan_events
 
 UNDO = "undo_loan_change"
 
 
-def adjust(uow: UnitOfWork, loan: Loan, change: Adjustment, reason: str, by: Person) -> Loan:
+def adjust(uow: UnitOfWork, loan: Loan, change: Adjustment, reason: str, by: Person, source: Account = BRANCH) -> Loan:
     """The caller has locked the borrower. The stored adjustment is the last of the loan that comes back."""
-    loan, entry = loan_events.adjust(uow.conn, loan, change, reason, by, uow.now)
+    loan, entry = loan_events.adjust(uow.conn, loan, change, reason, by, uow.now, source)
     sums = {"amount": loan.latest().money(change.amount).major} if change.amount else {}
     uow.record_posting(entry, loan.borrower, **sums, currency=loan.currency)
     uow.trail.record(change.kind, borrower=loan.borrower, text=reason, loan=loan.id, date=change.on, **sums)

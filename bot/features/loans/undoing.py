@@ -1,8 +1,8 @@
-"""Reversing an adjustment: a waiver, a write-off, a rescheduling, a cancellation, or a death that was a mistake."""
+"""Reversing an adjustment: a waiver, a write-off, a rescheduling, a cancellation, a refund, or a mistaken death."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Literal
 
 from bot.actions.command import CommandAction, always_a_card
 from bot.core.unit_of_work import UnitOfWork
@@ -28,16 +28,21 @@ KINDS = {
     "death": ("death", "death_report"),
     "cancellation": ("cancellation",),
     "settlement": ("settlement",),
+    "refund": ("refund",),
 }
 
 
 class UndoArguments(Arguments):
     borrower: Borrower
-    kind: Annotated[str, Variant] = ""
+    kind: Annotated[
+        Literal["", "write_off", "reschedule", "waiver", "death", "cancellation", "settlement", "refund"], Variant
+    ] = ""
+    change: str = ""  # the adjustment's number
 
 
 class WriteOffArguments(Arguments):
     borrower: Borrower
+    change: str = ""
 
 
 def _can_be_undone(change: Adjustment, loan: Loan, theirs: Sequence[Loan], ctx: TurnContext) -> bool:

@@ -24,6 +24,7 @@ REPORTS: dict[str, Callable[[Reader, Request], Report]] = {
     "classification": month_end.classification,
 }
 OF_A_PERIOD = ("collections", "journal", "roll-forward")  # the rest are of one day
+BY_BRANCH_ONLY = ("roll-forward", "trial-balance")  # loans move between officers, and most accounts have none
 
 
 def make_report(
@@ -45,6 +46,10 @@ def make_report(
     day = as_of or periods.todays(db, now, scope.branch)[-1]
     if since and since > day:
         raise UserError(f"--from {since} is after the report's last day, {day}.")
+    if since and name not in OF_A_PERIOD:
+        raise UserError("This report is of one day. Give --as-of, and leave out --from.")
+    if officer and name in BY_BRANCH_ONLY:
+        raise UserError(f"The {name} is by branch, and not by officer. Leave out --officer.")
     step = progress("Reporting", None)
     made = REPORTS[name](db, Request(settings, scope, day, since))
     title = ", ".join(filter(None, (made.title, scope.branch, scope.officer)))

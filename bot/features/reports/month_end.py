@@ -8,7 +8,6 @@ from typing import Any
 
 from bot.features.reports.accounts import code_of, heading_of
 from bot.features.reports.report import Report, Request, debit_and_credit, major
-from config.errors import UserError
 from ledger.classification import Grade, Rules, rules_for
 from ledger.money import rounded
 from ledger.store.accounting import balances, standings
@@ -19,10 +18,8 @@ from ledger.store.lending.loans import PAGE
 
 
 def trial_balance(db: Reader, request: Request) -> Report:
-    if request.scope.officer:
-        raise UserError("The trial balance is by branch, since most accounts have no officer. Leave out --officer.")
     codes, totals = request.settings.account_codes, Counter[tuple[str, str, str]]()
-    for account, balance in balances.of_accounts(db, request.scope.branch, request.one_day):
+    for account, balance in balances.of_accounts(db, request.scope.branch, request.day):
         totals[balance.currency, code_of(account, codes), heading_of(account, codes)] += balance.minor
     rows = [
         (heading, code or None, currency, *debit_and_credit(minor))
@@ -37,20 +34,20 @@ def loans(db: Reader, request: Request) -> Report:
     whose = ("loan_id", "loan", "borrower", "name", "branch", "officer", "product", "disbursed_on")
     state = ("status", "rescheduled", "deceased", "days_late", "class", "currency")
     figures = ("principal", "paid", "principal_outstanding", "outstanding", "overdue", "overpaid", "provision")
-    rows = (_loan_row(one, request) for one in balances.of_loans(db, request.scope, request.one_day))
-    return Report(f"Loans as of {request.one_day}", (*whose, *state, *figures), rows, figures)
+    rows = (_loan_row(one, request) for one in balances.of_loans(db, request.scope, request.day))
+    return Report(f"Loans as of {request.day}", (*whose, *state, *figures), rows, figures)
 
 
 def savings(db: Reader, request: Request) -> Report:
-    savers = balances.of_savers(db, request.scope, request.one_day)
+    savers = balances.of_savers(db, request.scope, request.day)
     rows = ((*whose, balance.currency, balance.major) for *whose, balance in savers)
     headings = ("branch", "group", "borrower", "name", "currency", "balance")
-    return Report(f"Savings as of {request.one_day}", headings, rows, ("balance",))
+    return Report(f"Savings as of {request.day}", headings, rows, ("balance",))
 
 
 def classification(db: Reader, request: Request) -> Report:
     by_currency: defaultdict[str, list[Standing]] = defaultdict(list)
-    for loan in standings.on(db, request.scope, request.one_day, with_overdue=False):
+    for loan in standings.on(db, request.scope, request.day, with_overdue=False):
         by_currency[loan.currency].append(loan)
     rows = [
         row for currency, running in sorted(by_currency.items()) for row in _classes(db, request, currency, running)

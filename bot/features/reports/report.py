@@ -5,7 +5,6 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
 
-from config.errors import UserError
 from config.settings import Settings
 from ledger.store.accounting.standings import Scope
 
@@ -15,12 +14,6 @@ class Request(NamedTuple):
     scope: Scope
     day: date
     since: date | None = None
-
-    @property
-    def one_day(self) -> date:
-        if self.since:
-            raise UserError("This report is of one day. Give --as-of, and leave out --from.")
-        return self.day
 
     @property
     def period(self) -> str:

@@ -8,7 +8,6 @@ from functools import cache
 
 from bot.features.reports.accounts import code_of
 from bot.features.reports.report import Report, Request, debit_and_credit, major
-from config.errors import UserError
 from ledger.loan import Account
 from ledger.money import Money
 from ledger.store.accounting import reports, standings
@@ -30,13 +29,13 @@ def collections(db: Reader, request: Request) -> Report:
 
 def arrears(db: Reader, request: Request) -> Report:
     figures = ("loans", "overdue", "principal_outstanding")
-    bands = reports.arrears_by_age(db, request.scope, request.one_day, with_overdue=True)
+    bands = reports.arrears_by_age(db, request.scope, request.day, with_overdue=True)
     rows = [(row.band, row.overdue.currency, row.loans, *_figures(row.overdue, row.principal)) for row in bands]
     return Report(f"Arrears by age as of {request.day}", ("days_late", "currency", *figures), rows, figures)
 
 
 def late_loans(db: Reader, request: Request) -> Report:
-    day, figures = request.one_day, ("overdue", "principal_outstanding")
+    day, figures = request.day, ("overdue", "principal_outstanding")
     late = [loan for loan in standings.on(db, request.scope, day) if loan.days_late(day)]
     late.sort(key=lambda loan: (loan.branch, loan.officer, loan.oldest_unpaid_due_on, loan.loan))
     rows = (
@@ -52,7 +51,7 @@ def par30(db: Reader, request: Request) -> Report:
     rows = (
         (risk.branch, risk.officer, risk.at_risk.currency, risk.loans, risk.outstanding.major,
          risk.loans_at_risk, risk.at_risk.major, risk.percent)
-        for risk in _with_subtotals(reports.par30(db, request.scope, request.one_day), request.scope)
+        for risk in _with_subtotals(reports.par30(db, request.scope, request.day), request.scope)
     )  # fmt: skip
     figures = ("loans", "principal_outstanding", "loans_at_risk", "principal_at_risk", "par30_percent")
     return Report(f"PAR30 as of {request.day}", ("branch", "officer", "currency", *figures), rows)
@@ -71,8 +70,6 @@ def journal(db: Reader, request: Request) -> Report:
 
 
 def roll_forward(db: Reader, request: Request) -> Report:
-    if request.scope.officer:
-        raise UserError("The roll-forward is by branch, since loans move between officers. Leave out --officer.")
     since = request.since or request.day.replace(day=1)
     figures = ("opening", "disbursed", "repaid", "written_off", "closing")
     rows = [
@@ -91,21 +88,9 @@ def _with_subtotals(risks: Sequence[Risk], scope: Scope) -> Iterator[Risk]:
         for branch, officers in branches.items():
             yield from officers
             if not scope.officer:
-                yield _together(branch, officers)
+                yield Risk.together(officers, branch, ALL)
         if len(branches) > 1:
-            yield _together(ALL, [risk for officers in branches.values() for risk in officers])
-
-
-def _together(branch: str, risks: Sequence[Risk]) -> Risk:
-    currency = risks[0].outstanding.currency
-    return Risk(
-        branch,
-        ALL,
-        sum(risk.loans for risk in risks),
-        Money.total((risk.outstanding for risk in risks), currency),
-        sum(risk.loans_at_risk for risk in risks),
-        Money.total((risk.at_risk for risk in risks), currency),
-    )
+            yield Risk.together([risk for officers in branches.values() for risk in officers], ALL, ALL)
 
 
 def _figures(*sums: Money) -> list[Decimal]:

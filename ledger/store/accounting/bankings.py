@@ -28,8 +28,14 @@ def of_branch(db: Reader, branch: str) -> list[Banking]:
 
 
 def in_currency(db: Reader, currency: str) -> list[Banking]:
-    """Likewise."""
     return _standing(db, _line.currency == currency)
+
+
+def not_banked(db: Reader, branch: str, currency: str) -> Money:
+    """What officers have handed in and nobody has banked. The branch may have lent some of it since."""
+    theirs = (_line.account == BRANCH.name, _line.branch == branch, _line.currency == currency)
+    total = select(func.sum(_line.amount)).where(*theirs, _line.kind.in_(("hand_in", BANKING, BANKING_REVERSAL)))
+    return Money(max(0, int(db.execute(total).scalar() or 0)), currency)
 
 
 def _standing(db: Reader, condition: ColumnElement[bool]) -> list[Banking]:

@@ -1,7 +1,7 @@
 """The figures of the reports. Flows come from the journal, whose past never changes."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import date
 from decimal import Decimal
 from typing import Any, NamedTuple
@@ -67,6 +67,18 @@ class Risk(NamedTuple):
     outstanding: Money
     loans_at_risk: int
     at_risk: Money
+
+    @classmethod
+    def together(cls, risks: Sequence["Risk"], branch: str, officer: str) -> "Risk":
+        currency = risks[0].outstanding.currency
+        return cls(
+            branch,
+            officer,
+            sum(risk.loans for risk in risks),
+            Money.total((risk.outstanding for risk in risks), currency),
+            sum(risk.loans_at_risk for risk in risks),
+            Money.total((risk.at_risk for risk in risks), currency),
+        )
 
     @property
     def percent(self) -> Decimal:
