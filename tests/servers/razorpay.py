@@ -37,8 +37,14 @@ class Razorpay(Gateway):
         super().__init__(clock)
         self.by_key, self.links, self.payments = {}, [], {}
         self.fee_paise, self.customer_bears_fee = 0, False
+        self.payout_fee_paise = 0
+        self.fees_kept = Decimal(0)  # out of what came in
         self.is_slow = False  # whether payouts still show as processing
         self.withholds_utr = False
+
+    @property
+    def balance(self):
+        return super().balance - self.fees_kept - len(self.payouts) * Decimal(self.payout_fee_paise) / 100
 
     def settings(self, origin):
         keys = {"key_id": KEY_ID, "key_secret": KEY_SECRET, "webhook_secret": WEBHOOK_SECRET}
@@ -104,6 +110,7 @@ class Razorpay(Gateway):
                 self._tell("payment_link.expired", payment_link=dict(link))
                 continue
             self.take_in(self._utr(), Decimal(link["amount"]) / 100, link["description"].split()[-1])
+            self.fees_kept += 0 if self.customer_bears_fee else Decimal(self.fee_paise) / 100
             charged = link["amount"] + (self.fee_paise if self.customer_bears_fee else 0)
             payment = {"id": f"pay_{next(self.numbers)}", "amount": charged, "fee": self.fee_paise, "currency": "INR"}
             payment |= {"acquirer_data": {"rrn": self.record[-1].code}, "created_at": int(self.clock().timestamp())}
@@ -115,7 +122,7 @@ class Razorpay(Gateway):
     def _entity(self, payout, status=None):
         status = status or ("processing" if self.is_slow else STATUSES[payout.state])
         utr = payout.code if status == "processed" and not self.withholds_utr else None
-        entity = {"id": f"pout_{payout.code}", "status": status, "utr": utr, "fees": self.fee_paise}
+        entity = {"id": f"pout_{payout.code}", "status": status, "utr": utr, "fees": self.payout_fee_paise}
         details = {"description": "The beneficiary's bank is down" if status in ("failed", "reversed") else None}
         return entity | {name: payout.order[name] for name in ("amount", "reference_id")} | {"status_details": details}
 

@@ -120,12 +120,12 @@ def test_a_link_whose_webhook_is_lost_is_booked_once_and_without_the_fee(upi, cu
 
 
 def test_a_payouts_fee_is_posted_once(upi):
-    upi.gateway.fee_paise = 600
+    upi.gateway.payout_fee_paise = 600
     upi.say("ravi", "pay 500 to asha@examplebank")
     upi.hear()
     upi.gateway.give_utr(upi.gateway.payouts[0])
     upi.hear()
-    assert upi.with_gateway("INR") == -506
+    assert upi.with_gateway("INR") == upi.gateway.balance == -506
 
 
 def test_a_link_that_expires_is_no_longer_asked_about(upi):
