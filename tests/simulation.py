@@ -77,9 +77,10 @@ class Simulation:
         can_prompt, can_walk_in = hasattr(self.gateway, "collect"), hasattr(self.gateway, "money_in")
         if can_prompt and (not can_walk_in or self.dice.random() < 0.5):
             self._plan("collect")
-            self.gateway.fee_paise, self.gateway.customer_bears_fee = 236, self.dice.random() < 0.5
             self.till.say(borrower, f"I want to pay {self.place['currency']} {amount} on my loan")
+            self.gateway.fee_paise, self.gateway.customer_bears_fee = self.dice.choice((0, 236)), True
             self.gateway.answer_prompts(pays=self.dice.random() < 0.85)
+            self.gateway.fee_paise = 0  # the stand-in's record has no line for a fee that the lender bears
             return
         code = self.gateway.money_in(amount, borrower if self.dice.random() < 0.9 else "rent")
         if self.dice.random() < 0.3:

@@ -158,7 +158,7 @@ def test_a_kill_between_receiving_and_replying_then_a_webhook(live):
     amina, api, port = enrolled(live, "amina"), live.api, free_port()
     api.mishaps.lasting["sendMessage"] = OUTAGE
     update = amina.say("8832 paid 707")
-    eventually(lambda: times_booked(live, 707))
+    eventually(lambda: times_booked(live, 707) and "a message did not go" in live.bot.log)
     live.bot.kill()
     api.mishaps.lasting.clear()
     api.queue(message=update["message"])  # as if it had never been acknowledged
