@@ -6,12 +6,12 @@ Each reading here ends on a card, so a wrong guess costs one tap.
 from config.commands.words import mentions
 from graphs.catalogue.request import Request
 from graphs.conversation.open_items import Answered, as_second_thought, matter_in_hand
-from graphs.conversation.routing import CERTAIN, Routed
+from graphs.conversation.routing import CERTAIN, REVERSAL, Routed
 from graphs.conversation.state import Memory, Turn
 from graphs.reading.router import NONE
 from ledger.drafts import UNCLEAR, Draft
 
-REPAYMENT, REVERSAL = "record_repayment", "reverse_repayment"
+REPAYMENT = "record_repayment"
 
 
 def afterthought(request: Request, routed: Routed, focus: Draft | None, turn: Turn, memory: Memory) -> Answered | None:
@@ -51,7 +51,8 @@ def _with_another_sum(
     mends_a_line = is_listed and len(drafts) == 1 and mentions("memory.make", request.text)
     top = next(iter(routed.guesses), None)
     is_chatter = not drafts and top and top.label == NONE and top.chance >= CERTAIN
-    if not mends_a_line and (is_chatter or any(draft.type != UNCLEAR for draft in drafts)):
+    is_read = any(draft.type != UNCLEAR and not _is_a_bare_guess(draft) for draft in drafts)
+    if not mends_a_line and (is_chatter or is_read):
         return None
     ((amount, words),) = sums.items()
     if focus and focus.type == REPAYMENT and not named and mentions("memory.more", request.text):
@@ -61,6 +62,10 @@ def _with_another_sum(
         return None
     who = " ".join(entity.text for entity in request.of("borrower"))
     return as_second_thought(request.within(f"sorry, {who} make it {words}").note, turn, memory)
+
+
+def _is_a_bare_guess(draft: Draft) -> bool:
+    return draft.type == REPAYMENT and not draft.borrower and any(flag.kind == "routed" for flag in draft.flags)
 
 
 def _on_another_day(request: Request, routed: Routed) -> Answered | None:

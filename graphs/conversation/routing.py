@@ -1,17 +1,14 @@
 """Weighing the grammar's reading of a message against the router's."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
-from typing import NamedTuple
 
-from config.commands.words import blanked, mentions
+from config.commands.words import mentions, words_beside
 from config.replies import say
 from graphs import reading
 from graphs.catalogue.action import ActionRules
 from graphs.catalogue.request import Request
-from graphs.checks import echoed
-from graphs.conversation.offers import BESIDE, SUGGESTION, Offer
+from graphs.conversation.offers import SUGGESTION, Offer
 from graphs.conversation.state import Turn
 from graphs.reading.note import Reading
 from graphs.reading.router import NONE, Guess
@@ -20,13 +17,16 @@ from ledger.drafts import UNCLEAR, Draft
 from ledger.proposals import Option
 
 # The router's chance from which its choice is acted on.
+POSSIBLE = 0.15
 LIKELY = 0.3
 OVER_THE_GRAMMAR = 0.55
 CERTAIN = 0.8
+OVER_A_SUM = 0.9
+BEYOND_DOUBT = 0.97
 NEVER = 2
 MOST_SUGGESTED = 3
-MOST_PARTS = 6  # of one message, that are looked at for a request of their own
 NOT_UNDERSTOOD = "not_understood"
+REVERSAL, DEPOSIT = "reverse_repayment", "record_deposit"
 
 
 @dataclass(frozen=True)
@@ -42,13 +42,11 @@ def route(request: Request, grammar: Reading, turn: Turn, expected: Sequence[str
     if _is_settled(grammar, turn):
         return Routed(grammar)
     routed = _whole(request, grammar, turn, expected)
-    if any(turn.actions[draft.type].passes_words_on for draft in routed.reading.drafts):
-        return routed
     if reading.is_vague(request.note, routed.reading) and (heard := _overheard(request, turn)):
         # A borrower's own balance does no harm beside it. Staff would be asked whose.
         drafts = (*(() if request.ctx.sender.is_staff else routed.reading.drafts), *heard)
         return replace(routed, reading=Reading(drafts), by="documents")
-    return _with_requests_beside(routed, request, turn)
+    return routed
 
 
 def guesses_at(request: Request, turn: Turn, hinted: Sequence[str] = ()) -> list[Guess]:
@@ -73,8 +71,9 @@ def is_a_money_note(draft: Draft, turn: Turn) -> bool:
 
 
 def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[str]) -> Routed:
-    guesses = guesses_at(request, turn, hinted=[*expected, *(draft.type for draft in grammar.drafts)])
-    top, stands = guesses[0], Routed(grammar, guesses=guesses)
+    firm = [draft for draft in grammar.drafts if not _is_a_guess(draft)]
+    guesses = guesses_at(request, turn, hinted=[*expected, *(draft.type for draft in firm)])
+    top = guesses[0]
     if top.action in (draft.type for draft in grammar.drafts):
         drafts = tuple(_with_variant(draft, top, request, turn) for draft in grammar.drafts)
         is_a_lookup = not any(turn.actions[draft.type].moves_money for draft in drafts)
@@ -83,14 +82,28 @@ def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[st
     is_likely = top.label != NONE and top.chance >= _needed(turn.actions[top.action], request, grammar, turn)
     if is_likely and (drafts := drafts_of(top, request, turn)):
         return Routed(Reading(drafts, sure=top.chance >= CERTAIN), "router", guesses)
-    if any(_is_about_money(draft, turn) or turn.actions[draft.type].passes_words_on for draft in grammar.drafts):
-        return stands
+    if any(_stands(draft, guesses, turn) for draft in grammar.drafts):
+        return Routed(grammar, guesses=guesses)
     if grammar.remark == "other" and (heard := _overheard(request, turn)):
         return Routed(Reading(tuple(heard), sure=False), "documents", guesses)
-    is_nothing = top.label == NONE and top.chance >= (CERTAIN if grammar.remark == "other" else 0)
-    offer = None if is_nothing else _suggestions(guesses, request, turn)
-    sure = is_nothing or (grammar.sure and grammar.remark != "other")
+    nothing = top.chance if top.label == NONE else 0
+    is_chatter = nothing >= (BEYOND_DOUBT if grammar.remark == "other" else CERTAIN)
+    offer = None if is_chatter else _suggestions(guesses, request, turn)
+    sure = nothing >= CERTAIN or (grammar.sure and grammar.remark != "other")
     return Routed(Reading((), sure, grammar.remark), "router", guesses, offer)
+
+
+def _is_a_guess(draft: Draft) -> bool:
+    """The grammar made it of a word or two, in a message with no sum that it did not otherwise understand."""
+    has_a_sum = draft.amount or draft.doubt_about("amount")
+    return not has_a_sum and any(flag.kind == NOT_UNDERSTOOD for flag in draft.flags)
+
+
+def _stands(draft: Draft, guesses: Sequence[Guess], turn: Turn) -> bool:
+    """Whether the grammar's draft is kept, though the router leans another way."""
+    is_weighty = is_about_money(draft, turn) or turn.actions[draft.type].passes_words_on
+    chance = sum(guess.chance for guess in guesses if guess.action == draft.type)
+    return (is_weighty and not _is_a_guess(draft)) or chance >= POSSIBLE
 
 
 def _is_settled(grammar: Reading, turn: Turn) -> bool:
@@ -101,26 +114,31 @@ def _is_settled(grammar: Reading, turn: Turn) -> bool:
     return grammar.sure and not is_doubted and all(is_a_money_note(draft, turn) for draft in grammar.drafts)
 
 
-def _is_about_money(draft: Draft, turn: Turn) -> bool:
+def is_about_money(draft: Draft, turn: Turn) -> bool:
     return draft.type == UNCLEAR or not turn.actions[draft.type].is_harmless or bool(draft.amount)
 
 
 def _needed(action: ActionRules, request: Request, grammar: Reading, turn: Turn) -> float:
     """How likely this action must be to take the place of the grammar's reading."""
+    notes = [draft for draft in grammar.drafts if is_a_money_note(draft, turn)]
     is_denied = grammar.remark == "no_money_moved"
-    if any(is_a_money_note(draft, turn) for draft in grammar.drafts):
-        uses_the_sum = action.takes("amount") or action.passes_words_on
-        return OVER_THE_GRAMMAR if uses_the_sum and not action.has_a_grammar else NEVER
-    if action.has_a_grammar:
-        if action.type == "reverse_repayment" and not request.of("sum"):  # for which a denial is the reason
-            return OVER_THE_GRAMMAR if request.of("borrower") else LIKELY
-        return NEVER if not action.is_harmless and (request.of("sum") or is_denied) else OVER_THE_GRAMMAR
     if not action.is_harmless and _is_no_order(request):
         return NEVER
+    if action.has_a_grammar and not action.is_harmless and request.of("sum"):
+        # The router cannot pair sums, and is a poor judge of whether money moved.
+        has_words = len(words_beside(request.text, request.note.spans)) > 1
+        is_simple = len(request.of("sum")) == 1 and has_words and not is_denied
+        return OVER_A_SUM if is_simple and (not notes or action.type == DEPOSIT) else NEVER
+    if notes:
+        uses_the_sum = action.takes("amount") or action.passes_words_on
+        return OVER_THE_GRAMMAR if uses_the_sum and not action.has_a_grammar else NEVER
+    if action.type == REVERSAL:  # for which a denial is the reason
+        return OVER_THE_GRAMMAR if request.of("borrower") else LIKELY
     if is_denied and not action.is_harmless:
-        return CERTAIN
-    is_contested = grammar.remark != "other" or any(_is_about_money(draft, turn) for draft in grammar.drafts)
-    return OVER_THE_GRAMMAR if is_contested or action.passes_words_on else LIKELY
+        return NEVER if action.has_a_grammar and action.moves_money else CERTAIN
+    is_contested = any(is_about_money(draft, turn) and not _is_a_guess(draft) for draft in grammar.drafts)
+    is_costly = action.has_a_grammar or action.passes_words_on  # a promise, or somebody's time
+    return OVER_THE_GRAMMAR if is_contested or is_costly or grammar.remark != "other" else LIKELY
 
 
 def _is_no_order(request: Request) -> bool:
@@ -156,75 +174,3 @@ def _suggestions(guesses: Sequence[Guess], request: Request, turn: Turn) -> Offe
         if len(chosen) == MOST_SUGGESTED:
             break
     return Offer(SUGGESTION, [say("ask.did_you_mean")], list(chosen.values()), subject=" ".join(chosen))
-
-
-class Beside(NamedTuple):
-    """A request that stands beside the main one in a message."""
-
-    start: int
-    end: int
-    asks: bool  # it is worded as a question, so it cannot be a doubt about the money
-    option: Option
-
-
-def _with_requests_beside(routed: Routed, request: Request, turn: Turn) -> Routed:
-    """As in "Peter paid 900. Waive his late fee". One that needs a card of its own gets a button."""
-    drafts = routed.reading.drafts
-    money = [draft for draft in drafts if _is_about_money(draft, turn)]
-    found = list(_requests_beside(request, money, {draft.type for draft in money or drafts}, turn))
-    if not found:
-        return routed
-    if money:
-        rest = request.within(blanked(request.text, [(_with_its_joint(one, request), one.end) for one in found]))
-        reread = turn.grammar(rest.note).drafts if routed.by == "rules" else ()
-        drafts = reread if any(is_a_money_note(draft, turn) for draft in reread) else tuple(money)
-        if not all(one.asks for one in found):
-            drafts = tuple(draft.flagged("routed") if draft.amount else draft for draft in drafts)
-    joined, offered = list[Draft](), list[Beside]()
-    for one in found:
-        action = turn.actions[one.option.drafts[0].type]
-        if action.is_harmless and request.ctx.sender.role in action.roles:
-            joined += one.option.drafts
-        else:
-            offered.append(one)
-    lines = [say("ask.also_asked", words=echoed(request.text[one.start : one.end])) for one in offered]
-    offer = Offer(BESIDE, lines, [one.option for one in offered]) if offered else None
-    return replace(routed, reading=replace(routed.reading, drafts=(*drafts, *joined)), offer=offer)
-
-
-def _with_its_joint(beside: Beside, request: Request) -> int:
-    """Where it starts, with the "and" or the comma that ties it to its sentence."""
-    before = [clause for clause in request.note.clauses if clause.start <= beside.start][-2:]
-    return before[0].end if len(before) == 2 and before[0].sentence == before[1].sentence else beside.start
-
-
-def _requests_beside(request: Request, money: Sequence[Draft], known: set[str], turn: Turn) -> Iterator[Beside]:
-    flags = (flag for draft in money for flag in draft.flags if flag.kind == NOT_UNDERSTOOD)
-    unread = {word for flag in flags for word in flag.said.split()}
-    for start, end in list(_parts(request, money))[:MOST_PARTS]:
-        if unread and unread.isdisjoint(request.text[start:end].split()):
-            continue
-        part = request.within(request.text[start:end])
-        top = guesses_at(part, turn)[0]
-        asks = any(clause.query or clause.has("ask", "show") for clause in part.note.clauses)
-        if top.label == NONE or top.action in known or top.chance < (OVER_THE_GRAMMAR if asks and money else CERTAIN):
-            continue
-        if not turn.actions[top.action].has_a_grammar and (option := option_for(top, part, turn)).drafts:
-            known.add(top.action)
-            yield Beside(start, end, asks, option)
-
-
-def _parts(request: Request, money: Sequence[Draft]) -> Iterator[tuple[int, int]]:
-    """The sentences, cut again at "and", or else around the clauses that hold the money."""
-    clauses, sums = request.note.clauses, [span for span in request.note.of("sum") if span.value]
-    used = [span for span in sums if any(span.value in (draft.amount, draft.advance) for draft in money)] or sums
-    runs, joints = [], 0
-    for clause in clauses:
-        joints += bool(clause.joint) if money else clause.joined_by("and")
-        runs.append(((clause.sentence, joints), clause))
-    pieces = [[clause for _, clause in run] for _, run in groupby(runs, key=lambda one: one[0])]
-    for piece in pieces if len(pieces) > 1 else ():
-        start, end = piece[0].start, piece[-1].end
-        holds_money = money and any(start <= span.start < end for span in used)
-        if not holds_money and len(request.text[start:end].split()) > 1:
-            yield start, end + piece[-1].query

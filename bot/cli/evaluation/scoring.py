@@ -95,7 +95,9 @@ def _acted_on(answer: Answer, labels: list[Label]) -> list[dict[str, Any]]:
     if answer.outcome == "refused":
         is_read = is_a_request or any(label.type == "reverse_repayment" for label in labels)
     elif answer.outcome == "ask":
-        is_read = is_a_request and not any(getattr(label, field, None) for label in labels for field in answer.missing)
+        unsaid = {name for name in ("amount", "borrower") if not any(getattr(label, name) for label in labels)}
+        asked = set(answer.missing) & {"amount", "borrower"} if is_a_request else set(answer.missing)
+        is_read = bool(labels) and asked <= unsaid and not any(label.date for label in labels)
     else:
         is_read = answer.outcome != "none"
     return list(answer.actions) if is_read else []

@@ -9,7 +9,8 @@ from graphs.catalogue.commands import commanded
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.conversation import context_checks, references, routing
-from graphs.conversation.afterthoughts import REVERSAL, afterthought
+from graphs.conversation.afterthoughts import afterthought
+from graphs.conversation.beside import with_requests_beside
 from graphs.conversation.left_out import sums_left_out
 from graphs.conversation.memory import focus_of
 from graphs.conversation.offers import Offer
@@ -52,10 +53,11 @@ def extract(state: State) -> State:
     if again := references.repeated(request, focus, turn):
         return {"case": new_case(again, turn, "memory")}
 
-    expected = [REVERSAL] if focus and state.get("just_booked") and not note.of("borrower") else []
+    expected = [routing.REVERSAL] if focus and state.get("just_booked") and not note.of("borrower") else []
     routed = routing.route(request, _by_grammar(note, turn), turn, expected)
     if meant := afterthought(request, routed, focus, turn, state):
         return {"case": new_case(meant.drafts, turn, "memory", answering=meant.item)}
+    routed = with_requests_beside(routed, request, turn)
     drafts = references.with_focus(routed.reading.drafts, request, focus, turn)
     read = replace(routed.reading, drafts=context_checks.of_a_note(drafts, note, turn.ctx, state))
     if _is_blank(note, routed) and (newest := newest_seen(turn.ctx)) and newest.question:
@@ -99,8 +101,9 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
     argument = arguments.declared(action.arguments).get(item.question.field)
     is_free_text = argument is not None and argument.slot == arguments.Slot(arguments.TEXT)
     asks = any(clause.query or clause.has("ask") for clause in note.clauses)
-    gives_the_number = item.question.field == "target" and note.of("phone")
-    if (is_free_text and not asks) or gives_the_number or len(note.text.split()) <= LONGEST_BARE_ANSWER:
+    kinds = {"target": "phone", "date": "date"}
+    gives_it = not asks and any(span.kind == kinds.get(item.question.field) for span in note.spans)
+    if (is_free_text and not asks) or gives_it or len(note.text.split()) <= LONGEST_BARE_ANSWER:
         return False
     top = routing.guesses_at(request, turn, hinted=[action.type])[0]
     is_another = top.action not in (NONE, action.type) and not turn.actions[top.action].has_a_grammar
