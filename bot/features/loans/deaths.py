@@ -16,6 +16,7 @@ from bot.features.repayments.standing import standing
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.catalogue.arguments import Arguments, Borrower, Code, Day, Sum
+from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Caution, Filled, Finding, Refused
 from ledger.drafts import Draft
@@ -61,8 +62,8 @@ def death_is_news(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 
 def is_plainly_the_borrowers(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    """From a borrower's phone, "my mother died" may be about either of them."""
-    if not ctx.sender.is_staff or any(flag.kind != "routed" for flag in draft.flags):
+    """From a borrower's phone, "he died" may be about the borrower or about anybody."""
+    if draft.flags or not ctx.sender.is_staff:
         yield Caution(draft.type)
 
 
@@ -73,6 +74,11 @@ class ReportDeath(CommandAction):
     is_harmless = True  # it stops reminders, and the rest waits for a supervisor
     checks = (checks.borrower_is_theirs, checks.needs("borrower"), checks.paid_on_a_past_day)
     rules = (death_is_news, is_plainly_the_borrowers)
+
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        """Where a relative is spoken of, it may be the relative who died."""
+        is_unclear = any(token.has("relative") for token in request.note.tokens)
+        return [draft.flagged("unsure") if is_unclear else draft for draft in super().drafts_for(request)]
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         return [say("death.card", borrower=ctx.borrower(draft), when=checks.on_day(draft.date, ctx))]

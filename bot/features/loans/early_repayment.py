@@ -64,7 +64,7 @@ def sum_is_the_quote(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     quote, after = to_settle(_when_paid(draft, ctx)), _with_it_booked(draft, ctx).latest()
     if draft.money < quote:
         yield Caution(f"short of {quote}", say("servicing.falls_short", quote=quote, short=quote - draft.money))
-    elif over := after.money(after.split.overpaid):
+    elif (over := after.money(after.split.overpaid)).major >= 1:  # less is the quote, rounded up
         yield Caution(f"over by {over}", say("servicing.too_much", quote=draft.money - over, over=over))
 
 
@@ -73,7 +73,6 @@ class SettleLoan(RecordRepayment):
     description = "A borrower paid to close the whole loan early"
     arguments = SettlementArguments
     has_a_grammar = False
-    safe_if_forged = False
     checks = (
         *RUNNING_LOAN,
         checks.amount_is_money,
@@ -163,7 +162,6 @@ class PrepayLoan(RecordRepayment):
     description = "A borrower paid a lump sum, to shorten the term or to lower the instalment"
     arguments = PrepaymentArguments
     has_a_grammar = False
-    safe_if_forged = False
     checks = (
         *RUNNING_LOAN,
         checks.amount_is_money,

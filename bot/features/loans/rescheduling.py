@@ -6,7 +6,7 @@ from datetime import date, timedelta
 
 import regex
 
-from bot.actions.command import CommandAction, always_a_card
+from bot.actions.command import CommandAction, always_a_card, days_ahead
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.loans import adjusting, key_facts
 from bot.features.loans.loan_checks import RUNNING_LOAN, a_second_person_agrees, borrower_is_alive
@@ -15,7 +15,7 @@ from bot.features.loans.terms_parser import LENGTH, any_of, in_figures, length_o
 from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks
-from graphs.catalogue.arguments import Arguments, Borrower, ComingDay
+from graphs.catalogue.arguments import Arguments, Borrower
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Caution, Filled, Finding, Missing, Refused
@@ -35,7 +35,7 @@ _CLAUSE_END = regex.compile(rf"[,;\n]|{any_of('terms.and')}", regex.I)
 
 class RescheduleArguments(Arguments):
     borrower: Borrower
-    date: ComingDay = None  # on which a pause ends
+    until: date | None = None  # the end of a pause
 
 
 def _with_lengths(draft: Draft, note: Note) -> Draft:
@@ -50,7 +50,10 @@ def _with_lengths(draft: Draft, note: Note) -> Draft:
             else:
                 kind = "extend" if lead is None else "spread" if mentions("terms.over", lead[0]) else "term"
             draft = draft.with_details(**{kind: length_of(found)})
-    return draft.with_details(is_a_pause="yes") if is_a_pause else draft
+    if not is_a_pause:
+        return draft
+    days = days_ahead(note)
+    return draft.with_details(is_a_pause="yes", **({"until": max(days).isoformat()} if days else {}))
 
 
 def change_is_given(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -67,9 +70,9 @@ def change_is_given(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
     coming = [row.due_on for row in position.owing if row.total and row.due_on >= position.day]
     pause, extra = periods("pause"), periods("extend")
-    if draft.date and not pause and "is_a_pause" in details:
+    if not pause and (until := RescheduleArguments.of(draft).until):
         first = coming[0] if coming else position.day
-        pause = sum(periods_after(first, count, frequency) < draft.date for count in range(MOST_INSTALMENTS))
+        pause = sum(periods_after(first, count, frequency) < until for count in range(MOST_INSTALMENTS))
     if "term" in details:
         extra = periods("term") - len(position.owing)
     elif "spread" in details:

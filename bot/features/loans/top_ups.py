@@ -73,6 +73,8 @@ class TopUpLoan(ProposeLoan):
     rules = (quote_still_holds, *ProposeLoan.rules)
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
+        if request.of("phone") and not request.of("borrower"):
+            return []  # airtime
         draft, note = with_terms(Draft(type=self.type, quote=request.text), request.note)
         rest = replace(request, note=note, found={})
         draft = arguments.filled(draft, self.arguments, rest)

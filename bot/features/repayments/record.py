@@ -186,10 +186,10 @@ class RecordRepayment(Action):
     )
 
     def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:
-        return tuple(
-            draft.settled(type=closing.SETTLE) if draft.type == self.type and closing.is_to_close(draft, ctx) else draft
-            for draft in drafts
-        )
+        def closes(draft: Draft) -> bool:
+            return draft.type == self.type and closing.is_to_close(draft, ctx, is_alone=len(drafts) == 1)
+
+        return tuple(draft.settled(type=closing.SETTLE) if closes(draft) else draft for draft in drafts)
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         when, line = checks.on_day(draft.date, ctx), {"amount": draft.money, "borrower": ctx.borrower(draft)}

@@ -125,10 +125,11 @@ def report_of(answer: Answer, sender: Person) -> Report:
 
 def ledger_status_of(answer: Answer) -> LedgerStatus:
     types = {action["type"] for action in _repayments(answer)}
-    if answer.outcome == "done" and "record_repayment" in types:
+    if answer.outcome == "done" and types - {"claim_repayment"}:
         return "booked"
     return "pending" if types and answer.outcome in ("done", "confirm", "approval") else "not_booked"
 
 
 def _repayments(answer: Answer) -> list[dict[str, Any]]:
-    return [action for action in answer.actions if action["type"] in ("record_repayment", "claim_repayment")]
+    kinds = ("record_repayment", "claim_repayment", "settle_loan", "prepay_loan")
+    return [action for action in answer.actions if action["type"] in kinds]
