@@ -5,7 +5,7 @@ from decimal import ROUND_HALF_UP, Decimal
 from ledger.due_dates import periods_between
 from ledger.schedule import PERIODS_A_YEAR, Terms, schedule
 
-HALVINGS = 60  # of the discount factor's range, which is far finer than the two decimals shown
+HALVINGS = 40  # of the discount factor's range, which is far finer than the two decimals shown
 
 
 def apr_percent(terms: Terms) -> Decimal:

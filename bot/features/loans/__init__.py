@@ -1,1 +1,1 @@
-"""New loans, a loan's status and statement, waivers and write-offs."""
+"""A loan's life: lending, its status and documents, early repayment, changes to it, death and write-off."""

@@ -20,13 +20,13 @@ from bot.features.loans.product_checks import (
     schedule_objections,
     terms_are_given,
 )
-from bot.features.loans.proposed_terms import CHARGE_SETTINGS, Details
+from bot.features.loans.proposed_terms import CHARGE_SETTINGS, Details, StatedTerms
 from bot.features.loans.terms_parser import any_of, in_figures, terms_in
 from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks, reading
 from graphs.catalogue import arguments
-from graphs.catalogue.arguments import Arguments, Borrower, Sum
+from graphs.catalogue.arguments import Borrower, Sum
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Filled, Finding, Missing, Refused
@@ -45,7 +45,7 @@ _CONTRAST = regex.compile(f"({any_of('terms.instead_of')})", regex.I)
 _TERMS = ("rate", "interest", "frequency", "instalments")
 
 
-class CorrectionArguments(Arguments):
+class CorrectionArguments(StatedTerms):
     borrower: Borrower
     amount: Sum = None
     words: str = ""  # the message, which gives the other terms

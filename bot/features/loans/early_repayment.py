@@ -12,11 +12,11 @@ from bot.features.loans import adjusting, key_facts
 from bot.features.loans.loan_checks import RUNNING_LOAN
 from bot.features.loans.terms_parser import any_of
 from bot.features.repayments.closing import SETTLE, closing_words_are_understood
-from bot.features.repayments.record import RecordRepayment, more_than_is_owed, repayment_of
+from bot.features.repayments.record import RecordRepayment, RepaymentArguments, more_than_is_owed, repayment_of
 from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks
-from graphs.catalogue.arguments import Arguments, Borrower, Code, Day, Sum
+from graphs.catalogue.arguments import Sum
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Caution, Choice, Filled, Finding, Missing, Refused
@@ -32,15 +32,8 @@ from ledger.store.lending import loans
 PREPAYMENT_PURPOSES = ("shorter_term", "lower_instalment")
 
 
-class SettlementArguments(Arguments):
-    borrower: Borrower
+class SettlementArguments(RepaymentArguments):
     amount: Sum = None
-    date: Day = None
-    reference: Code = None
-
-
-class PrepaymentArguments(SettlementArguments):
-    amount: Sum
 
 
 def _when_paid(draft: Draft, ctx: TurnContext) -> Position:
@@ -160,7 +153,6 @@ def _purposes_in(text: str) -> list[str]:
 class PrepayLoan(RecordRepayment):
     type = "prepay_loan"
     description = "A borrower paid a lump sum, to shorten the term or to lower the instalment"
-    arguments = PrepaymentArguments
     has_a_grammar = False
     checks = (
         *RUNNING_LOAN,

@@ -15,7 +15,7 @@ from bot.features.loans.product_checks import (
     terms_are_given,
 )
 from bot.features.loans.proposal_parser import with_words
-from bot.features.loans.proposed_terms import FIXED_FOR_THE_CARD, payout_of, settled_by
+from bot.features.loans.proposed_terms import CardTerms, StatedTerms, payout_of, settled_by
 from bot.features.payments.outgoing import payouts
 from bot.features.payments.outgoing.payout_states import sandbox_notice
 from bot.features.payments.outgoing.send_payment import gateway_objection, sender_may_pay
@@ -23,7 +23,7 @@ from config.commands.words import after, words
 from config.replies import Phrase, say
 from graphs import checks, reading
 from graphs.catalogue.action import ArgumentsModel
-from graphs.catalogue.arguments import Arguments, Borrower, Phone, Sum
+from graphs.catalogue.arguments import Borrower, Phone, Sum
 from graphs.catalogue.groups import group_called
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
@@ -46,14 +46,11 @@ LENDING_TYPES = ("propose_loan", "top_up_loan")
 PAID_BY_HAND_FROM = {"cash": BRANCH, "bank": BANK}
 
 
-class LoanArguments(Arguments):
-    """Its terms are details too: see `proposed_terms`."""
-
+class LoanArguments(StatedTerms, CardTerms):
     borrower: Borrower = None
     amount: Sum
     target: Phone = None
     name: str = ""  # of a new borrower
-    group: str = ""
 
 
 def borrower_is_known(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -183,7 +180,7 @@ class ProposeLoan(CommandAction):
         rest = after("lending.make_it", note.text)
         if rest is None or note.of("borrower"):
             return None
-        details = {name: value for name, value in drafts[0].details.items() if name not in FIXED_FOR_THE_CARD}
+        details = {name: value for name, value in drafts[0].details.items() if name not in CardTerms.model_fields}
         return (with_words(drafts[0].settled(details=details), reading.preparse(rest, note.scene)),)
 
     def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:

@@ -4,7 +4,7 @@ from datetime import date
 
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.loans import adjusting, key_facts
-from bot.features.loans.proposed_terms import Details, payout_of, settled_by, terms_from
+from bot.features.loans.proposed_terms import CardTerms, Details, payout_of, settled_by, terms_from
 from config.replies import say
 from ledger.drafts import Draft
 from ledger.loan import Account, Loan, Repayment
@@ -34,12 +34,12 @@ def open_loan(
     uow: UnitOfWork, borrower: Person, officer: Person, details: Details, terms: Terms, source: Account
 ) -> Loan:
     settles = settled_by(details, terms.principal.currency)
-    replaces = int(details["tops_up"]) if "tops_up" in details else None
-    loan = disburse(uow, NewLoan(borrower, terms, details.get("product"), source, None, replaces, settles.minor))
+    card = CardTerms.among(details)
+    loan = disburse(uow, NewLoan(borrower, terms, details.get("product"), source, None, card.tops_up, settles.minor))
     lent = say("lending.lent", name=borrower.name, amount=terms.principal, day=terms.disbursed_on, id=borrower.id)
     closed = []
-    if replaces and settles:
-        old = _settle(uow, loans.get(uow.conn, replaces), settles, date.fromisoformat(details["quoted_on"]), officer)
+    if card.tops_up and card.quoted_on:
+        old = _settle(uow, loans.get(uow.conn, card.tops_up), settles, card.quoted_on, officer)
         position = old.latest()
         key = "lending.old_still_open" if position.status == "open" else "lending.old_closed"
         closed = [say(key, amount=settles, principal=old.terms.principal, left=position.outstanding)]
@@ -51,6 +51,8 @@ def open_loan(
 
 def disburse(uow: UnitOfWork, new: NewLoan) -> Loan:
     (loan,) = loan_events.disburse(uow.conn, [new], uow.now)
+    entry = loan_events.disbursement_entry(loan, new)
+    uow.record_posting(entry, loan.borrower, amount=new.terms.principal.major, currency=loan.currency)
     lent, net, source = new.terms.principal.major, new.terms.net_disbursed.major, new.paid_from.name
     uow.trail.record("disbursement", borrower=loan.borrower, loan=loan.id, amount=lent, net=net, source=source)
     return loan

@@ -1,9 +1,10 @@
 """Completing a proposed loan's terms from its product, and holding them to the product's limits."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from decimal import Decimal
-from typing import cast
+from functools import partial
+from typing import Any, cast
 
 from bot.features.loans.proposed_terms import Details, asked_for, periods_in, product_of
 from bot.features.loans.terms_parser import CHOICES, UNSAID
@@ -74,21 +75,21 @@ def terms_are_given(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 def product_objections(details: Details, terms: Terms, ctx: TurnContext) -> Iterator[Finding]:
     product, name = product_of(details, ctx.settings), details.get("product", DEFAULT_PRODUCT)
-    currency = terms.principal.currency
+    in_money = partial(Money.of, currency=terms.principal.currency)
     for offered, chosen in ((product.interest_method, terms.interest_method), (product.frequency, terms.frequency)):
         if offered not in (None, chosen):
             yield Refused(say("lending.not_the_products", product=name, value=say(f"lending.{offered}")))
-    limits = (
-        ("amount", asked_for(terms, product).major, product.min_amount, product.max_amount),
-        ("rate", terms.annual_rate_percent, *product.rate_limits),
-        ("instalments", terms.instalments, product.min_instalments, product.max_instalments),
-    )
-    for term, figure, least, most in limits:
-        for side, limit in (("below", least), ("above", most)):
-            if limit is not None and (figure < limit if side == "below" else figure > limit):
-                shown = {"amount": Money.of(limit, currency) if term == "amount" else "", "rate": f"{limit}%"}
-                values = {"product": name, "term": say(f"lending.the_{term}"), "limit": shown.get(term, limit)}
-                yield Refused(say(f"lending.{side}_limit", **values))
+    limits: dict[str, tuple[Any, Any, Any, Callable[[Any], object]]] = {
+        "amount": (asked_for(terms, product).major, product.min_amount, product.max_amount, in_money),
+        "rate": (terms.annual_rate_percent, *product.rate_limits, "{}%".format),
+        "instalments": (terms.instalments, product.min_instalments, product.max_instalments, str),
+    }
+    for term, (figure, least, most, shown) in limits.items():
+        values = {"product": name, "term": say(f"lending.the_{term}")}
+        if least is not None and figure < least:
+            yield Refused(say("lending.below_limit", **values, limit=shown(least)))
+        elif most is not None and figure > most:
+            yield Refused(say("lending.above_limit", **values, limit=shown(most)))
 
 
 def schedule_objections(terms: Terms, payout: Money) -> Iterator[Finding]:

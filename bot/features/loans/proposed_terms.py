@@ -7,6 +7,7 @@ from typing import cast
 
 from config.settings import Settings
 from config.settings.products import Product
+from graphs.catalogue.arguments import Arguments
 from ledger.due_dates import periods_between
 from ledger.money import Money, rounded
 from ledger.products import lateness, priced, product_named
@@ -22,8 +23,43 @@ CHARGE_SETTINGS = (
     "insurance_percent",
     "fee_tax_percent",
 )
-# These are worked out for the card, so that an approval on a later day does what was shown.
-FIXED_FOR_THE_CARD = ("principal", *Charges._fields, "first_due_on", "first_period", "settles", "quoted_on")
+
+
+class StatedTerms(Arguments):
+    """What a message can say of a loan. Each is text until the checks have passed it."""
+
+    product: str = ""
+    rate: str = ""
+    interest: str = ""
+    frequency: str = ""
+    instalments: str = ""
+    length: str = ""  # such as "6 monthly", for six months
+    first_due_said: str = ""
+    payout: str = ""
+    group: str = ""
+    processing_fee_fixed: str = ""
+    processing_fee_percent: str = ""
+    insurance_fixed: str = ""
+    insurance_percent: str = ""
+    fee_tax_percent: str = ""
+
+
+class CardTerms(Arguments):
+    """What is worked out for the card, so that an approval on a later day does what was shown."""
+
+    first_due_on: date
+    first_period: Decimal | None = None
+    principal: Decimal | None = None
+    processing_fee: Decimal = Decimal(0)
+    insurance: Decimal = Decimal(0)
+    tax: Decimal = Decimal(0)
+    tops_up: int | None = None  # the old loan
+    settles: Decimal = Decimal(0)  # its settlement quote
+    quoted_on: date | None = None
+
+    @staticmethod
+    def among(details: Details) -> "CardTerms":
+        return CardTerms.model_validate({name: details[name] for name in CardTerms.model_fields if name in details})
 
 
 def product_of(details: Details, settings: Settings) -> Product:
@@ -58,22 +94,22 @@ def terms_from(details: Details, amount: Money, disbursed_on: date, settings: Se
     """A card or a payout from before products had charges names no principal, and lends `amount`."""
     product = product_of(details, settings)
     grace_days, late_fee = lateness(settings.products, details.get("product"))
-    first_due_on = date.fromisoformat(details["first_due_on"])
-    is_ahead = first_due_on > disbursed_on
+    card = CardTerms.among(details)
+    is_ahead = card.first_due_on > disbursed_on
     return Terms(
-        principal=Money.of(details.get("principal", amount.major), amount.currency),
+        principal=Money.of(card.principal or amount.major, amount.currency),
         annual_rate_percent=Decimal(details["rate"]),
         interest_method=cast(InterestMethod, details["interest"]),
         instalments=int(details["instalments"]),
         frequency=cast(Frequency, details["frequency"]),
         disbursed_on=disbursed_on,
-        first_due_on=first_due_on if is_ahead else None,
-        first_period=Decimal(details["first_period"]) if is_ahead and "first_period" in details else None,
+        first_due_on=card.first_due_on if is_ahead else None,
+        first_period=card.first_period if is_ahead else None,
         round_to=int(product.round_to * 100),
         drops_cents=product.drop_cents,
         grace_days=grace_days,
         late_fee=late_fee,
-        charges=Charges(*(Money.of(details.get(name, 0), amount.currency).minor for name in Charges._fields)),
+        charges=Charges(*(Money.of(getattr(card, name), amount.currency).minor for name in Charges._fields)),
         early_settlement=product.early_settlement,
         in_duplum=product.in_duplum,
     )
@@ -87,7 +123,7 @@ def asked_for(terms: Terms, product: Product) -> Money:
 
 def settled_by(details: Details, currency: str) -> Money:
     """The part of a top-up that repays the old loan."""
-    return Money.of(details.get("settles", 0), currency)
+    return Money.of(CardTerms.among(details).settles, currency)
 
 
 def payout_of(details: Details, terms: Terms) -> Money:

@@ -35,7 +35,17 @@ _CLAUSE_END = regex.compile(rf"[,;\n]|{any_of('terms.and')}", regex.I)
 
 class RescheduleArguments(Arguments):
     borrower: Borrower
+    # Lengths of time as they were said, such as "3 monthly", or bare numbers of instalments.
+    pause: str = ""
+    extend: str = ""
+    term: str = ""  # of the whole loan
+    spread: str = ""  # of what is left
+    is_a_pause: bool = False
     until: date | None = None  # the end of a pause
+    # These are fixed for the card.
+    on: date | None = None
+    extra_instalments: int = 0
+    paused_periods: int = 0
 
 
 def _with_lengths(draft: Draft, note: Note) -> Draft:
@@ -85,11 +95,13 @@ def change_is_given(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 
 def _change(draft: Draft, loan: Loan) -> Adjustment:
+    fixed = RescheduleArguments.of(draft)
+    assert fixed.on is not None
     return Adjustment(
         "reschedule",
-        date.fromisoformat(draft.details["on"]),
-        extra_instalments=int(draft.details["extra_instalments"]),
-        paused_periods=int(draft.details["paused_periods"]),
+        fixed.on,
+        extra_instalments=fixed.extra_instalments,
+        paused_periods=fixed.paused_periods,
         after_receipt=loan.newest_receipt,
     )
 

@@ -133,7 +133,7 @@ def _rate(text: str, details: Details) -> Iterator[tuple[int, int]]:
 
 
 def _interval(text: str, details: Details) -> Iterator[tuple[int, int]]:
-    """ "Every 4 weeks" is a frequency, and one that no loan can have is asked about."""
+    """As in "every 4 weeks". A frequency that no loan can have is asked about."""
     if not (found := _INTERVAL.search(text)):
         return
     if found["named"]:

@@ -8,45 +8,41 @@ import regex
 
 from bot.features.loans import proposed_terms
 from bot.features.loans.loan_checks import RUNNING_LOAN, borrower_is_alive
-from bot.features.loans.new_loans import ProposeLoan, terms_of
+from bot.features.loans.new_loans import LoanArguments, ProposeLoan, terms_of
 from bot.features.loans.product_checks import as_details, completed, product_gives_the_rest, terms_are_given
 from bot.features.loans.proposal_parser import with_terms
 from bot.features.loans.terms_parser import any_of
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.catalogue import arguments
-from graphs.catalogue.arguments import Arguments, Borrower, Sum
+from graphs.catalogue.arguments import Borrower
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
-from graphs.findings import Filled, Finding, Refused
+from graphs.findings import Check, Filled, Finding, Refused
 from ledger.drafts import Draft
 from ledger.settlement import to_settle
 
 _UP_TO = regex.compile(rf"{any_of('terms.up_to')}\s*$", regex.I)
 
 
-class TopUpArguments(Arguments):
+class TopUpArguments(LoanArguments):
     borrower: Borrower
-    amount: Sum
     is_the_whole_loan: bool = False  # "top up to 80,000", as against "by 50,000"
 
 
-def product_is_the_old_loans(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    product = ctx.loan(draft).product if draft.loan is not None else None
+def _once_the_loan_is_known(check: Check) -> Check:
+    return lambda draft, ctx: () if draft.loan is None else check(draft, ctx)
+
+
+def old_product_stays(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    product = ctx.loan(draft).product
     if product and product.casefold() in ctx.settings.products:
         yield Filled({"details": {"product": product, **draft.details}})
 
 
-def terms_of_the_top_up(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    """What neither the message nor the product gives is as on the old loan. They wait until that loan is known."""
-    if draft.loan is None:
-        return
-    for finding in product_gives_the_rest(draft, ctx):
-        yield finding
-        if isinstance(finding, Filled):
-            details = completed(finding.fields["details"], as_details(ctx.loan(draft).terms))
-            yield Filled({"details": details})
-            yield from terms_are_given(draft.settled(details=details), ctx)
+def old_terms_stay(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    """Those that neither the message nor the product gives."""
+    yield Filled({"details": completed(draft.details, as_details(ctx.loan(draft).terms))})
 
 
 def quote_still_holds(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -67,8 +63,7 @@ class TopUpLoan(ProposeLoan):
         checks.amount_is_money,
         checks.needs("borrower", "amount"),
         checks.currency_is_the_branchs,
-        product_is_the_old_loans,
-        terms_of_the_top_up,
+        *map(_once_the_loan_is_known, (old_product_stays, product_gives_the_rest, old_terms_stay, terms_are_given)),
     )
     rules = (quote_still_holds, *ProposeLoan.rules)
 

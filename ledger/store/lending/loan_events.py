@@ -61,7 +61,7 @@ def disburse(conn: Connection, new_loans: Sequence[NewLoan], now: datetime) -> l
     rows = [_loan_row(loan) for loan in opened]
     ids = conn.scalars(insert(loans).returning(loans.c.id, sort_by_parameter_order=True), numbered(conn, loans, rows))
     opened = [replace(loan, id=id) for loan, id in zip(opened, ids, strict=True)]
-    journal.post(conn, (_disbursement(loan, new) for loan, new in zip(opened, new_loans, strict=True)), now)
+    journal.post(conn, (disbursement_entry(loan, new) for loan, new in zip(opened, new_loans, strict=True)), now)
     return opened
 
 
@@ -164,7 +164,7 @@ def _refold(
     return Posting(after, entry)
 
 
-def _disbursement(loan: Loan, new: NewLoan) -> Entry:
+def disbursement_entry(loan: Loan, new: NewLoan) -> Entry:
     lines = {account: minor for account, minor in balances(Position(loan.terms, (), None)).items() if minor}
     if new.settles:
         lines[DISBURSING] = -new.settles
