@@ -47,7 +47,7 @@ class StatedTerms(Arguments):
 class CardTerms(Arguments):
     """What is worked out for the card, so that an approval on a later day does what was shown."""
 
-    first_due_on: date
+    first_due_on: date | None = None
     first_period: Decimal | None = None
     principal: Decimal | None = None
     processing_fee: Decimal = Decimal(0)
@@ -95,7 +95,7 @@ def terms_from(details: Details, amount: Money, disbursed_on: date, settings: Se
     product = product_of(details, settings)
     grace_days, late_fee = lateness(settings.products, details.get("product"))
     card = CardTerms.among(details)
-    is_ahead = card.first_due_on > disbursed_on
+    is_ahead = card.first_due_on is not None and card.first_due_on > disbursed_on
     return Terms(
         principal=Money.of(card.principal or amount.major, amount.currency),
         annual_rate_percent=Decimal(details["rate"]),
