@@ -130,7 +130,8 @@ def _needed(action: ActionRules, request: Request, grammar: Reading, turn: Turn)
         is_simple = len(request.of("sum")) == 1 and has_words and not is_denied
         return OVER_A_SUM if is_simple and (not notes or action.type == DEPOSIT) else NEVER
     if notes:
-        uses_the_sum = action.takes("amount") or action.passes_words_on
+        is_a_read_list = len(notes) > 1 and not any(draft.flags or draft.doubt_about("borrower") for draft in notes)
+        uses_the_sum = (action.takes("amount") and not is_a_read_list) or action.passes_words_on
         return OVER_THE_GRAMMAR if uses_the_sum and not action.has_a_grammar else NEVER
     if action.type == REVERSAL:  # for which a denial is the reason
         return OVER_THE_GRAMMAR if request.of("borrower") else LIKELY

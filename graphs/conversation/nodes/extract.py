@@ -101,7 +101,7 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
     argument = arguments.declared(action.arguments).get(item.question.field)
     is_free_text = argument is not None and argument.slot == arguments.Slot(arguments.TEXT)
     asks = any(clause.query or clause.has("ask") for clause in note.clauses)
-    kinds = {"target": "phone", "date": "date"}
+    kinds = {"target": "phone", "date": "date"} | ({"amount": "sum"} if item.options else {})
     gives_it = not asks and any(span.kind == kinds.get(item.question.field) for span in note.spans)
     if (is_free_text and not asks) or gives_it or len(note.text.split()) <= LONGEST_BARE_ANSWER:
         return False
