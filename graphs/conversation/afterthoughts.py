@@ -15,7 +15,8 @@ REPAYMENT = "record_repayment"
 
 
 def afterthought(request: Request, routed: Routed, focus: Draft | None, turn: Turn, memory: Memory) -> Answered | None:
-    if not request.ctx.sender.is_staff:
+    is_plain = not routed.guesses and not request.ctx.open_items  # the grammar read it all, and nothing waits
+    if is_plain or not request.ctx.sender.is_staff:
         return None
     return (
         _without_a_line(request, routed)
