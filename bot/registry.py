@@ -41,7 +41,8 @@ from bot.features.reports import lists, show_digest, show_report
 from bot.features.savings import actions as savings
 from bot.features.staff import freeze, phones, sign_in
 from bot.features.support import actions as support
-from bot.features.support import general
+from bot.features.support import declines, general
+from bot.features.support import jobs as support_jobs
 from ledger.store.messaging.queues import Job
 
 # The catalogue. Menus list it in this order, and of two actions that add to the grammar the first is tried first.
@@ -50,6 +51,7 @@ ACTIONS: Sequence[type[Action]] = (
     *pay_loan.ACTIONS,
     *follow_up.ACTIONS,
     *support.ACTIONS,
+    *declines.ACTIONS,
     *lists.ACTIONS,
     *cash.ACTIONS,
     *banking.ACTIONS,
@@ -109,5 +111,6 @@ JOBS: Sequence[ScheduledJob] = (
     *upkeep.JOBS,
     *reminder_jobs.JOBS,
     claim_jobs.JOB,
+    support_jobs.JOB,
     report_jobs.JOB,
 )

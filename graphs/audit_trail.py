@@ -12,6 +12,7 @@ Watcher = Callable[[Event], None]
 class AuditTrail:
     watcher: Watcher | None = None
     events: list[Event] = field(default_factory=list)
+    is_for_admins: bool = False  # the turn holds words about a supervisor, so no branch may read it
 
     def record(self, name: str, /, *, borrower: str | None = None, text: str | None = None, **detail: object) -> None:
         event = Event(name, detail, borrower, text)

@@ -12,6 +12,7 @@ from ledger.people import Person
 
 LIFETIME = timedelta(days=3)
 MOST_OPEN = 100  # cards and questions in one conversation
+HANDOVER, COMPLAINT, DISPUTE = "handover", "complaint", "dispute"  # the topics of requests that a person attends to
 
 Kind = Literal[
     "card",  # the sender confirms their own actions
@@ -42,8 +43,9 @@ class Proposal(Frozen):
     topic: str = ""  # what a request is about: "claim", "handover"
     subject: str = ""  # which one, so that its owner can find it again
     owner: str  # whose matter it is
-    decider: str | None  # with none, any supervisor of the branch but the owner and `barred`
+    decider: str | None  # with none, any supervisor of the branch but those whom it is `kept_from`
     barred: str | None = None
+    also_barred: tuple[str, ...] = ()
     branch: str
     thread: str
     state: State = "open"
@@ -55,11 +57,17 @@ class Proposal(Frozen):
     question: Question | None = None
     request: str | None = None  # the token of a request that this card or question grew out of
     warned: tuple[str, ...] = ()  # the warnings that the card showed
+    is_escalated: bool = False  # it was left too long, and the admins were told
+
+    @property
+    def kept_from(self) -> tuple[str, ...]:
+        """Its owner, and then whomever it is about."""
+        return tuple(dict.fromkeys(filter(None, (self.owner, self.barred, *self.also_barred))))
 
     def may_be_decided_by(self, person: Person) -> bool:
         if self.decider is not None:
             return person.id == self.decider
-        return person.supervises and person.works_in(self.branch) and person.id not in (self.owner, self.barred)
+        return person.supervises and person.works_in(self.branch) and person.id not in self.kept_from
 
     def may_be_chosen_by(self, person: Person, option: Option) -> bool:
         """Whoever asked for an approval can take it back."""

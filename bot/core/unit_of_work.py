@@ -105,7 +105,7 @@ class UnitOfWork:
     def deciders_of(self, proposal: Proposal) -> list[Person]:
         if proposal.decider:
             return [people.get(self.conn, proposal.decider)]
-        return people.supervisors(self.conn, proposal.branch, but=[proposal.owner, proposal.barred])
+        return people.supervisors(self.conn, proposal.branch, but=proposal.kept_from)
 
     def request(
         self,
@@ -117,6 +117,7 @@ class UnitOfWork:
         subject: object = "",
         decider: str | None = None,
         barred: str | None = None,
+        also_barred: tuple[str, ...] = (),
     ) -> Proposal:
         """Put somebody's matter to `decider`, or else to the branch's supervisors. It waits until it is decided."""
         request = Proposal(
@@ -126,6 +127,7 @@ class UnitOfWork:
             owner=owner.id,
             decider=decider,
             barred=barred,
+            also_barred=also_barred,
             branch=owner.branch,
             thread=owner.id,
             shown_at=self.now,
@@ -196,7 +198,7 @@ class UnitOfWork:
             if outgoing.via:
                 outbox.hurry(self.conn, lane, pool)
             self.send_later(MESSAGE_KIND, lane, payload, pool=pool)
-        audit.append(self.conn, self.trail.events, self.actor, self.turn, self.now)
+        audit.append(self.conn, self.trail.events, self.actor, self.turn, self.now, for_admins=self.trail.is_for_admins)
 
 
 def _pool_of(outgoing: OutgoingMessage) -> str:

@@ -14,6 +14,17 @@ from ledger.store.schema.numbering import number_floors
 
 Row = dict[str, Any]
 
+COMPLAINTS = "complaints"  # they have no table, so their row among the floors counts them
+
+
+def draw(conn: Connection, series: str, skipping: int = 0) -> int:
+    """The next number of a series that has no table."""
+    first = upsert(conn, number_floors).values(name=series, lowest=skipping + 1)
+    counted = first.on_conflict_do_update(
+        index_elements=["name"], set_={"lowest": number_floors.c.lowest + skipping + 1}
+    )
+    return int(conn.execute(counted.returning(number_floors.c.lowest)).scalar_one())
+
 
 def numbered(conn: Connection, table: Table, rows: Sequence[Row]) -> Sequence[Row]:
     """The rows to insert. SQLite counts on from a table's highest id, so the first after a restore are given theirs.

@@ -22,8 +22,16 @@ _DECIDE = update(proposals).where(proposals.c.token == bindparam("decided"), pro
 
 
 def add(conn: Connection, proposal: Proposal) -> None:
-    body = proposal.model_dump(mode="json", exclude=_COLUMNS, exclude_defaults=True)
-    conn.execute(_ADD, {name: getattr(proposal, name) for name in _COLUMNS} | {"body": body})
+    conn.execute(_ADD, {name: getattr(proposal, name) for name in _COLUMNS} | {"body": _body(proposal)})
+
+
+def amend(conn: Connection, request: Proposal, **fields: object) -> Proposal:
+    """Change who hears of an open request. The caller holds its owner's lock."""
+    if find(conn, request.token) != request:
+        raise Conflict("the request has changed")
+    amended = request.model_copy(update=fields)
+    conn.execute(update(proposals).where(proposals.c.token == request.token).values(body=_body(amended)))
+    return amended
 
 
 def find(db: Reader, token: str) -> Proposal | None:
@@ -53,7 +61,16 @@ def waiting_for(
         its_place = select(proposals.c.id).where(proposals.c.token == after.token).correlate(None)
         theirs = and_(theirs, proposals.c.id > its_place.scalar_subquery())
     found = open_where(db, proposals.c.kind.in_(("approval", "request")), theirs, limit=limit)
-    return [proposal for proposal in found if proposal.may_be_decided_by(person) and not proposal.has_expired(now)]
+    taken_up = awaiting_approval(db, now) if found else ()
+    return [
+        one for one in found if one.may_be_decided_by(person) and not (one.has_expired(now) or one.token in taken_up)
+    ]
+
+
+def awaiting_approval(db: Reader, now: datetime) -> set[str]:
+    """The tokens of requests that somebody has accepted, and that stay open until a supervisor agrees."""
+    approvals = open_where(db, proposals.c.kind == "approval", proposals.c.body["request"].as_string().is_not(None))
+    return {str(approval.request) for approval in approvals if not approval.has_expired(now)}
 
 
 def expired(db: Reader, now: datetime, limit: int) -> list[Proposal]:
@@ -78,6 +95,10 @@ def decide(conn: Connection, proposal: Proposal, state: State, by: str, now: dat
     decision = {"decided": proposal.token, "state": state, "decided_by": by, "decided_at": now}
     if not conn.execute(_DECIDE, decision).rowcount:
         raise Conflict(f"the {proposal.kind} has been decided already")
+
+
+def _body(proposal: Proposal) -> dict[str, object]:
+    return proposal.model_dump(mode="json", exclude=_COLUMNS, exclude_defaults=True)
 
 
 def _read(rows: Rows) -> list[Proposal]:

@@ -9,6 +9,7 @@ from bot.features.claims import service as claims
 from bot.features.jobs import CLOCK, ScheduledJob
 from config.replies import say
 from ledger.claims import Claim
+from ledger.store import proposals
 from ledger.store.database import Conflict
 from ledger.store.identity import people
 from ledger.store.lending import claims as stored_claims
@@ -26,8 +27,10 @@ def raise_old_claims(app: FeatureContext) -> None:
 def _raise(uow: UnitOfWork, claim: Claim) -> None:
     """The officer's buttons go on working, and whoever decides first decides."""
     borrower = people.lock(uow.conn, [claim.borrower])[claim.borrower]
-    claim = stored_claims.move(uow.conn, claim, "overdue")
-    request, *_ = claims.requests_about(uow, claim)
+    asked = claims.requests_about(uow, claim)
+    if not asked or asked[0].token in proposals.awaiting_approval(uow.conn, uow.now):
+        return
+    claim, request = stored_claims.move(uow.conn, claim, "overdue"), asked[0]
     if request.decider:
         why = say("claim.left_lying", who=request.decider, day=borrower.day_of(claim.filed_at))
         claims.put_to_supervisors(uow, borrower, claim, request.drafts[0], why)

@@ -93,7 +93,13 @@ def receipt_buttons(uow: UnitOfWork, borrower: Person, repayment: Repayment) -> 
 
 
 def _ask(
-    uow: UnitOfWork, borrower: Person, claim: Claim, repayment: Draft, more: Sequence[Phrase], **who: str | None
+    uow: UnitOfWork,
+    borrower: Person,
+    claim: Claim,
+    repayment: Draft,
+    more: Sequence[Phrase],
+    decider: str | None = None,
+    barred: str | None = None,
 ) -> Proposal:
     verdict = {"borrower": borrower.id, "details": {"claim": str(claim.id)}}
     options = [
@@ -103,4 +109,4 @@ def _ask(
     text = [say("claim.request", borrower=borrower, amount=claim.amount, day=claim.on)]
     if claim.reference:
         text.append(say("repayment.reference", reference=claim.reference))
-    return uow.request(TOPIC, borrower, [*text, *more], options, subject=claim.id, **who)
+    return uow.request(TOPIC, borrower, [*text, *more], options, subject=claim.id, decider=decider, barred=barred)

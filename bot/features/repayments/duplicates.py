@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from bot.features.support.handovers import DISPUTE
 from config.replies import Phrase, say
 from graphs.context import TurnContext
 from graphs.findings import Caution, Finding
@@ -11,6 +10,7 @@ from ledger.drafts import Draft
 from ledger.journal import CASH
 from ledger.loan import FRESH_FOR, Repayment
 from ledger.money import Money
+from ledger.proposals import DISPUTE
 from ledger.store.gateways import confirmations
 from ledger.store.lending import deposits
 from ledger.store.lending.imports import IMPORTER

@@ -1,33 +1,31 @@
-"""Matters for a person: a call for help, a disputed receipt, and the staff's answers through the bot."""
+"""Matters for a person: a call for help, a complaint, and a disputed receipt."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.policy.saving import offer_to_save
 from bot.features.repayments.reversals import receipts_of
-from bot.features.support import handovers
+from bot.features.support import accused, attending, handovers
 from config.commands import heard
-from config.commands.words import after, mentions
-from config.replies import Phrase, say, verbatim
-from graphs import checks
-from graphs.catalogue.arguments import Arguments, Somebody, Variant
+from config.commands.words import mentions
+from config.replies import Phrase, say
+from graphs.catalogue.arguments import Arguments, Variant
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
+from graphs.conversation.complaints import CLAIMS, complaint_of
 from graphs.conversation.quoting import quoted_receipt, receipt_number_in
-from graphs.findings import Choice, Finding, Missing, Refused
 from graphs.reading.note import Note
 from ledger.deposits import Deposit
 from ledger.drafts import Draft
 from ledger.loan import FRESH_FOR, Repayment
-from ledger.people import BORROWERS, SUPERVISORS, Person
-from ledger.proposals import MOST_OPEN, Option, Proposal
-from ledger.store import proposals
+from ledger.people import BORROWERS
+from ledger.proposals import COMPLAINT, DISPUTE, HANDOVER, Option, Proposal
+from ledger.store import numbering
+from ledger.store.auditing import conversations
 from ledger.store.lending import deposits
 
 LINES_WITH_A_REQUEST = 6
-LINES_ON_ASKING = 20
 
 
 class RequestArguments(Arguments):
@@ -36,11 +34,6 @@ class RequestArguments(Arguments):
 
 class DisputeArguments(Arguments):
     receipt: str = ""
-
-
-class HandoverArguments(Arguments):
-    person: Somebody = ""
-    typed: bool = False  # it came in words, and by no request's button
 
 
 class RequestHuman(Action):
@@ -55,28 +48,86 @@ class RequestHuman(Action):
     safe_if_forged = True
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        sender, words = ctx.sender, draft.quote or ctx.message.text
-        request = next((one for one in handovers.open_of(ctx.db, sender) if one.topic == handovers.HANDOVER), None)
-        if request:
-            for supervisor in uow.deciders_of(request):
-                uow.tell(supervisor, *handovers.more_from(sender, words), buttons=request.buttons())
+        sender, words, is_a_complaint = ctx.sender, _words(draft, ctx), RequestArguments.of(draft).kind == "complaint"
+        theirs = handovers.open_of(ctx.db, sender)
+        if is_a_complaint and not any(one.topic == COMPLAINT for one in theirs):
+            _complain(words, ctx, uow)
+        elif theirs:
+            _add(words, theirs[0], ctx, uow, accuses=is_a_complaint)
         else:
-            text = [say("handover.request", who=sender, words=handovers.shortened(words)), *_background(ctx)]
-            request = uow.request(handovers.HANDOVER, sender, text, [_closing(sender, say("handover.close"))])
-        _tell_who_has_it(uow, sender, request, say("handover.passed_on"))
+            text = [say("handover.request", who=sender, words=handovers.on_one_line(words)), *_background(ctx)]
+            request = uow.request(HANDOVER, sender, text, [attending.closing(sender, say("handover.close"))])
+            _tell_who_has_it(uow, ctx, request, say("handover.passed_on"))
+
+
+def _words(draft: Draft, ctx: TurnContext) -> str:
+    """The whole message, though a reader may have quoted a part. After a tap there is only the quote."""
+    return ctx.message.text if draft.quote in ctx.message.text else draft.quote
+
+
+def _complain(words: str, ctx: TurnContext, uow: UnitOfWork) -> None:
+    """It takes the place of a plain call for a person."""
+    sender, number = ctx.sender, numbering.draw(uow.conn, numbering.COMPLAINTS)
+    for plain in (one for one in handovers.open_of(ctx.db, sender) if one.topic == HANDOVER):
+        uow.decide(plain, "replaced")
+    text = [say("handover.complaint", number=number, who=sender, words=handovers.on_one_line(words))]
+    options = [attending.closing(sender, say("handover.close"), complaint=str(number))]
+    request = _open(COMPLAINT, number, text, options, sender.officer, words, ctx, uow)
+    uow.tell(sender, say("handover.complaint_number", number=number))
+    _tell_who_has_it(uow, ctx, request, say("handover.complaint_passed_on"))
+
+
+def _open(
+    topic: str,
+    subject: int,
+    text: Sequence[Phrase],
+    options: Sequence[Option],
+    about: str | None,
+    words: str,
+    ctx: TurnContext,
+    uow: UnitOfWork,
+) -> Proposal:
+    """A complaint or a dispute, kept from whom it is `about`, whom it names, and whom their others are kept from."""
+    sender = ctx.sender
+    earlier = [who for one in handovers.open_of(ctx.db, sender) for who in one.kept_from[1:]]
+    barred = tuple(dict.fromkeys(filter(None, (about, *accused.named_in(ctx.db, words, sender), *earlier))))
+    handovers.keep_from(uow, sender, barred)
+    request = uow.request(
+        topic, sender, [*text, *_background(ctx)], options, subject=subject, barred=about, also_barred=barred
+    )
+    handovers.hide_from_the_accused(ctx.db, ctx.trail, [request])
+    # An open question about a claim would take their explanation for its answer, and send it to their officer.
+    if claims := [item for item in ctx.open_items if item.drafts[0].type in CLAIMS]:
+        uow.tell(sender, say("handover.claim_dropped"))
+    for item in claims:
+        uow.decide(item, "voided")
+    return request
+
+
+def _add(words: str, handover: Proposal, ctx: TurnContext, uow: UnitOfWork, *, accuses: bool) -> None:
+    """More words for what is open. Once somebody has answered, their name alone is only a form of address."""
+    sender = ctx.sender
+    named = accused.named_in(ctx.db, words, sender) if handover.topic != HANDOVER else []
+    if named and not accuses:
+        answered = {line.by for line in conversations.of(ctx.db, handover, lines_before=0)}
+        named = [] if answered - {None, sender.id} else named
+    theirs = handovers.keep_from(uow, sender, named)
+    handovers.hide_from_the_accused(ctx.db, ctx.trail, theirs)
+    readers = {reader: one for one in reversed(theirs) for reader in handovers.attendants(ctx.db, one)}
+    for reader, one in readers.items() if words else ():
+        uow.tell(reader, *handovers.more_from(sender, words), buttons=one.buttons()[-1:])
+    if handover.topic == COMPLAINT:
+        uow.tell(sender, say("handover.added_to_complaint", number=handover.subject))
+    uow.tell(sender, say(("handover.relayed" if words else "handover.passed_on") if readers else "handover.nobody"))
 
 
 def _background(ctx: TurnContext) -> list[Phrase]:
-    lines = handovers.conversation(ctx.db, ctx.sender, LINES_WITH_A_REQUEST)
+    lines = handovers.as_phrases(conversations.last(ctx.db, ctx.sender.id, LINES_WITH_A_REQUEST), ctx.sender)
     return [*([say("handover.before_that"), *lines] if lines else []), handovers.how_to_answer(ctx.sender)]
 
 
-def _closing(person: Person, label: Phrase, *first: Draft) -> Option:
-    return Option(label=label, drafts=(*first, Draft(type=CloseHandover.type, details={"person": person.id})))
-
-
-def _tell_who_has_it(uow: UnitOfWork, person: Person, request: Proposal, passed_on: Phrase) -> None:
-    uow.tell(person, passed_on if uow.deciders_of(request) else say("handover.nobody"))
+def _tell_who_has_it(uow: UnitOfWork, ctx: TurnContext, request: Proposal, passed_on: Phrase) -> None:
+    uow.tell(ctx.sender, passed_on if uow.deciders_of(request) else say("handover.nobody"))
 
 
 def _disputed(draft: Draft, ctx: TurnContext) -> Repayment | None:
@@ -117,7 +168,7 @@ class DisputeReceipt(Action):
         quoted = quoted_receipt(request.ctx)
         number = receipt_number_in(request.text) or (quoted and str(quoted[1].id))
         draft = Draft(type=self.type, details={"receipt": number} if number else {}, quote=request.text)
-        return [draft if _disputed(draft, request.ctx) else Draft(type=RequestHuman.type, quote=request.text)]
+        return [draft if _disputed(draft, request.ctx) else complaint_of(request.text)]
 
     def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
         paid = None if ctx.sender.is_staff else _contradicted(note, ctx)
@@ -127,136 +178,22 @@ class DisputeReceipt(Action):
         borrower, paid = ctx.sender, _disputed(draft, ctx)
         assert paid is not None
         passed_on = say("handover.dispute_passed_on", number=paid.id, amount=paid.amount)
-        if any(one.subject == str(paid.id) for one in handovers.open_of(ctx.db, borrower)):
-            uow.tell(borrower, passed_on)
-            return
+        words = _words(draft, ctx)
+        for earlier in handovers.open_of(ctx.db, borrower):
+            if (earlier.topic, earlier.subject) == (DISPUTE, str(paid.id)):
+                _add(words, earlier, ctx, uow, accuses=False)
+                return
         values = {"who": borrower, "number": paid.id, "amount": paid.amount, "day": paid.on, "by": paid.booked_by}
         text = [say("handover.dispute" if paid.stands else "handover.dispute_of_reversal", **values)]
-        if draft.quote:
-            text.append(say("handover.they_said", name=borrower.name, words=handovers.shortened(draft.quote)))
-        options = [_closing(borrower, say("handover.close"))]
+        if words:
+            text.append(say("handover.they_said", name=borrower.name, words=handovers.on_one_line(words)))
+        options = [attending.closing(borrower, say("handover.close"))]
         if paid.stands:
             reversal = Draft(type="reverse_repayment", borrower=borrower.id, details={"receipt": str(paid.id)})
-            options.insert(0, _closing(borrower, say("handover.reverse"), reversal))
-        accused = ctx.person(paid.reversed_by or paid.booked_by)
-        text += _background(ctx)
-        request = uow.request(
-            handovers.DISPUTE, borrower, text, options, subject=paid.id, barred=accused.id if accused else None
-        )
-        _tell_who_has_it(uow, borrower, request, passed_on)
+            options.insert(0, attending.closing(borrower, say("handover.reverse"), reversal))
+        about = ctx.person(paid.reversed_by or paid.booked_by)
+        request = _open(DISPUTE, paid.id, text, options, about.id if about else None, words, ctx, uow)
+        _tell_who_has_it(uow, ctx, request, passed_on)
 
 
-def _with_the_sender(ctx: TurnContext) -> dict[str, Person]:
-    """Whose hand-overs and disputes the sender may attend to."""
-    waiting = proposals.waiting_for(ctx.db, ctx.sender, ctx.now, limit=MOST_OPEN * 10)
-    owners = (ctx.person(one.owner) for one in waiting if one.topic in handovers.TOPICS)
-    return {owner.id: owner for owner in owners if owner}
-
-
-def _addressed(text: str, ctx: TurnContext) -> dict[str, str]:
-    """Whom a message opens with, by id or by name, and the rest of it."""
-    calls = [
-        (call, person.id)
-        for person in _with_the_sender(ctx).values()
-        for call in dict.fromkeys((person.id, person.name, person.name.split()[0]))
-        if text.casefold().startswith(call.casefold()) and not text[len(call) : len(call) + 1].isalnum()
-    ]
-    longest = max((len(call) for call, _ in calls), default=0)
-    fitting = [person for call, person in calls if len(call) == longest]
-    if len(fitting) != 1:
-        return {"words": text}
-    return {"person": fitting[0], "words": text[longest:].lstrip(" \t\n:,-")}
-
-
-def person_is_in_a_handover(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    waiting, named = _with_the_sender(ctx), HandoverArguments.of(draft).person
-    if named in waiting:
-        return
-    if not waiting or named:
-        yield Refused(say("handover.none_open"))
-        return
-    choices = [Choice(verbatim(one), {"details": {**draft.details, "person": one.id}}) for one in waiting.values()]
-    yield Missing("person", say("handover.whose"), tuple(choices[: checks.MOST_CHOICES]))
-
-
-class Attending(Action):
-    """What staff do in a hand-over. Each command names the person."""
-
-    arguments = HandoverArguments
-    roles = SUPERVISORS
-    before_answers = True
-    checks = (person_is_in_a_handover,)
-
-    def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
-        return None
-
-    def person(self, draft: Draft, ctx: TurnContext) -> Person:
-        person = ctx.person(HandoverArguments.of(draft).person)
-        assert person is not None
-        return person
-
-    def drafts_for(self, request: Request) -> Sequence[Draft]:
-        """Of two namesakes, it is the one who is waiting."""
-        named = [
-            *(one.value for one in request.of("officer")),
-            *(id for one in request.of("borrower") for id in one.value),
-        ]
-        waiting = [one for one in named if one in _with_the_sender(request.ctx)] or named[:1]
-        return [Draft(type=self.type, details={"person": waiting[0]} if len(waiting) == 1 else {})]
-
-
-class AnswerPerson(Attending):
-    type = "answer_person"
-    description = "A supervisor writes to somebody in a hand-over: reply, their name, and the words"
-    passes_words_on = True
-
-    def drafts_for(self, request: Request) -> Sequence[Draft]:
-        addressed = _addressed(after("handover.reply", request.text) or "", request.ctx)
-        return [Draft(type=self.type, quote=addressed.pop("words"), details=addressed)]
-
-    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        person = self.person(draft, ctx)
-        if not draft.quote:
-            uow.tell(ctx.sender, handovers.how_to_answer(person))
-            return
-        uow.tell(person, say("handover.answer", who=ctx.sender, words=draft.quote))
-        closing = [one.buttons()[-1] for one in handovers.open_of(ctx.db, person) if one.may_be_decided_by(ctx.sender)]
-        uow.tell(ctx.sender, say("handover.answered", who=person), buttons=closing[:1])
-        offer_to_save(uow, ctx.sender, person, draft.quote)
-
-
-class ShowConversation(Attending):
-    type = "show_conversation"
-    description = "Show what somebody in a hand-over wrote"
-    is_harmless = True
-
-    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        person = self.person(draft, ctx)
-        lines = handovers.conversation(ctx.db, person, LINES_ON_ASKING)
-        uow.tell(ctx.sender, *lines, handovers.how_to_answer(person))
-
-
-def typed_close_names_somebody(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    """A tap has closed its own request by the time that this is checked again."""
-    if HandoverArguments.of(draft).typed:
-        yield from person_is_in_a_handover(draft, ctx)
-
-
-class CloseHandover(Attending):
-    type = "close_handover"
-    description = "Close a hand-over or a complaint"
-    checks = (typed_close_names_somebody,)
-
-    def drafts_for(self, request: Request) -> Sequence[Draft]:
-        return [draft.with_details(typed="yes") for draft in super().drafts_for(request)]
-
-    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        person = self.person(draft, ctx)
-        for request in handovers.open_of(ctx.db, person) if HandoverArguments.of(draft).typed else ():
-            if request.may_be_decided_by(ctx.sender):
-                uow.decide(request, "accepted")
-        uow.tell(person, say("handover.closed", who=ctx.sender))
-        uow.tell(ctx.sender, say("handover.you_closed", who=person))
-
-
-ACTIONS = (RequestHuman, DisputeReceipt, AnswerPerson, ShowConversation, CloseHandover)
+ACTIONS = (RequestHuman, DisputeReceipt, *attending.ACTIONS)

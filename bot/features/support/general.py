@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.support import handovers
 from config.replies import Phrase, say
 from graphs.catalogue.arguments import Arguments, Language
 from graphs.checks import needs
@@ -51,6 +52,7 @@ class Pending(Action):
         # A typed answer goes to the newest item, so that is always shown, and last.
         older, newest = ctx.open_items[:-1], ctx.open_items[-1:]
         others = [*older, *proposals.waiting_for(ctx.db, sender, ctx.now, limit=MOST_OPEN)]
+        handovers.hide_from_the_accused(ctx.db, ctx.trail, others)
         room = MOST_SHOWN_AGAIN - len(newest)
         asked_for = [item for item in ctx.open_proposals if item.kind == "approval"]
         if not (newest or others or asked_for):
@@ -61,7 +63,12 @@ class Pending(Action):
         if rest := [*asked_for[:-MOST_SHOWN_AGAIN], *others[room:]]:
             uow.tell(sender, say("card.more_pending", count=len(rest)), *map(_listed, rest), apart=True)
         for item in (*others[:room], *newest):
-            uow.tell(sender, *item.text, buttons=item.buttons(), apart=True)
+            uow.tell(sender, *item.text, *_age(item, ctx), buttons=item.buttons(), apart=True)
+
+
+def _age(item: Proposal, ctx: TurnContext) -> list[Phrase]:
+    days = (ctx.now - item.shown_at).days
+    return [say("handover.age", days=days)] if days and item.topic in handovers.TOPICS else []
 
 
 def _listed(item: Proposal) -> Phrase:

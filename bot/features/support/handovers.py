@@ -1,41 +1,90 @@
-"""A hand-over: staff see the conversation, and what the person writes next reaches them until it is closed."""
+"""A hand-over is a call for a person, a complaint or a dispute. It is an open request until staff close it."""
 
-import json
+from collections.abc import Collection, Sequence
 from dataclasses import replace
+from datetime import datetime
 
+from bot.core.unit_of_work import UnitOfWork
+from config.errors import UserError
 from config.replies import Phrase, say
+from graphs.audit_trail import AuditTrail
 from graphs.context import TurnContext
 from graphs.conversation.effects import Conclusion, Decide, Tell
 from ledger.people import Person
-from ledger.proposals import Proposal
-from ledger.store.auditing import audit
+from ledger.proposals import COMPLAINT, DISPUTE, HANDOVER, MOST_OPEN, Proposal
+from ledger.store import proposals
+from ledger.store.auditing import conversations
 from ledger.store.database import Reader
 from ledger.store.identity import people
 from ledger.store.messaging import requests
-from ledger.store.schema.conversation import audit_log
 
-HANDOVER, DISPUTE = TOPICS = ("handover", "dispute")
-LONGEST_LINE = 200  # characters of each message that is shown
+TOPICS = (COMPLAINT, DISPUTE, HANDOVER)  # the gravest first
+LONGEST_LINE = 200  # characters that are shown of each of the bot's messages
 
 
 def open_of(db: Reader, person: Person) -> list[Proposal]:
-    return requests.of_owner(db, person.id, TOPICS)
+    """The gravest first."""
+    return sorted(requests.of_owner(db, person.id, TOPICS), key=lambda one: TOPICS.index(one.topic))
+
+
+def open_for(db: Reader, staff: Person, now: datetime) -> list[Proposal]:
+    """Those that this person may attend to, oldest first."""
+    return [one for one in proposals.waiting_for(db, staff, now, limit=MOST_OPEN * 10) if one.topic in TOPICS]
 
 
 def attendants(db: Reader, handover: Proposal) -> list[Person]:
-    return people.supervisors(db, handover.branch, but=[handover.owner, handover.barred])
+    """Who is sent what its owner writes."""
+    admins = [one for one in people.admins(db) if handover.may_be_decided_by(one)] if handover.is_escalated else []
+    return list(dict.fromkeys((*people.supervisors(db, handover.branch, but=handover.kept_from), *admins)))
 
 
-def conversation(db: Reader, person: Person, most: int) -> list[Phrase]:
-    """Their last messages and the bot's answers, oldest first."""
-    spoken = (audit_log.c.actor == person.id, audit_log.c.event.in_(("message", "reply")), audit_log.c.text != "")
-    lines = []
-    for row in audit.last(db, 3 * most, *spoken):  # a turn also writes to other people
-        if row["event"] == "message":
-            lines.append(say("handover.they_said", name=person.name, words=shortened(row["text"])))
-        elif json.loads(row["detail"])["to"] == person.id:
-            lines.append(say("handover.bot_said", words=shortened(row["text"])))
-    return lines[-most:]
+def answer(uow: UnitOfWork, handover: Proposal, staff: Person, words: str) -> None:
+    """The hand-over stays open."""
+    person = _owner_for(uow, handover, staff)
+    uow.trail.record(conversations.ANSWER, borrower=person.id, text=words)
+    uow.tell(person, say("handover.answer", who=staff, words=words))
+
+
+def close(uow: UnitOfWork, handover: Proposal, staff: Person) -> None:
+    """This one alone, of all that its owner has open."""
+    person = _owner_for(uow, handover, staff)
+    uow.decide(handover, "accepted")
+    tell_closed(uow, person, staff, handover.subject if handover.topic == COMPLAINT else "")
+
+
+def tell_closed(uow: UnitOfWork, person: Person, staff: Person, complaint: str) -> None:
+    uow.tell(person, say("handover.complaint_closed" if complaint else "handover.closed", who=staff, number=complaint))
+
+
+def _owner_for(uow: UnitOfWork, handover: Proposal, staff: Person) -> Person:
+    if handover.topic not in TOPICS or handover.state != "open" or not handover.may_be_decided_by(staff):
+        raise UserError(say("handover.none_open").render(staff.language))
+    hide_from_the_accused(uow.conn, uow.trail, [handover])
+    return people.get(uow.conn, handover.owner)
+
+
+def keep_from(uow: UnitOfWork, person: Person, accused: Collection[str]) -> list[Proposal]:
+    """Bar these staff from all that the person has open, since it is one conversation. Gives those hand-overs."""
+    for handover in open_of(uow.conn, person):
+        if newly := [one for one in accused if one not in handover.kept_from]:
+            before = attendants(uow.conn, handover)
+            amended = proposals.amend(uow.conn, handover, also_barred=(*handover.also_barred, *newly))
+            uow.trail.record("barred", proposal=handover.token[:6], staff=newly)
+            show_again(uow, amended, [one for one in attendants(uow.conn, amended) if one not in before])
+    return open_of(uow.conn, person)
+
+
+def show_again(uow: UnitOfWork, handover: Proposal, readers: Sequence[Person], *why: Phrase) -> None:
+    """To staff who come to it late, with all that has been written since it was opened."""
+    since = as_phrases(conversations.of(uow.conn, handover, lines_before=0)[1:], people.get(uow.conn, handover.owner))
+    for reader in readers:
+        uow.tell(reader, *why, *handover.text, *since, buttons=handover.buttons())
+
+
+def hide_from_the_accused(db: Reader, trail: AuditTrail, items: Sequence[Proposal]) -> None:
+    """A supervisor reads their branch's audit log, so a turn that holds words about one is for admins alone."""
+    barred = {who for item in items if item.topic in TOPICS for who in item.kept_from[1:]}
+    trail.is_for_admins |= any(people.get(db, who).supervises for who in barred)
 
 
 def relayed(ctx: TurnContext, conclusion: Conclusion) -> Conclusion:
@@ -43,10 +92,13 @@ def relayed(ctx: TurnContext, conclusion: Conclusion) -> Conclusion:
     sender, words = ctx.sender, ctx.message.text
     was_not_for_the_bot = conclusion.outcome in ("none", "ask") and not conclusion.drafts
     was_not_for_the_bot &= not any(isinstance(one, Decide) for one in conclusion.effects)
+    is_passed_on = conclusion.outcome == "handover" or any(one.type == "dispute_receipt" for one in conclusion.drafts)
     # An officer goes on working meanwhile, and their notes are no part of the conversation.
-    if not words or conclusion.outcome == "handover" or (sender.is_staff and not was_not_for_the_bot):
+    if not words or is_passed_on or (sender.is_staff and not was_not_for_the_bot):
         return conclusion
-    readers = dict.fromkeys(one.id for handover in open_of(ctx.db, sender) for one in attendants(ctx.db, handover))
+    theirs = open_of(ctx.db, sender)
+    hide_from_the_accused(ctx.db, ctx.trail, theirs)
+    readers = dict.fromkeys(one.id for handover in theirs for one in attendants(ctx.db, handover))
     if not readers:
         return conclusion
     passed_on = tuple(Tell(reader, tuple(more_from(sender, words))) for reader in readers)
@@ -56,14 +108,28 @@ def relayed(ctx: TurnContext, conclusion: Conclusion) -> Conclusion:
 
 
 def more_from(person: Person, words: str) -> list[Phrase]:
-    return [say("handover.more", who=person, words=" ".join(words.split())), how_to_answer(person)]
+    return [say("handover.more", who=person, words=on_one_line(words)), how_to_answer(person)]
 
 
 def how_to_answer(person: Person) -> Phrase:
     return say("handover.how_to_answer", id=person.id)
 
 
+def as_phrases(lines: Sequence[conversations.Line], person: Person) -> list[Phrase]:
+    """People's words are whole, and only the bot's are cut."""
+    return [
+        say("handover.they_said", name=person.name if line.by == person.id else line.by, words=on_one_line(line.words))
+        if line.by
+        else say("handover.bot_said", words=shortened(line.words))
+        for line in lines
+    ]
+
+
+def on_one_line(text: str) -> str:
+    """So that nobody's words can pose as the bot's."""
+    return " ".join(text.split())
+
+
 def shortened(text: str) -> str:
-    """On one line, so that nobody's words can pose as the bot's."""
-    words = " ".join(text.split())
+    words = on_one_line(text)
     return words if len(words) <= LONGEST_LINE else f"{words[:LONGEST_LINE]}..."

@@ -4,16 +4,20 @@ from dataclasses import replace
 
 from config.replies import Phrase, say
 from graphs.context import TurnContext
-from graphs.conversation.effects import Conclusion, Decide, Effect, Learn, Tell, reply_only
+from graphs.conversation.effects import Conclusion, Decide, Effect, Learn, Propose, Tell, reply_only
 from graphs.conversation.memory import aside_before
-from graphs.conversation.offers import MENU, SUGGESTION
+from graphs.conversation.offers import MENU, SUGGESTION, Offer
 from graphs.conversation.open_items import matter_in_hand, typed_verdict
 from graphs.conversation.quoting import quoted_receipt, reversal_of
 from graphs.conversation.state import Case, Memory, State
 from graphs.conversation.validation import Consent
+from ledger.drafts import Draft
+from ledger.people import Person
 from ledger.proposals import MOST_OPEN, Option, Proposal, token_of
 from ledger.store import proposals
 from ledger.store.identity import people
+
+DECLINE = "decline_request"
 
 
 def decide(state: State) -> State:
@@ -43,6 +47,9 @@ def _tapped(button: str, ctx: TurnContext) -> Case | Conclusion:
         return reply_only(ctx, "refused", say("card.already_expired"))
     if ctx.message.forgeable and proposal.kind in ("approval", "request"):
         return reply_only(ctx, "refused", say("refuse.forgeable"))
+    is_accepting = proposal.kind == "request" and option.drafts == proposal.drafts
+    if is_accepting and proposal.token in proposals.awaiting_approval(ctx.db, ctx.now):
+        return reply_only(ctx, "refused", say("card.with_a_supervisor"), *proposal.matter[:1])
     return _chosen(proposal, option, ctx)
 
 
@@ -97,7 +104,19 @@ def _case(proposal: Proposal, option: Option, ctx: TurnContext) -> Case:
 
 
 def _declined(proposal: Proposal, ctx: TurnContext) -> Conclusion:
-    closed: tuple[Effect, ...] = (Decide(proposal, "declined"),)
+    """Words that come with a tap on Decline, as from the console, are its reason."""
+    effects: list[Effect] = [Decide(proposal, "declined"), Tell(ctx.sender.id, (say("card.cancelled"),))]
     if proposal.kind == "approval" and proposal.owner != ctx.sender.id:
-        closed += (Tell(proposal.owner, (say("card.declined_by", who=ctx.sender), *proposal.matter)),)
-    return reply_only(ctx, "none", say("card.cancelled"), after=closed)
+        reason = ctx.message.text.strip() if ctx.message.button else ""
+        effects.append(Tell(proposal.owner, news_of_a_decline(proposal, ctx.sender, reason)))
+        if not reason:
+            explaining = Draft(type=DECLINE, details={"approval": proposal.token, "is_declined": "yes"})
+            effects.append(
+                Propose(Offer("", (), [Option(label=say("card.give_a_reason"), drafts=(explaining,))]).to(ctx))
+            )
+    return Conclusion("none", tuple(effects))
+
+
+def news_of_a_decline(approval: Proposal, by: Person, reason: str) -> tuple[Phrase, ...]:
+    why = [say("card.declined_because", reason=reason)] if reason else []
+    return (say("card.declined_by", who=by), *approval.matter, *why)

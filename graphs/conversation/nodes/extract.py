@@ -8,7 +8,7 @@ from graphs.catalogue import arguments
 from graphs.catalogue.commands import commanded
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
-from graphs.conversation import context_checks, references, routing
+from graphs.conversation import complaints, context_checks, references, routing
 from graphs.conversation.afterthoughts import afterthought
 from graphs.conversation.beside import with_requests_beside
 from graphs.conversation.left_out import sums_left_out
@@ -55,6 +55,9 @@ def extract(state: State) -> State:
 
     expected = [routing.REVERSAL] if focus and state.get("just_booked") and not note.of("borrower") else []
     routed = routing.route(request, _by_grammar(note, turn), turn, expected)
+    if kept := complaints.for_a_supervisor(request, routed, turn):
+        offer = kept[1] and _about_this_borrower(kept[1], request, focus, turn)
+        return {"case": new_case(kept[:1], turn, "router"), "offer": offer}
     if meant := afterthought(request, routed, focus, turn, state):
         return {"case": new_case(meant.drafts, turn, "memory", answering=meant.item)}
     routed = with_requests_beside(routed, request, turn)
@@ -93,6 +96,8 @@ def new_case(
 def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -> bool:
     """An open question takes only an answer: nothing that would lose a sum, and no other request."""
     item, note = answered.item, request.note
+    if complaints.interrupts(item, request, turn):
+        return True
     if item is None or item.question is None:
         return False
     action = turn.actions[item.drafts[item.question.index].type]

@@ -33,7 +33,9 @@ class Event:
     text: str | None = None  # anybody's own words go here and never in `detail`, so that they can be erased
 
 
-def append(conn: Connection, events: Sequence[Event], actor: str, turn: int | None, now: datetime) -> None:
+def append(
+    conn: Connection, events: Sequence[Event], actor: str, turn: int | None, now: datetime, *, for_admins: bool = False
+) -> None:
     """Writers hold the head until they commit, so rows appear in the order of their numbers."""
     if not events:
         return
@@ -57,7 +59,7 @@ def append(conn: Connection, events: Sequence[Event], actor: str, turn: int | No
         }
         row["hash"] = previous = _hash(previous, row)
         rows.append(row)
-    conn.execute(_APPEND, [row | {"by": actor} for row in rows])
+    conn.execute(_APPEND, [row | {"by": None if for_admins else actor} for row in rows])
     conn.execute(_MOVE_HEAD, {"seq": seq, "hash": previous})
 
 

@@ -41,6 +41,7 @@ def skip_lost_numbers(conn: Connection, lost_time: timedelta, known: Mapping[str
     for table in NUMBERED:
         used = max(numbering.next_number(conn, table) + skipped, known.get(table.name, 0))
         numbering.set_floor(conn, table, (used // ROUND_TO + 1) * ROUND_TO + 1)
+    numbering.draw(conn, numbering.COMPLAINTS, skipping=skipped)
     return numbering.next_number(conn, repayments)
 
 

@@ -1,6 +1,7 @@
 """Finding the open requests of one topic again."""
 
 from collections.abc import Collection
+from datetime import datetime
 
 from ledger.proposals import Proposal
 from ledger.store import proposals
@@ -16,6 +17,10 @@ def of_owner(db: Reader, owner: str, topics: Collection[str]) -> list[Proposal]:
 
 def about(db: Reader, subject: str, topics: Collection[str]) -> list[Proposal]:
     return proposals.open_where(db, _ROW.kind == "request", _ROW.subject == subject, _ROW.topic.in_(topics))
+
+
+def opened_by(db: Reader, moment: datetime, topics: Collection[str]) -> list[Proposal]:
+    return proposals.open_where(db, _ROW.kind == "request", _ROW.topic.in_(topics), _ROW.shown_at <= moment)
 
 
 def put_to(db: Reader, decider: str) -> list[Proposal]:
