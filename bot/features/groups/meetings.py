@@ -144,7 +144,7 @@ class Meeting(CommandAction):
         excepted = {draft.borrower for draft in exceptions}
         loans = rounds.open_loans_of(ctx.db, members)
         common = Draft(type=REPAYMENT, date=meeting.date, flags=meeting.flags)
-        theirs, paid = [loan for loan in loans if loan.borrower not in excepted], []
+        theirs, paid = [loan for loan in loans if loan.borrower not in excepted and not loan.is_reported_dead], []
         if each_paid := meeting.details.get("each"):  # once a member, who is asked about if they have two loans
             paid = [
                 common.settled(borrower=one, amount=each_paid)

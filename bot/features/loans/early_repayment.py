@@ -14,7 +14,7 @@ from bot.features.loans.terms_parser import any_of
 from bot.features.repayments.closing import SETTLE, closing_words_are_understood
 from bot.features.repayments.record import RecordRepayment, RepaymentArguments, more_than_is_owed, repayment_of
 from config.commands.words import mentions
-from config.replies import Phrase, say
+from config.replies import Phrase, say, verbatim
 from graphs import checks
 from graphs.catalogue.arguments import Sum
 from graphs.catalogue.request import Request
@@ -34,6 +34,7 @@ PREPAYMENT_PURPOSES = ("shorter_term", "lower_instalment")
 
 class SettlementArguments(RepaymentArguments):
     amount: Sum = None
+    sum_was_asked: bool = False
 
 
 def _when_paid(draft: Draft, ctx: TurnContext) -> Position:
@@ -45,11 +46,14 @@ def _with_it_booked(draft: Draft, ctx: TurnContext) -> Loan:
     return replace(loan, repayments=(*loan.repayments, repayment_of(draft, ctx)))
 
 
-def quote_is_the_sum(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    """With no sum named, the card shows the book's."""
-    yield Filled({"details": {**draft.details, "purpose": "settlement"}})
+def sum_is_given(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    """As "she paid it all" may mean only what was due, the quote is offered and never assumed."""
+    details = {**draft.details, "purpose": "settlement"}
     if draft.loan is not None and checks.is_unsaid(draft, "amount") and (quote := to_settle(_when_paid(draft, ctx))):
-        yield Filled({"amount": quote.major, "flags": draft.flagged("quoted").flags})
+        details["sum_was_asked"] = "yes"
+        question = say("servicing.ask_sum", borrower=ctx.borrower(draft), quote=quote)
+        yield Missing("amount", question, (Choice(verbatim(quote), {"amount": quote.major}),))
+    yield Filled({"details": details})
 
 
 def sum_is_the_quote(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -59,6 +63,15 @@ def sum_is_the_quote(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
         yield Caution(f"short of {quote}", say("servicing.falls_short", quote=quote, short=quote - draft.money))
     elif (over := after.money(after.split.overpaid)).major >= 1:  # less is the quote, rounded up
         yield Caution(f"over by {over}", say("servicing.too_much", quote=draft.money - over, over=over))
+
+
+def _as_it_turned_out(draft: Draft, ctx: TurnContext) -> Draft:
+    """A complete draft has no sum only where advances cover the quote. An answer below it is a plain repayment."""
+    if draft.amount is None:
+        return draft.settled(type=CloseLoan.type, details={})
+    if SettlementArguments.of(draft).sum_was_asked and draft.money < to_settle(_when_paid(draft, ctx)):
+        return draft.settled(type=RecordRepayment.type, details={})
+    return draft
 
 
 class SettleLoan(RecordRepayment):
@@ -71,7 +84,7 @@ class SettleLoan(RecordRepayment):
         checks.amount_is_money,
         checks.needs("borrower"),
         checks.paid_on_a_past_day,
-        quote_is_the_sum,
+        sum_is_given,
         closing_words_are_understood,
         checks.currency_is_the_branchs,
     )
@@ -82,11 +95,7 @@ class SettleLoan(RecordRepayment):
     )
 
     def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:
-        """A complete draft has no sum only where advances cover the quote."""
-        return tuple(
-            draft.settled(type=CloseLoan.type, details={}) if (draft.type, draft.amount) == (self.type, None) else draft
-            for draft in drafts
-        )
+        return tuple(_as_it_turned_out(draft, ctx) if draft.type == self.type else draft for draft in drafts)
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         position = _when_paid(draft, ctx)
