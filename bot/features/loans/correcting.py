@@ -184,9 +184,11 @@ class CorrectLoan(CommandAction):
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft:
         wrong, borrower, terms = ctx.loan(draft), ctx.borrower(draft), _corrected(draft, ctx)
         (source,) = disbursements.paid_from(uow.conn, wrong.id)
-        adjusting.adjust(uow, wrong, Adjustment("cancellation", ctx.position(wrong).day), draft.quote, ctx.sender)
+        today = ctx.position(wrong).day
+        adjusting.adjust(uow, wrong, Adjustment("cancellation", today), draft.quote, ctx.sender)
         loan_events.give_up_loan_id(uow.conn, wrong)
-        loan = origination.disburse(uow, NewLoan(borrower, terms, wrong.product, source, wrong.loan_id, wrong.id))
+        right = NewLoan(borrower, terms, wrong.product, source, wrong.loan_id, replaces=wrong.id, posted_on=today)
+        loan = origination.disburse(uow, right)
         for holiday in (change for change in wrong.adjustments if change.stands):
             loan = adjusting.adjust(uow, loan, holiday, "carried over", ctx.sender)
         news = say("servicing.corrected", borrower=borrower, amount=terms.principal, day=terms.disbursed_on)

@@ -33,6 +33,7 @@ class NewLoan(NamedTuple):
     loan_id: str | None = None  # the lender's own number
     replaces: int | None = None  # the loan that this one tops up or corrects
     settles: int = 0  # minor units of a top-up that repay that loan, and so are not paid out
+    posted_on: date | None = None  # a correction is posted on its own day, beside the cancellation
 
 
 class Posting(NamedTuple):
@@ -169,7 +170,8 @@ def disbursement_entry(loan: Loan, new: NewLoan) -> Entry:
     if new.settles:
         lines[DISBURSING] = -new.settles
     lines[new.paid_from] = lines.get(new.paid_from, 0) - (loan.terms.net_disbursed.minor - new.settles)
-    return Entry("disbursement", str(loan.id), loan.terms.disbursed_on, loan.branch, loan.currency, lines, loan.id)
+    day = new.posted_on or loan.terms.disbursed_on
+    return Entry("disbursement", str(loan.id), day, loan.branch, loan.currency, lines, loan.id)
 
 
 def _adjustment_row(change: Adjustment) -> dict[str, Any]:

@@ -7,13 +7,14 @@ import pytest
 from bot.features.reports.views import loan_view
 from ledger.journal import BRANCH, FEE_INCOME, INSURANCE_PAYABLE, TAX_PAYABLE
 from ledger.payments import DISBURSING
-from ledger.store.accounting import journal
+from ledger.store.accounting import journal, standings
 from ledger.store.identity import accounts
 from ledger.store.identity.accounts import ChatAccount
 from ledger.store.lending import loans
 from tests.gateway_lender import till_with
 from tests.lender import NOW
 from tests.live import go_live
+from tests.servers.daraja import Daraja
 from tests.servers.own_system import OwnSystem
 from tests.transcript import Stage
 
@@ -110,3 +111,25 @@ def test_a_top_up_whose_payout_comes_back_is_cancelled_and_the_old_loan_runs_aga
         till.tap("wekesa", "Cancel the loan")
         assert (till.with_gateway(), till.balance(DISBURSING), till.balance(FEE_INCOME)) == (0, 0, 0)
         assert view(till.lender, "8832")["outstanding"] == "49500.00"
+
+
+def test_a_borrower_who_pays_the_quote_by_m_pesa_closes_the_loan(lender):
+    with till_with(lender, Daraja) as till:
+        till.say("8832", "I want to pay off my loan")
+        (prompt,) = till.gateway.prompts.values()
+        till.gateway.answer_prompts()
+        till.hear()
+        closed = view(till.lender, "8832")
+        assert (prompt["Amount"], closed["outstanding"], closed["overpaid"]) == (41_893, "0.00", "0.14")
+
+
+def test_a_correction_leaves_the_reports_of_earlier_days_as_they_were(lender):
+    def principal_on(day):
+        rows = standings.on(lender.app.db, standings.Scope(), day)
+        return [row.principal_outstanding for row in rows if row.borrower == "9306"]
+
+    approved = "\namina taps Confirm\nwekesa taps Approve"
+    Stage(lender).play(f"amina: new loan Jane Akinyi, 20,000 at 24% flat, 12 months, cash{approved}")
+    lender.wait(days=2)
+    Stage(lender).play(f"amina: loan 9306 should be 15,000 not 20,000{approved}")
+    assert (principal_on(NOW.date()), principal_on(lender.clock().date())) == ([20_000_00], [15_000_00])
