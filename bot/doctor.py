@@ -17,6 +17,7 @@ from sqlalchemy.exc import DBAPIError
 from bot.app import App
 from bot.channels import CHANNELS, is_configured, open_channel
 from bot.channels.base import LONGEST_CALL_S, TryElsewhere, TryLater
+from bot.features.fineract import checkup
 from bot.gateways import GATEWAYS
 from bot.gateways.daraja import Daraja, weakness_of_secret
 from bot.media.endpoint import error_text
@@ -62,6 +63,8 @@ def examine(app: App) -> Iterator[Finding]:
         yield _finding(part, partial(check, app))
     yield from _channels(app)
     yield from _gateways(app)
+    if app.settings.fineract.url:
+        yield _finding("fineract", partial(checkup.check, app))
     for part, check in (
         ("model", _model),
         ("policies", _policies),

@@ -10,6 +10,8 @@ from bot.features.cash import actions as cash
 from bot.features.cash import banking
 from bot.features.claims import actions as claims
 from bot.features.claims import jobs as claim_jobs
+from bot.features.fineract import actions as fineract
+from bot.features.fineract import links, postings, pull
 from bot.features.groups import holidays, meetings, splits
 from bot.features.jobs import ScheduledJob
 from bot.features.loans import (
@@ -80,6 +82,7 @@ ACTIONS: Sequence[type[Action]] = (
     *deaths.ACTIONS,
     *waivers.ACTIONS,
     *undoing.ACTIONS,
+    *fineract.ACTIONS,
     *freeze.ACTIONS,
     *phones.ACTIONS,
     *opt_out.ACTIONS,
@@ -96,13 +99,17 @@ OUTBOX_TASKS: Mapping[str, Callable[[FeatureContext, Job], object]] = {
     payment_requests.PROMPT: payment_requests.send_prompt,
     webhooks.POSTING: webhooks.send_posting,
     webhooks.CARD: webhooks.send_card,
+    links.POSTING: postings.send_posting,
 }
 
 # Services' callbacks, by the inbox row's channel. Each runs inside the transaction that finishes its row.
 CALLBACKS: Mapping[str, Callable[[dict[str, Any], UnitOfWork], None]] = {**callbacks.CALLBACKS}
 
 # Each sees every transaction of the bot just before it commits.
-LISTENERS: Sequence[Callable[[UnitOfWork], None]] = (webhooks.queue_notices,)
+LISTENERS: Sequence[Callable[[UnitOfWork], None]] = (
+    links.queue_postings,
+    webhooks.queue_notices,
+)
 
 JOBS: Sequence[ScheduledJob] = (
     expiry.JOB,
@@ -113,4 +120,5 @@ JOBS: Sequence[ScheduledJob] = (
     claim_jobs.JOB,
     support_jobs.JOB,
     report_jobs.JOB,
+    pull.JOB,
 )

@@ -7,6 +7,7 @@ from math import inf
 from typing import Literal
 
 from ledger import rescheduling, settlement
+from ledger.core_system import CoreBalance, CorePosition
 from ledger.due_dates import moved, on_meeting_days, pushed_back
 from ledger.money import Money
 from ledger.position import Position
@@ -100,6 +101,7 @@ class Loan:
     loan_id: str | None = None  # the lender's own number for it, as they write it
     product: str | None = None
     replaces: int | None = None  # the loan that this one topped up or corrected
+    core: CoreBalance | None = None  # for a loan that a core banking system keeps, what it last said
 
     @property
     def currency(self) -> str:
@@ -114,6 +116,8 @@ class Loan:
     @property
     def agreed_instalments(self) -> tuple[Instalment, ...]:
         """The schedule that the fold starts from: the terms' sums, on the due dates that holidays leave."""
+        if self.core:
+            return self.core.instalments
         rows = schedule(self.terms)
         if not self.last(*_DATE_CHANGES):
             return rows
@@ -138,6 +142,9 @@ class Loan:
 
     def position(self, day: date) -> Position:
         """Where the loan stands at the end of `day`."""
+        if self.core:
+            repaid = sum(paid.amount.minor for paid in self.repayments if paid.stands and paid.on <= day)
+            return CorePosition(self.terms, self.core, repaid, day)
         position = Position(self.terms, self.agreed_instalments, self.penalties_from)
         for event in sorted(self._events(), key=_replay_order):
             if event.on > day:

@@ -45,7 +45,10 @@ def show_loan(
         return
     show(f"{person}, loan {view['loan']} of {view['currency']} {view['principal']}, {view['status']}")
     show(f"Paid {view['paid']}, outstanding {view['outstanding']}, in arrears {view['arrears']}")
-    show(f"To settle today {view['to_settle']}, paid out {view['net_disbursed']}, APR {view['apr_percent']}%")
+    if view["as_of"]:
+        show(f"From Fineract, as of {view['as_of']}")
+    else:
+        show(f"To settle today {view['to_settle']}, paid out {view['net_disbursed']}, APR {view['apr_percent']}%")
     if len(theirs) > 1:
         show(f"Their loans, for --loan: {', '.join(map(str, view['loans']))}")
     for rows in filter(None, (view["schedule"], view["repayments"])):

@@ -51,6 +51,7 @@ def reconcile(
 ) -> None:
     """List what a statement and the book disagree on. Without --book, nothing changes."""
     from bot.core.context import open_context
+    from bot.features.fineract import links
     from bot.features.payments import webhooks
     from bot.features.payments.incoming.reconcile import reconcile as reconcile_file
     from bot.features.payments.incoming.statement_columns import COLUMNS
@@ -59,7 +60,7 @@ def reconcile(
 
     conventions = Conventions(dates, decimal, encoding, sheet, stated_headings(column or [], COLUMNS))
     with open_context() as app, progress_bar() as progress:
-        app.before_commit.append(webhooks.queue_notices)
+        app.before_commit += [links.queue_postings, webhooks.queue_notices]
         result = reconcile_file(
             app, CLI, file, conventions, gateway=source, currency=currency, dry_run=not book, progress=progress
         )

@@ -1,6 +1,7 @@
 """An open book, with its settings and its clock. Admin commands need no more, and so start quickly."""
 
 import asyncio
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import UTC, datetime
@@ -40,6 +41,7 @@ class AppContext:
         self.failures = FailureCounter()
         self.before_commit: list[Callable[[UnitOfWork], None]] = []
         self.on_work: dict[Queue, Callable[[], object]] = {}  # wakes whatever is waiting on each queue
+        self.stopping = threading.Event()  # a long job looks at it between its steps
 
     @contextmanager
     def unit_of_work(self, actor: str, **options: Any) -> Iterator[UnitOfWork]:

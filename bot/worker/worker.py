@@ -44,6 +44,7 @@ class Worker:
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
         """On leaving, it takes no more work and finishes what it has in hand."""
+        self._app.stopping.clear()
         async with AsyncExitStack() as stack:
             stack.callback(self._turn_threads.shutdown)
             stack.callback(self._task_threads.shutdown)
@@ -61,6 +62,7 @@ class Worker:
 
     async def _finish_in_hand(self) -> None:
         log.info("finishing the turns in hand")
+        self._app.stopping.set()
         await asyncio.gather(*(consumer.finish_in_hand() for consumer in self._consumers))
 
     async def _lead(self) -> None:
@@ -99,4 +101,4 @@ class Worker:
                 self._app.failures.note(scheduled.name, type(error).__name__)
             else:
                 self._app.failures.note(scheduled.name, None)
-            await asyncio.sleep(scheduled.every_s)
+            await asyncio.sleep(scheduled.pause_s(self._app.settings))

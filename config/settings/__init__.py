@@ -21,6 +21,7 @@ from config.settings.core import (
     WorkerSettings,
 )
 from config.settings.daraja import DarajaSettings
+from config.settings.fineract import FineractSettings
 from config.settings.invites import InviteSettings
 from config.settings.loans import LoanSettings
 from config.settings.media import MediaSettings
@@ -66,6 +67,7 @@ class Settings(BaseSettings):
     daraja: DarajaSettings = DarajaSettings()
     razorpay: RazorpaySettings = RazorpaySettings()
     webhook: WebhookSettings = WebhookSettings()
+    fineract: FineractSettings = FineractSettings()
 
     @property
     def backup_folder(self) -> Path:

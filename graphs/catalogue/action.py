@@ -28,6 +28,7 @@ class ActionRules:
     menu: ClassVar[str | None] = None  # its command in the menus, described by the phrase `menu.<command>`
     menu_for: ClassVar[frozenset[Role]] = EVERYONE  # those of its roles whose menu has it
     moves_money: ClassVar[bool] = False
+    belongs_to_core: ClassVar[bool] = False  # refused for the loans that a core banking system keeps
     is_harmless: ClassVar[bool] = False  # the router or a model may start it with no tap
     has_a_grammar: ClassVar[bool] = False  # the grammar reads its sums better than the router can judge them
     passes_words_on: ClassVar[bool] = False  # a person reads the whole message, so nothing in it is dropped

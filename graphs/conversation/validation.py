@@ -8,6 +8,7 @@ from config.replies import Phrase, has_phrase, say
 from graphs.catalogue import arguments
 from graphs.catalogue.action import ActionRules, Catalogue
 from graphs.context import TurnContext
+from graphs.conversation.core_system import is_cores_business
 from graphs.findings import Caution, Check, Filled, Finding, Missing, NeedsApproval, Refused
 from ledger.drafts import Draft
 from ledger.people import Person
@@ -66,6 +67,14 @@ class Validation:
         questions = arguments.missing(self.drafts[index], action.arguments, ctx)
         self.findings += [(index, question) for question in questions if question.field not in asked]
 
+    def leave_to_core(self, index: int, ctx: TurnContext) -> None:
+        """Where to do it is the whole answer, whatever else the checks found."""
+        own = [found for at, found in self.findings if at == index]
+        lacks_borrower = any(isinstance(found, Missing) and found.field == "borrower" for found in own)
+        if is_cores_business(self.drafts[index], ctx, lacks_borrower=lacks_borrower):
+            self.findings = [(at, found) for at, found in self.findings if at != index]
+            self.findings.append((index, Refused(say("fineract.do_it_there"))))
+
 
 def validate_drafts(drafts: Sequence[Draft], ctx: TurnContext, actions: Catalogue) -> Validation:
     validation = Validation(list(drafts))
@@ -78,6 +87,8 @@ def validate_drafts(drafts: Sequence[Draft], ctx: TurnContext, actions: Catalogu
         validation.findings += refusals
         if not refusals:
             validation.complete(index, action, ctx)
+            if action.belongs_to_core:
+                validation.leave_to_core(index, ctx)
         if action.moves_money and not validation.all(Refused):
             validation.apply(index, (_loan_has_started,), ctx)
     if any(isinstance(finding, Refused | Missing) for _, finding in validation.findings):

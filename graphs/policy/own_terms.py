@@ -16,7 +16,7 @@ def own_terms(subject: str, borrower: Person, loans: list[Loan]) -> list[Phrase]
     """A line for each loan, if the subject is one that loans differ on."""
     meanings = {name for term in lexicon().terms(subject) if not term.in_phrase for name in term.meanings}
     lines = []
-    for loan in loans:
+    for loan in (loan for loan in loans if not loan.core):  # a core system's rules are not in the book
         if facts := list(_facts(meanings, loan.terms)):
             terms = reduce(lambda first, second: say("policy.both", first=first, second=second), facts)
             lines.append(say("policy.own_terms", borrower=borrower, principal=loan.terms.principal, terms=terms))

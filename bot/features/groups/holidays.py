@@ -79,6 +79,7 @@ class MoveDueDate(CommandAction):
     description = "Move a group's due date, as for a holiday"
     arguments = MoveArguments
     roles = SUPERVISORS
+    belongs_to_core = True
     checks = (branch_is_theirs, days_are_known)
     rules = (move_is_possible, always_a_card)
 

@@ -168,7 +168,7 @@ class Importer:
 
     def _lump(self, loan: Loan, one: LoanRow | None) -> Repayment | None:
         """Only for a loan with no repayment yet. After that the book keeps the count, and the sheet is compared."""
-        if one is None or not one.paid or loan.repayments:
+        if one is None or not one.paid or loan.repayments or loan.core:
             return None
         return brought_forward(loan, one.paid, self._day(one), self._uow.now)
 

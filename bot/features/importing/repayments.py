@@ -127,6 +127,8 @@ class RepaymentSheet:
         if _tick_off(candidates, amount, row["date"], row["reference"]):
             return False
         past = _only(candidates, borrower)
+        if past.loan.core:
+            raise BadRow("amount", f"Fineract keeps this loan of {borrower}. Enter its past repayments there")
         part = self._part(row, past.loan)
         paid = Repayment(
             past.loan.id, amount, row["date"], BRANCH, IMPORTER, self._now, reference=row["reference"], part=part

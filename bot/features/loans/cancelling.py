@@ -79,6 +79,7 @@ class CancelLoan(CommandAction):
     description = "Cancel a loan that was entered by mistake and has no repayments"
     arguments = CancelArguments
     roles = STAFF
+    belongs_to_core = True
     moves_money = True
     checks = (checks.borrower_is_theirs, the_unpaid_loan_is_meant, checks.loan_is_chosen, checks.needs("borrower"))
     rules = (is_a_mistake_to_approve,)

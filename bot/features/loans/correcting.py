@@ -146,6 +146,7 @@ class CorrectLoan(CommandAction):
     description = "Correct the sum, rate or term of a loan that was entered wrongly and has no repayments"
     arguments = CorrectionArguments
     roles = STAFF
+    belongs_to_core = True
     moves_money = True
     checks = (
         checks.borrower_is_theirs,

@@ -122,7 +122,8 @@ class ConfirmDeath(Action):
             if loan.last("death_report")
         ]
         left = Money.total((ctx.position(loan).outstanding for loan in confirmed), confirmed[0].currency)
-        news = [say("death.confirmed", borrower=borrower, day=day, left=left)]
+        key = "fineract.death_confirmed" if any(loan.core for loan in confirmed) else "death.confirmed"
+        news = [say(key, borrower=borrower, day=day, left=left)]
         for reader in _concerned(uow, borrower, ctx.sender):
             uow.tell(reader, *news, *([say("death.ways_to_end")] if left and reader.is_staff else []))
         return adjusting.undoing(confirmed[-1])

@@ -36,8 +36,8 @@ class Documents:
         """The key facts as they were agreed, and all that has happened since."""
         lines = []
         for loan in loans:
-            lines += [_GAP, say("status.loan_number", number=loan.loan_id or loan.id), *key_facts.costs(loan.terms)]
-            lines += [*key_facts.rights(loan.terms), _GAP, *self._history(loan)]
+            lines += [_GAP, say("status.loan_number", number=loan.loan_id or loan.id)]
+            lines += [*key_facts.of_loan(loan, with_rights=True), _GAP, *self._history(loan)]
         return self._file("loan_card", lines)
 
     def schedule(self, loan: Loan) -> Attachment:

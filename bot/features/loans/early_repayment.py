@@ -78,6 +78,7 @@ class SettleLoan(RecordRepayment):
     type = SETTLE
     description = "A borrower paid to close the whole loan early"
     arguments = SettlementArguments
+    belongs_to_core = True
     has_a_grammar = False
     checks = (
         *RUNNING_LOAN,
@@ -111,6 +112,7 @@ def advances_cover_the_quote(draft: Draft, ctx: TurnContext) -> Iterator[Finding
 class CloseLoan(Action):
     type = "close_loan"
     roles = STAFF
+    belongs_to_core = True
     moves_money = True
     checks = RUNNING_LOAN
     rules = (advances_cover_the_quote, always_a_card)
@@ -162,6 +164,7 @@ def _purposes_in(text: str) -> list[str]:
 class PrepayLoan(RecordRepayment):
     type = "prepay_loan"
     description = "A borrower paid a lump sum, to shorten the term or to lower the instalment"
+    belongs_to_core = True
     has_a_grammar = False
     checks = (
         *RUNNING_LOAN,

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from config.replies import Phrase, say
 from ledger.apr import apr_percent
+from ledger.loan import Loan
 from ledger.money import Money
 from ledger.position import Position
 from ledger.schedule import Instalment, Terms, schedule
@@ -37,6 +38,13 @@ def costs(terms: Terms, settles: Money | None = None) -> Iterator[Phrase]:
     if fee := terms.late_fee:
         parts = ([Money(fee.fixed, currency)] if fee.fixed else []) + ([f"{fee.percent:f}%"] if fee.percent else [])
         yield say("lending.late_fee", fee=" + ".join(map(str, parts)), days=terms.grace_days)
+
+
+def of_loan(loan: Loan, *, with_rights: bool = False) -> list[Phrase]:
+    """What a core system's loan costs is not worked out here."""
+    if loan.core:
+        return [say("fineract.terms_there")]
+    return [*costs(loan.terms), *(rights(loan.terms) if with_rights else ())]
 
 
 def rights(terms: Terms) -> Iterator[Phrase]:

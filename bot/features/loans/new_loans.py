@@ -137,6 +137,7 @@ def a_supervisor_agrees(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 class ProposeLoan(CommandAction):
     type = "propose_loan"
     description = "Propose a new loan, for a new borrower or one in the book"
+    belongs_to_core = True
     arguments: ClassVar[ArgumentsModel] = LoanArguments
     roles = STAFF
     moves_money = True

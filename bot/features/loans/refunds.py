@@ -72,6 +72,7 @@ class RefundOverpayment(CommandAction):
     description = "Give a borrower back what they overpaid"
     arguments = RefundArguments
     roles = STAFF
+    belongs_to_core = True
     moves_money = True
     checks = (
         checks.borrower_is_theirs,

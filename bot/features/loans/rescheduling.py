@@ -128,6 +128,7 @@ class RescheduleLoan(CommandAction):
     description = "Extend a borrower's term, or give them a pause"
     arguments = RescheduleArguments
     roles = STAFF
+    belongs_to_core = True
     moves_money = True
     checks = (*RUNNING_LOAN, borrower_is_alive, checks.needs("borrower"), change_is_given)
     rules = (is_not_too_long, loan_is_as_shown, always_a_card, a_second_person_agrees)

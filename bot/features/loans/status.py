@@ -90,11 +90,13 @@ def _of_loan(loan: Loan, borrower: Person, asked: StatusArguments, ctx: TurnCont
         yield say("status.is_rescheduled")
     if death := loan.last("death"):
         yield say("status.death", day=death.on)
-    if position.status == "open" and asked.about in ("settlement", "no_dues"):
+    if position.status == "open" and asked.about == "settlement" and loan.core:
+        yield say("fineract.quote_there")
+    elif position.status == "open" and asked.about in ("settlement", "no_dues"):
         then = loan.position(max(asked.on, loan.terms.disbursed_on)) if asked.on else position
         yield from (line for line in _quote(then, is_today=then.day == position.day) if line not in lines)
     if asked.about == "terms":
-        yield from key_facts.costs(loan.terms)
+        yield from key_facts.of_loan(loan)
     if asked.about == "instalments_left" and (left := [row for row in position.owing if row.total]):
         count = sum(1 for row in position.instalments if row.total)
         yield say("status.instalments_left", count=len(left), all=count, day=left[-1].due_on)

@@ -118,6 +118,7 @@ class ReverseWriteOff(UndoLoanChange):
     type = "reverse_write_off"
     description = "Undo a write-off, so that the loan runs again"
     arguments = WriteOffArguments
+    belongs_to_core = True
 
 
 ACTIONS = (UndoLoanChange, ReverseWriteOff)

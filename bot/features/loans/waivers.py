@@ -63,6 +63,7 @@ class Forgiving(CommandAction):
     arguments = WaiverArguments
     roles = SUPERVISORS
     moves_money = True
+    belongs_to_core = True
     checks = (
         checks.borrower_is_theirs,
         checks.loan_is_chosen,

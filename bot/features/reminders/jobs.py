@@ -9,6 +9,7 @@ from bot.core.unit_of_work import UnitOfWork
 from bot.features.jobs import CLOCK, ScheduledJob
 from bot.features.reminders import promises
 from bot.features.reminders.sending_hours import is_polite_hour
+from bot.features.repayments.standing import freshness
 from config.countries import COUNTRIES
 from config.replies import Phrase, say
 from ledger.loan import Loan
@@ -85,7 +86,8 @@ def _write(uow: UnitOfWork, borrower: Person, today: date, horizon: date) -> Non
     arrears = Money.total((loan.latest(today).arrears for loan in theirs), currency)
     late = [say("follow_up.also_late", arrears=arrears)] if arrears and lines else []
     hello, thanks = say("follow_up.hello", name=borrower.name), say("follow_up.thanks")
-    uow.tell(borrower, hello, *fresh, *late, thanks, purpose="overdue" if arrears else "reminder")
+    as_of = freshness(loan.latest(today) for loan in theirs if loan.core)
+    uow.tell(borrower, hello, *fresh, *late, *as_of, thanks, purpose="overdue" if arrears else "reminder")
 
 
 def _write_memo(uow: UnitOfWork, memo: FollowUp, borrower: Person) -> None:

@@ -1,11 +1,37 @@
 """Where a loan stands, in a few lines."""
 
+from collections.abc import Iterable
+
+from config.countries import COUNTRIES
 from config.replies import Phrase, say
+from ledger.core_system import CorePosition
 from ledger.position import Position
 from ledger.settlement import rebate, to_settle
 
 
 def standing(position: Position) -> list[Phrase]:
+    return [*_balance(position), *freshness([position]), *_uncounted(position)]
+
+
+def freshness(positions: Iterable[Position]) -> list[Phrase]:
+    """How old the oldest of these is, where a core system gave them."""
+    copies = [position for position in positions if isinstance(position, CorePosition)]
+    if not copies:
+        return []
+    currency = copies[0].terms.principal.currency
+    zone = next(country.zone for country in COUNTRIES.values() if country.currency == currency)
+    as_of = min(position.as_of for position in copies).astimezone(zone)
+    return [say("fineract.as_of", day=as_of.date(), time=f"{as_of:%H:%M}")]
+
+
+def _uncounted(position: Position) -> list[Phrase]:
+    if not (isinstance(position, CorePosition) and position.uncounted):
+        return []
+    key = "fineract.uncounted" if position.uncounted > 0 else "fineract.uncounted_reversal"
+    return [say(key, amount=position.money(abs(position.uncounted)))]
+
+
+def _balance(position: Position) -> list[Phrase]:
     if position.status != "open":
         key = "cancelled" if position.is_cancelled and not position.split.overpaid else position.status
         return [say(f"status.{key}", overpaid=position.money(position.split.overpaid))]

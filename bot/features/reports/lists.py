@@ -6,6 +6,7 @@ from datetime import date, datetime, time, timedelta
 
 from bot.actions.command import CommandAction, branch_is_theirs, only_supervisors_see_others
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.repayments.standing import freshness
 from config.replies import Phrase, say
 from graphs.catalogue.arguments import (
     Arguments,
@@ -90,9 +91,9 @@ class Today(RoundList):
             return
         uow.tell(ctx.sender, say("lists.today", day=today), *_by_group(lines))
         if owing:
-            uow.tell(
-                ctx.sender, say("lists.due_in_all", total=_total([loan.latest(today).due_now for _, loan in owing]))
-            )
+            positions = [loan.latest(today) for _, loan in owing]
+            total = say("lists.due_in_all", total=_total([position.due_now for position in positions]))
+            uow.tell(ctx.sender, total, *freshness(positions))
         if max(len(numbers), len(promised)) > MOST_LISTED:
             uow.tell(ctx.sender, say("lists.more", most=MOST_LISTED))
 
@@ -121,7 +122,7 @@ class Arrears(RoundList):
             return
         lines = [say("lists.late", borrower=one, amount=owed.arrears, days=owed.days_late) for one, owed in late]
         total = say("lists.arrears_in_all", total=_total([owed.arrears for _, owed in late]))
-        uow.tell(ctx.sender, say("lists.arrears", day=today), *lines, total)
+        uow.tell(ctx.sender, say("lists.arrears", day=today), *lines, total, *freshness(owed for _, owed in late))
         if len(numbers) > MOST_LISTED:
             uow.tell(ctx.sender, say("lists.more", most=MOST_LISTED))
 

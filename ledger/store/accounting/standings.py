@@ -121,6 +121,7 @@ def _worked_out(db: Reader, query: Query, day: date) -> Iterator[Standing]:
     needs_fold = or_(
         and_(loans.c.late_fee_fixed.is_not(None), loans.c.penalties_from < day),
         loans.c.in_duplum,
+        loans.c.core_as_of.is_not(None),
         exists().where(adjustments.c.loan == loans.c.id),
         exists().where(repayments.c.loan == loans.c.id, repayments.c.purpose != "instalments"),
     )

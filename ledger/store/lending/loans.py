@@ -4,8 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
+from pydantic import TypeAdapter
 from sqlalchemy import ColumnElement, bindparam, select
 
+from ledger.core_system import CoreBalance
 from ledger.loan import Account, Adjustment, Loan, Repayment
 from ledger.money import Money
 from ledger.schedule import Charges, LateFee, Terms
@@ -13,6 +15,7 @@ from ledger.store.database import AnyRow, Reader
 from ledger.store.schema.book import adjustments, loans, repayments
 
 PAGE = 500
+CORE_BALANCE = TypeAdapter(CoreBalance)
 
 _BY_ID = select(loans).where(loans.c.id == bindparam("id"))
 _LOAN_ID = select(loans.c.loan_id).where(loans.c.id == bindparam("id"))
@@ -155,6 +158,7 @@ def _whole(db: Reader, rows: Sequence[AnyRow]) -> list[Loan]:
             loan_id=row.loan_id,
             product=row.product,
             replaces=row.replaces,
+            core=row.core and CORE_BALANCE.validate_python(row.core | {"as_of": row.core_as_of}),
         )
         for row in rows
     ]

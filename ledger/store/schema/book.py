@@ -54,6 +54,8 @@ loans = Table(
     Column("early_settlement", Text, nullable=False, server_default="by_days"),
     Column("in_duplum", Boolean, nullable=False, server_default=false()),
     Column("replaces", Serial),  # the loan that this one topped up or corrected
+    Column("core", JSON),  # the schedule and balance that a core banking system last gave
+    Column("core_as_of", Moment),
     # The rest is the fold's result, kept so that lists and reports need not fold every loan.
     Column("status", Text, nullable=False),
     Column("paid", Minor, nullable=False),

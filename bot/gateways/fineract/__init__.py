@@ -1,0 +1,1 @@
+"""Apache Fineract's REST API: the calls, and the records that they give."""
