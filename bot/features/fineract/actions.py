@@ -24,40 +24,40 @@ class RefusedPosting(Arguments):
     receipt: int = 0
 
 
-def _refused(draft: Draft, ctx: TurnContext) -> Link | None:
+def _link(draft: Draft, ctx: TurnContext) -> Link:
     link = receipts.find(ctx.db, RefusedPosting.of(draft).receipt)
-    return link if link and link.refusal else None
+    assert link is not None, "the rules have not been checked"
+    return link
 
 
 def is_still_refused(draft: Draft, ctx: TurnContext) -> Iterator[Refused]:
-    if _refused(draft, ctx) is None:
+    link = receipts.find(ctx.db, RefusedPosting.of(draft).receipt)
+    if link is None or link.refusal is None:
         yield Refused(say("fineract.dealt_with", number=RefusedPosting.of(draft).receipt))
 
 
-class SendAgain(Action):
-    type = links.SEND_AGAIN
+class _Remedy(Action):
     arguments = RefusedPosting
     roles = SUPERVISORS
     rules = (is_still_refused,)
 
+
+class SendAgain(_Remedy):
+    type = links.SEND_AGAIN
+
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        link = _refused(draft, ctx)
-        assert link is not None
+        link = _link(draft, ctx)
         links.send_again(uow, link)
         uow.tell(ctx.sender, say("fineract.sending_again", number=link.receipt))
 
 
-class FollowFineract(Action):
+class FollowFineract(_Remedy):
     """A refused repayment is reversed here, and a repayment whose reversal was refused is booked again."""
 
     type = links.FOLLOW
-    arguments = RefusedPosting
-    roles = SUPERVISORS
-    rules = (is_still_refused,)
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        link, borrower = _refused(draft, ctx), ctx.borrower(draft)
-        assert link is not None
+        link, borrower = _link(draft, ctx), ctx.borrower(draft)
         loan = loans.get(uow.conn, link.loan)
         paid = links.receipt_in(loan, link)
         links.clear_refusal(uow, link)

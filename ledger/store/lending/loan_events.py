@@ -93,6 +93,8 @@ def adjust(
 
     A cancellation puts the money back where it came from, and a refund is paid from `source`.
     """
+    if loan.core and change.kind not in ("death_report", "death"):
+        raise ValueError(f"a {change.kind} would have no effect on loan {loan.id}, which a core system keeps")
     change = replace(change, after_receipt=loan.newest_receipt, made_at=now)
     stored = insert(adjustments).values(**_adjustment_row(change), loan=loan.id, reason=reason, made_by=by.id)
     number = conn.execute(stored.returning(adjustments.c.id)).scalar_one()
