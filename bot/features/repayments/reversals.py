@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.actions.base import Action
 from bot.actions.command import always_a_card
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.cash import holdings
 from bot.features.repayments import booking
 from config.commands.words import mentions
 from config.replies import Phrase, say
@@ -26,6 +27,7 @@ from ledger.drafts import Draft
 from ledger.loan import Repayment
 from ledger.payments import DISBURSING
 from ledger.people import STAFF, Person
+from ledger.store.accounting import cash
 from ledger.store.lending import deposits, loans
 
 
@@ -109,6 +111,9 @@ def approval_to_take_back(entry: Repayment | Deposit, ctx: TurnContext) -> Itera
     is_own_of_today = entry.booked_by == sender.id and sender.day_of(entry.booked_at) == sender.day_of(ctx.now)
     if not (is_own_of_today or sender.supervises):
         yield NeedsApproval(say("repayment.not_own_of_today"))
+    holder, source = holdings.holder_of(entry.held_in, ctx), entry.number if isinstance(entry, Deposit) else entry.id
+    if holder and holdings.takes_a_second_person(holder, ctx) and cash.was_counted(ctx.db, holder, str(source)):
+        yield NeedsApproval(say("cash.was_counted", officer=holder))
 
 
 class ReverseRepayment(Action):

@@ -1,23 +1,32 @@
 """A branch's day in brief, with whatever a dishonest entry would leave behind."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from functools import cached_property
+from typing import NamedTuple
 
 from bot.features.cash import holdings
 from config.countries import Country
 from config.replies import Phrase, has_phrase, say
 from ledger.loan import Loan
 from ledger.money import Money
+from ledger.payments import Payment
 from ledger.store.accounting import cash, digests
 from ledger.store.database import Reader
 from ledger.store.identity import people
 from ledger.store.lending import loans, rounds
 from ledger.store.messaging import requests
 
-MOST_NAMED = 30  # under each heading
+MOST_NAMED = 30  # under each heading, beside those that are large
+LARGE_SHARE = 100  # a sum of a hundredth of its heading's total is never left out
+LOAN_CHANGES = ("penalty_waiver", "interest_waiver", "write_off", "cancellation", "refund", "reschedule")
+
+
+class Sized(NamedTuple):
+    amount: Money
+    line: Phrase
 
 
 @dataclass
@@ -36,8 +45,10 @@ class Digest:
             say("digest.title", branch=self.branch, day=self.day),
             self._collected_against_due(),
             *_under("cash", list(self._cash()), most=None),
-            *_under("undos", list(self._undos())),
-            *_under("backdated", list(self._backdated())),
+            *_by_size("payouts", self._payouts()),
+            *_by_size("undos", self._undos()),
+            *_by_size("loan_changes", self._loan_changes()),
+            *_by_size("backdated", self._backdated()),
             *_under("unreached", list(self._unreached())),
             *_under("waiting", list(self._waiting()), most=None),
         ]
@@ -67,17 +78,37 @@ class Digest:
                 key = "digest.handed_in" if handed_in.minor > 0 else "digest.hand_in_undone"
                 yield say(key, officer=officer, amount=max(handed_in, -handed_in))
 
-    def _undos(self) -> Iterator[Phrase]:
+    def _payouts(self) -> Iterator[Sized]:
+        """One line a payee, so that many small payments show as their total."""
+        by_payee: dict[tuple[str, str], list[Payment]] = defaultdict(list)
+        for payment in digests.payouts(self.db, self.branch, self.since):
+            by_payee[payment.payee, payment.amount.currency].append(payment)
+        for (payee, currency), sent in by_payee.items():
+            total = Money.total((payment.amount for payment in sent), currency)
+            senders = ", ".join(dict.fromkeys(payment.sender for payment in sent))
+            key = "digest.loan_payout" if all(payment.disburses for payment in sent) else "digest.payout"
+            yield Sized(total, say(key, amount=total, payee=payee, count=len(sent), by=senders))
+
+    def _loan_changes(self) -> Iterator[Sized]:
+        """One that has no sum of its own, such as a cancellation, is as large as its loan."""
+        for change in digests.loan_changes(self.db, self.branch, self.since, LOAN_CHANGES):
+            lent = loans.get(self.db, change.loan).terms.principal
+            amount = Money(change.amount, lent.currency) if change.amount else lent
+            what = say(f"digest.change_{change.kind}", amount=amount)
+            values = {"what": what, "borrower": people.get(self.db, change.borrower), "by": change.made_by}
+            key = "digest.loan_change_undone" if change.reversed_at else "digest.loan_change"
+            yield Sized(amount, say(key, **values, undone_by=change.reversed_by, reason=change.reason or "-"))
+
+    def _undos(self) -> Iterator[Sized]:
         for borrower, paid in digests.reversals(self.db, self.branch, self.since):
             values = {"number": paid.id, "amount": paid.amount, "by": paid.reversed_by, "booked_by": paid.booked_by}
-            yield say("digest.undo", borrower=people.get(self.db, borrower), **values)
+            yield Sized(paid.amount, say("digest.undo", borrower=people.get(self.db, borrower), **values))
         for deposit in digests.reversed_deposits(self.db, self.branch, self.since):
             values = {"number": deposit.number, "amount": deposit.amount, "by": deposit.reversed_by}
-            yield say(
-                "digest.undo", borrower=people.get(self.db, deposit.borrower), booked_by=deposit.booked_by, **values
-            )
+            whose = {"borrower": people.get(self.db, deposit.borrower), "booked_by": deposit.booked_by}
+            yield Sized(deposit.amount, say("digest.undo", **whose, **values))
 
-    def _backdated(self) -> Iterator[Phrase]:
+    def _backdated(self) -> Iterator[Sized]:
         late_entries: dict[int, list[rounds.Booking]] = {}
         for booking in digests.bookings(self.db, self.branch, self.since):
             if booking.repayment.on < self.country.day_of(booking.repayment.booked_at):
@@ -86,7 +117,7 @@ class Digest:
             if spared := self._fees_spared(loans.get(self.db, number), {entry.repayment.id for entry in entries}):
                 borrower, paid = entries[0]
                 values = {"number": paid.id, "day": paid.on, "by": paid.booked_by, "fee": spared}
-                yield say("digest.backdated_entry", borrower=people.get(self.db, borrower), **values)
+                yield Sized(spared, say("digest.backdated_entry", borrower=people.get(self.db, borrower), **values))
 
     def _fees_spared(self, loan: Loan, receipts: set[int]) -> Money:
         """Against the loan as it would stand had these been paid on the day that they were booked."""
@@ -120,6 +151,18 @@ def start_of(day: date, country: Country) -> datetime:
 def since_the_last(db: Reader, branch: str, country: Country, day: date) -> datetime:
     """Where the digest of `day` takes up. With none before it, the day before is covered too."""
     return digests.last_through(db, branch, before=day) or start_of(day - timedelta(days=1), country)
+
+
+def _by_size(heading: str, found: Iterable[Sized]) -> list[Phrase]:
+    """The largest first, so that no number of small ones can hide a large one. What is left out is totalled."""
+    lines = sorted(found, key=lambda one: -one.amount.minor)
+    total = sum(one.amount.minor for one in lines)
+    most = max(MOST_NAMED, sum(one.amount.minor * LARGE_SHARE >= total > 0 for one in lines))
+    shown = _under(heading, [one.line for one in lines[:most]], most=None)
+    for currency in dict.fromkeys(one.amount.currency for one in lines[most:]):
+        rest = [one.amount for one in lines[most:] if one.amount.currency == currency]
+        shown.append(say("digest.smaller", count=len(rest), total=Money.total(rest, currency), largest=rest[0]))
+    return shown
 
 
 def _under(heading: str, lines: Sequence[Phrase], most: int | None = MOST_NAMED) -> list[Phrase]:

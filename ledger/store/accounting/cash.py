@@ -68,6 +68,14 @@ def last_hand_in(db: Reader, officer: Person) -> HandedIn | None:
     return None
 
 
+def was_counted(db: Reader, officer: Person, source: str) -> bool:
+    """Whether a hand-in that stands came after this receipt, and so may have held its cash."""
+    line, account = book.journal.c, cash_of(officer.id)
+    its = (line.account == account.name, line.holder == account.holder, line.source == source, line.kind != "hand_in")
+    taken, last = db.execute(select(func.min(line.id)).where(*its)).scalar(), last_hand_in(db, officer)
+    return taken is not None and last is not None and last.line > taken
+
+
 def _takings(db: Reader, officer: Person) -> list[Taking]:
     """Newest first, without those that were reversed or confirmed since."""
     line, account = book.journal.c, cash_of(officer.id)

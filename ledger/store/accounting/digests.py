@@ -1,20 +1,21 @@
 """What goes into a branch's digest, and which digests have been sent."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from datetime import date, datetime
 
 from sqlalchemy import Connection, and_, delete, exists, func, or_, select, union
 
 from ledger.deposits import Deposit
 from ledger.loan import Loan, Repayment
-from ledger.payments import DISBURSING
-from ledger.store.database import Reader, upsert
+from ledger.payments import DISBURSING, SPENT, Payment
+from ledger.store.database import AnyRow, Reader, upsert
+from ledger.store.gateways import payments as stored_payments
 from ledger.store.lending import deposits as stored_deposits
 from ledger.store.lending import loans as stored_loans
 from ledger.store.lending import rounds
 from ledger.store.lending.imports import IMPORTER
 from ledger.store.lending.rounds import Booking
-from ledger.store.schema.book import loans, repayments
+from ledger.store.schema.book import adjustments, loans, payments, repayments
 from ledger.store.schema.conversation import outbox
 from ledger.store.schema.people import accounts, people
 from ledger.store.schema.routine import deposits, digests
@@ -67,6 +68,20 @@ def reversals(db: Reader, branch: str, since: datetime) -> list[Booking]:
 def reversed_deposits(db: Reader, branch: str, since: datetime) -> list[Deposit]:
     in_branch = exists().where(people.c.id == deposits.c.borrower, people.c.branch == branch)
     return stored_deposits.where(db, deposits.c.reversed_at >= since, in_branch)
+
+
+def payouts(db: Reader, branch: str, since: datetime) -> list[Payment]:
+    """Money that left or may have, new loans included."""
+    row = payments.c
+    return stored_payments.where(db, row.branch == branch, row.ordered_at >= since, row.state.in_(SPENT))
+
+
+def loan_changes(db: Reader, branch: str, since: datetime, kinds: Collection[str]) -> list[AnyRow]:
+    """Rows of `adjustments` that were made or reversed, each with its loan's borrower."""
+    row = adjustments.c
+    recent = or_(row.made_at >= since, row.reversed_at >= since)
+    changes = select(adjustments, loans.c.borrower).join(loans).where(loans.c.branch == branch, row.kind.in_(kinds))
+    return list(db.execute(changes.where(recent).order_by(row.id)))
 
 
 def receipts_unreached(db: Reader, branch: str, since: datetime) -> list[tuple[str, int]]:

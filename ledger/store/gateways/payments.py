@@ -41,9 +41,18 @@ def unknown(db: Reader) -> list[Payment]:
 
 
 def spent_since(db: Reader, sender: str, since: datetime, currency: str) -> Money:
+    return _spent(db, payments.c.sender == sender, since, currency)
+
+
+def paid_to_since(db: Reader, payee: str, since: datetime, currency: str) -> Money:
+    """By anybody, in any branch."""
+    return _spent(db, payments.c.payee == payee, since, currency)
+
+
+def _spent(db: Reader, whose: ColumnElement[bool], since: datetime, currency: str) -> Money:
     """Disbursements are left out: each was approved as a loan."""
     total = select(func.sum(payments.c.amount)).where(
-        payments.c.sender == sender,
+        whose,
         payments.c.ordered_at > since,
         payments.c.state.in_(SPENT),
         payments.c.currency == currency,

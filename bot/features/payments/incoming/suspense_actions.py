@@ -6,6 +6,7 @@ from dataclasses import replace
 from bot.actions.base import Action
 from bot.actions.command import always_a_card
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.cash import holdings
 from bot.features.claims import service as claims
 from bot.features.payments.incoming import inflow, same_money, suspense
 from bot.features.repayments import booking
@@ -14,7 +15,7 @@ from graphs import checks
 from graphs.catalogue.arguments import Arguments, Borrower, Code
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
-from graphs.findings import Filled, Finding, Refused
+from graphs.findings import Filled, Finding, NeedsApproval, Refused
 from ledger.confirmations import Confirmation
 from ledger.drafts import Draft
 from ledger.loan import Repayment
@@ -55,6 +56,14 @@ def note_is_still_unmatched(draft: Draft, ctx: TurnContext) -> Iterator[Finding]
     noted, held = _noted(draft, ctx), confirmations.find(ctx.db, str(draft.reference))
     if noted and held and not held.may_be(noted):
         yield Refused(say("suspense.note_is_taken", number=noted.id))
+
+
+def clearing_cash_is_approved(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    """If the borrower paid twice, "the same money" would leave the cash in its holder's pocket."""
+    noted = _noted(draft, ctx)
+    holder = holdings.holder_of(noted.held_in, ctx) if noted else None
+    if holder and holdings.takes_a_second_person(holder, ctx):
+        yield NeedsApproval(say("suspense.clears_cash", amount=draft.money, officer=holder))
 
 
 def _noted(draft: Draft, ctx: TurnContext) -> Repayment | None:
@@ -129,7 +138,14 @@ class MatchMoney(Action):
     roles = STAFF
     moves_money = True
     checks = (checks.borrower_is_theirs, money_is_waiting)
-    rules = (note_is_still_unmatched,)
+    rules = (note_is_still_unmatched, clearing_cash_is_approved)
+
+    def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
+        values = {"amount": draft.money, "code": draft.reference, "borrower": ctx.borrower(draft)}
+        number = MatchArguments.of(draft).receipt
+        return [
+            say("suspense.match_card", **values, number=number) if number else say("suspense.assign_card", **values)
+        ]
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         held, noted = _held(draft, uow), _noted(draft, ctx)

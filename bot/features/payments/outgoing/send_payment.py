@@ -141,13 +141,15 @@ def likely_duplicate(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
         yield Caution(reason, say("payment.duplicate_waiting", **values))
 
 
-def second_pair_of_eyes(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+def large_or_new_is_approved(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if not ctx.sender.is_staff:
         return
     settings, currency = ctx.settings.payments, draft.money.currency
     to_this_payee = _total([other for other in ctx.batch if other.target == draft.target], currency)
-    if to_this_payee >= (threshold := Money.of(settings.approval_from[currency], currency)):
-        yield NeedsApproval(say("payment.large_needs_approval", threshold=threshold))
+    already = payments.paid_to_since(ctx.db, str(draft.target), ctx.now - A_DAY, currency)
+    if already + to_this_payee >= (threshold := Money.of(settings.approval_from[currency], currency)):
+        key = "payment.day_needs_approval" if already else "payment.large_needs_approval"
+        yield NeedsApproval(say(key, threshold=threshold, already=already, payee=_payee(draft)))
     elif settings.approve_new_payees and not _was_paid_before(draft, ctx):
         yield NeedsApproval(say("payment.new_payee", payee=_payee(draft)))
 
@@ -194,7 +196,7 @@ class SendPayment(Action):
         cents_can_be_sent,
         address_becomes_a_link,
     )
-    rules = (within_limits, gateway_can_pay, upi_takes_rupees, large_sum, likely_duplicate, second_pair_of_eyes)
+    rules = (within_limits, gateway_can_pay, upi_takes_rupees, large_sum, likely_duplicate, large_or_new_is_approved)
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         if question.field != "account":

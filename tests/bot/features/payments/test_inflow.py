@@ -95,7 +95,11 @@ def test_a_note_with_no_code_and_then_a_confirmation(mpesa, answer, booked, cash
     mpesa.say("amina", "8832 paid 1500 yesterday")
     mpesa.hear(confirmation(CODE, 1500, "8832"))
     assert (mpesa.lender.booked("8832"), mpesa.in_suspense()) == (1500, 1500)
-    assert mpesa.tap("amina", answer).outcome == "done"
+    if mpesa.tap("amina", answer).outcome == "approval":
+        assert (answer, mpesa.balance(cash_of("amina"))) == ("Same money", 1500)
+        assert "takes KES 1,500 off the cash that amina holds" in mpesa.told("wekesa")
+        mpesa.tap("wekesa", "Approve")
+    assert ("asks for your approval" in mpesa.told("wekesa")) == (answer == "Same money")
     assert (mpesa.lender.booked("8832"), mpesa.balance(cash_of("amina"))) == (booked, cash)
     assert (mpesa.with_gateway(), mpesa.in_suspense()) == (1500, 0)
 
@@ -104,6 +108,7 @@ def test_one_note_is_the_same_money_as_only_one_confirmation(mpesa):
     mpesa.say("amina", "8832 paid 1500")
     mpesa.hear(confirmation(CODE, 1500, "8832"), confirmation("UCB4X7K2N1", 1500, "8832"))
     mpesa.tap("amina", "Same money", 0)
+    mpesa.tap("wekesa", "Approve")
     assert mpesa.tap("amina", "Same money").outcome == "refused"
     mpesa.tap("amina", "Other money")
     assert (mpesa.lender.booked("8832"), mpesa.in_suspense()) == (3000, 0)
@@ -129,6 +134,7 @@ def test_the_same_money_is_looked_for_on_all_of_a_borrowers_loans(mpesa):
     mpesa.tap("amina", "KES 9,000")
     mpesa.hear(confirmation(CODE, 700, "8832"), confirmation("UCB4X7K2N1", 800, "8832"))
     mpesa.tap("amina", "Same money")
+    mpesa.tap("wekesa", "Approve")
     mpesa.say("amina", "8832 paid 800")
     assert "Is this the same money?" in mpesa.tap("amina", "KES 9,000").replies[0]["text"]
     assert (mpesa.lender.booked("8832"), mpesa.with_gateway()) == (1500, 1500)
