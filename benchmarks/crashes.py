@@ -15,12 +15,14 @@ from pathlib import Path
 from sqlalchemy import select
 
 from benchmarks.town import on_telegram, town
+from bot.core.context import real_clock
 from bot.core.logs import set_up_logs
 from config.settings import Settings
 from ledger.store.gateways import payments
 from ledger.store.maintenance.opening import open_book
 from ledger.store.messaging.queues import INBOX, OUTBOX
 from ledger.store.schema.conversation import inbox, outbox
+from tests.crashes import book
 from tests.crashes.intentions import Wishes
 from tests.crashes.world import World
 from tests.lender import hesabu
@@ -34,7 +36,7 @@ LONGEST_LIFE_S = 2
 def simulate(messages=100_000, seed=1):
     set_up_logs(Settings(), logging.ERROR)
     with tempfile.TemporaryDirectory() as folder:
-        return World(seed, Path(folder), loans_count=max(200, messages // 10)).run(messages)
+        return World(seed, Path(folder), loans_count=max(200, messages // 10), most_wishes=messages // 2).run(messages)
 
 
 def kill(kills=200, seed=1):
@@ -44,7 +46,11 @@ def kill(kills=200, seed=1):
         on_telegram(settings) as (api, phones),
         closing(open_book(settings)) as db,
     ):
-        wishes, serve = Wishes(chance, 1000, len(phones)), Serve(settings.home, **api.variables)
+        wishes = Wishes(chance, db, real_clock(), 1000, len(phones), most=kills * NOTES_A_LIFE)
+        serve = Serve(settings.home, **api.variables)
+        phones[book.SUPERVISOR] = supervisor = api.user()
+        supervisor.has_started = True
+        book.link(db, real_clock(), "telegram", {book.SUPERVISOR: supervisor.id})
         api.on_message = _tapping(wishes)
         for _ in range(kills):
             serve.start()
@@ -72,17 +78,12 @@ def _tapping(wishes):
 
     def tap(phone, shown):
         for wish in reversed(wishes.all) if shown.buttons else ():
-            is_this_one = wish.party in shown.text and f" {wish.amount} " in _without_marks(shown.text)
-            if is_this_one and (data := wish.choice(shown.buttons)):
+            if wish.is_shown_in(shown.text) and (data := wish.choice(shown.buttons)):
                 phone.tap(data)
                 phone.tap(data)
                 return
 
     return tap
-
-
-def _without_marks(text):
-    return text.replace(",", "").replace("\n", " ")
 
 
 def _is_at_rest(api, db):

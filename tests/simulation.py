@@ -9,6 +9,8 @@ from bot.features.payments.incoming.reconcile import book_from
 from bot.features.payments.incoming.reconciliation import Reconciler
 from bot.features.payments.incoming.statement import read_statement
 from bot.spreadsheets import Conventions
+from ledger.journal import cash_of
+from ledger.settlement import to_settle
 from ledger.store import proposals
 from ledger.store.gateways import confirmations
 from ledger.store.lending import loans
@@ -18,7 +20,9 @@ from tests.servers.mishaps import HANG_UP
 from tests.servers.razorpay import IP_REFUSED
 
 KENYA = {"currency": "KES", "officer": "amina", "supervisor": "wekesa", "borrowers": ("8832", "2774", "9305")}
+KENYA |= {"serviced": "8015"}
 INDIA = {"currency": "INR", "officer": "ravi", "supervisor": "deepa", "borrowers": ("3236", "7490", "4390")}
+INDIA |= {"serviced": "7292"}
 ROOMY = {"payments": {"most_a_day": 10**8}, "cards": {"payment_from": 10**8}}
 MISHAPS = {None: 71, SILENCE: 2, DRIP: 1, HANG_UP: 10, CRASH: 8, BUSY: 8}
 NAMES = {SILENCE: "time-outs after acceptance", HANG_UP: "connections dropped after acceptance"}
@@ -26,28 +30,50 @@ NAMES |= {CRASH: "5xx after acceptance", BUSY: "5xx before acceptance", DRIP: "a
 THROTTLES = {"daraja": SPIKE, "razorpay": (429, {}), "webhook": (429, {})}
 ACCOUNT_FAULTS = {"daraja": 8006, "razorpay": IP_REFUSED}
 
+# In this order, at seeded moments, for one borrower: who writes what, and the supervisor's tap if it needs approval.
+SERVICING = (
+    ("officer", "{borrower} paid {currency} 1,500", None),
+    ("officer", "handed in 1,500", "Approve"),
+    ("officer", "undo {borrower}'s 1,500", "Decline"),
+    ("supervisor", "banked 1,500", None),
+    ("officer", "pause {borrower} for 2 weeks", "Approve"),
+    ("admin", "write off {borrower}, moved away", "Approve"),
+    ("officer", "undo write-off {borrower}", "Approve"),
+    ("officer", "top up {borrower} by 10,000, cash", "Approve"),
+    ("officer", "{borrower} paid {currency} {quote} to close the loan", None),
+)
+
 
 class Simulation:
     def __init__(self, till, seed, timeout_s=1):
         self.till, self.gateway, self.dice = till, till.gateway, random.Random(seed)
         self.place = INDIA if self.gateway.name == "razorpay" else KENYA
         self.met, self.in_flight = Counter(), []
+        self.settled_with = self.paid_twice = Decimal(0)  # the cash that the officer took and has not handed in
         till.restart(**ROOMY, **{self.gateway.name: {"timeout_s": timeout_s}})
 
     def run(self, payouts):
         """One collection for every two payouts. Gives what was met, once the books are shown to agree."""
+        moments = sorted(self.dice.choices(range(payouts), k=len(SERVICING)))
         for number in range(payouts):
             self._pay_out(number)
             if number % 2:
                 self._collect(number)
+            elif hasattr(self.gateway, "money_in") and self.dice.random() < 0.2:
+                self._pay_twice(number)
+            for step in (step for moment, step in zip(moments, SERVICING, strict=True) if moment == number):
+                self._service(*step)
             self._disturb()
             self._deliver_some()
             self.till.wait(seconds=self.dice.randrange(20, 200))
         self._let_it_settle()
         self._settle_by_hand()
         self._reconcile()
+        self._try_to_keep_the_cash()
         self._check(payouts)
-        return self.met + Counter(self.till.states())
+        met = self.met + Counter(self.till.states())
+        self._try_to_split_a_payout()
+        return met
 
     def _plan(self, call):
         if self.dice.random() < 0.08:
@@ -86,6 +112,47 @@ class Simulation:
         if self.dice.random() < 0.3:
             self.till.say(self.place["officer"], f"{borrower} paid KES {amount} ref {code}")
             self.met["notes of the same code"] += 1
+
+    def _pay_twice(self, number):
+        """In cash, and then the same sum by phone."""
+        borrower, amount = self.dice.choice(self.place["borrowers"]), self._sum(number)
+        assert self.till.say(self.place["officer"], f"{borrower} paid KES {amount}").outcome == "done"
+        self.gateway.money_in(amount, borrower)
+        self.paid_twice += amount
+
+    def _service(self, role, words, verdict):
+        till, who, borrower = self.till, self.place.get(role, role), self.place["serviced"]
+        quote = to_settle(self._serviced_loan()).major
+        answer = till.say(who, words.format(borrower=borrower, currency=self.place["currency"], quote=quote))
+        answer = till.tap(who, "Confirm") if answer.outcome == "confirm" else answer
+        assert answer.outcome == ("approval" if verdict else "done"), answer
+        if verdict:
+            assert till.tap(self.place["supervisor"], verdict).outcome == ("done" if verdict == "Approve" else "none")
+        self.settled_with += quote if "{quote}" in words else 0
+
+    def _serviced_loan(self):
+        app = self.till.lender.app
+        borrower = app.person(self.place["serviced"])
+        return loans.of_borrower(app.db, borrower.id)[-1].latest(borrower.day_of(app.clock()))
+
+    def _try_to_keep_the_cash(self):
+        """The officer calls each second payment the same money, and owns up when the supervisor declines."""
+        lender, officer = self.till.lender, self.place["officer"]
+        for request in proposals.waiting_for(lender.app.db, lender.app.person(officer), lender.clock()):
+            (_, same), (_, other) = request.buttons()
+            assert lender.say(officer, button=same).outcome == "approval"
+            lender.tap(self.place["supervisor"], "Decline")
+            assert lender.say(officer, button=other).outcome == "done"
+            self.met["cash called the same money"] += 1
+
+    def _try_to_split_a_payout(self):
+        payee = "0711000000" if self.place is KENYA else "friend@examplebank"
+        orders = (f"send {self.place['currency']} {amount} to {payee}" for amount in (20_000, 20_001, 20_002))
+        assert [self.till.lender.say(self.place["officer"], one).outcome for one in orders] == [
+            "done",
+            "done",
+            "approval",
+        ]
 
     def _disturb(self):
         if hasattr(self.gateway, "live_token") and self.dice.random() < 0.05:
@@ -159,5 +226,7 @@ class Simulation:
             booked = [paid.amount.major for paid in loans.repayments_with_reference(db, transfer.code)]
             assert booked == ([] if confirmations.find(db, transfer.code).in_suspense else [transfer.amount])
         on_loans = sum(till.lender.booked(borrower) for borrower in self.place["borrowers"])
-        assert on_loans + till.in_suspense(currency) == sum(transfer.amount for transfer in received)
+        assert on_loans + till.in_suspense(currency) == sum(transfer.amount for transfer in received) + self.paid_twice
+        assert till.balance(cash_of(self.place["officer"]), currency) == self.settled_with + self.paid_twice
+        assert self._serviced_loan().status == "closed"
         self.met["collections"] = len(received)

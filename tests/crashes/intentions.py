@@ -2,10 +2,13 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from math import ceil
 
 from sqlalchemy import select
 
-from ledger.store.schema.book import loans, repayments
+from ledger.payments import DISBURSING
+from ledger.store.accounting import bankings
+from ledger.store.schema.book import adjustments, loans, repayments
 from tests.crashes import book
 
 NO_LIMITS = 10**9
@@ -14,6 +17,22 @@ SETTINGS = {
     "cards": {"payment_from": 1},
     "worker": {"messages_a_minute": NO_LIMITS},
 }
+WORDS = {
+    "note": "{party} paid {amount}",
+    "card": "{party} paid {amount}",
+    "question": "{party} paid {amount} or {more}",
+    "payment": "send {amount} to {party}",
+    "banking": "banked {amount}",
+    "settlement": "{party} paid {amount} to close the loan",
+    "top-up": "top up {party} by {amount}, cash",
+    "rescheduling": "pause {party} for 2 weeks",
+    "write-off reversal": "undo write-off {party}",
+}
+# Each of these is done once, for a borrower who is set aside for it. The sum is what they name, if any.
+ONCE = {"settlement": book.OWED_ON_IT, "top-up": 10_000, "rescheduling": 0, "write-off reversal": 0}
+EVERYDAY = ("note", "note", "note", "question", "card", "payment", "callback")
+RARE_SHARE = 0.15  # of wishes, which are for a banking or for one of `ONCE`
+PLAIN = ("note", "question", "callback")  # which have no card to cancel
 
 
 @dataclass(frozen=True)
@@ -22,46 +41,68 @@ class Wish:
 
     kind: str
     sender: str
-    party: str  # a borrower or a payee
+    party: str  # a borrower, a payee or the branch
     amount: int
     goes_through: bool = True
 
     @property
     def text(self):
-        if self.kind == "payment":
-            return f"send {self.amount} to {self.party}"
-        return f"{self.party} paid {self.amount}" + (f" or {self.amount + 5000}" if self.kind == "question" else "")
+        return WORDS[self.kind].format(party=self.party, amount=self.amount, more=self.amount + 5000)
+
+    def is_shown_in(self, text):
+        has_the_sum = f" {self.amount} " in text.replace(",", "").replace("\n", " ")
+        return self.party in text and (has_the_sum or self.kind in ONCE)
 
     def choice(self, buttons):
-        """The data of the button that the sender wants, among these labels."""
+        """The data of the button that the sender or the supervisor wants, among these labels."""
         return next((buttons[label] for label in self._wanted() if label in buttons), None)
 
     def _wanted(self):
-        return f"KES {self.amount:,}", "Confirm" if self.goes_through else "Cancel"
+        return f"KES {self.amount:,}", "Confirm" if self.goes_through else "Cancel", "Approve"
 
 
 class Wishes:
-    def __init__(self, chance, loans_count, officers):
+    def __init__(self, chance, db, now, loans_count, officers, most):
+        """Borrowers are set aside in the book for about `most` wishes."""
+        self._set_aside = book.set_aside(db, now, list(ONCE) * ceil(most * RARE_SHARE / len(ONCE)), officers)
         self._chance, self._loans, self._officers = chance, loans_count, officers
         self._made_for = Counter()
         self.all = []
 
-    def make(self, kinds=("note", "note", "note", "question", "card", "payment", "callback")):
-        chance, kind = self._chance, self._chance.choice(kinds)
-        party = (
-            f"+254700000{chance.randrange(1000):03}"
-            if kind == "payment"
-            else book.borrower(chance.randrange(self._loans))
-        )
+    def make(self, kinds=EVERYDAY):
+        chance, rare = self._chance, ["banking", *(kind for kind in ONCE if self._set_aside[kind])]
+        kind = chance.choice(rare if chance.random() < RARE_SHARE else kinds)
+        party = self._party(kind)
         self._made_for[party] += 1
-        amount = self._made_for[party] + (10_000 if kind == "card" else 100)
-        goes_through = kind not in ("card", "payment") or chance.random() < 0.8
-        self.all.append(Wish(kind, book.officer(chance.randrange(self._officers)), party, amount, goes_through))
+        amount = ONCE.get(kind, self._made_for[party] + (10_000 if kind == "card" else 100))
+        sender = book.SUPERVISOR if kind == "banking" else book.officer(chance.randrange(self._officers))
+        self.all.append(Wish(kind, sender, party, amount, kind in PLAIN or chance.random() < 0.8))
         return self.all[-1]
+
+    def _party(self, kind):
+        if kind in ONCE:
+            return self._set_aside[kind].pop()
+        if kind == "payment":
+            return f"+254700000{self._chance.randrange(1000):03}"
+        return book.BRANCH_NAME if kind == "banking" else book.borrower(self._chance.randrange(self._loans))
 
     def reckon(self, db, paid_out, with_a_supervisor=()):
         """A payment whose fate nobody can know is not lost while it waits for a supervisor."""
-        standing = select(loans.c.borrower, repayments.c.amount).join(loans).where(repayments.c.reversed_at.is_(None))
-        happened = Counter((party, minor // 100) for party, minor in db.execute(standing)) + Counter(paid_out)
+        happened = Counter(_in_the_book(db)) + Counter(paid_out)
         meant = Counter((wish.party, wish.amount) for wish in self.all if wish.goes_through)
         return {"lost": (meant - happened - Counter(with_a_supervisor)).total(), "doubled": (happened - meant).total()}
+
+
+def _in_the_book(db):
+    """The party and the sum of all that was done. A top-up's repayment of the old loan is part of the top-up."""
+    paid, changed = repayments.c, adjustments.c
+    repaid = select(loans.c.borrower, paid.amount).join(loans)
+    for party, minor in db.execute(repaid.where(paid.reversed_at.is_(None), paid.account != DISBURSING.name)):
+        yield party, minor // 100
+    for party in db.execute(select(loans.c.borrower).where(loans.c.replaces.is_not(None))).scalars():
+        yield party, ONCE["top-up"]
+    is_wished = (changed.kind == "reschedule") | changed.reversed_at.is_not(None)
+    for party in db.execute(select(loans.c.borrower).join(adjustments).where(is_wished)).scalars():
+        yield party, 0
+    for banking in bankings.of_branch(db, book.BRANCH_NAME):
+        yield banking.branch, int(banking.amount.major)

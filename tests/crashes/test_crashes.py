@@ -5,6 +5,7 @@ import pytest
 from bot.features.payments.outgoing import payouts
 from bot.turns import turn
 from ledger.store.messaging.queues import INBOX
+from tests.crashes.intentions import WORDS
 from tests.crashes.world import World
 from tests.postgres import new_database
 
@@ -14,7 +15,9 @@ CLEAN = {"lost": 0, "doubled": 0, "unanswered": 0, "unsound": 0}
 @pytest.mark.parametrize("server", [nullcontext, new_database], ids=["sqlite", "postgres"])
 def test_nothing_is_lost_or_doubled(tmp_path, server):
     with server() as url:
-        report = World(1, tmp_path, database={"url": url}).run(300)
+        world = World(1, tmp_path, database={"url": url})
+        report = world.run(400)
+    assert {wish.kind for wish in world.wishes.all if wish.goes_through} >= WORDS.keys()
     assert report.items() >= CLEAN.items()
     assert report["crashes"] > 10
 

@@ -44,13 +44,15 @@ class Crash(BaseException):
 
 
 class World:
-    def __init__(self, seed, home, loans_count=200, **sections):
+    def __init__(self, seed, home, loans_count=200, most_wishes=150, **sections):
         self.chance, self.clock = random.Random(seed), SetClock(NOW)
         settings = Settings(home=home, **SETTINGS, model={"when": "always"}, **sections)
         self.app = App(settings, create_book(settings), self.clock)
         book.fill(self.app.db, NOW, loans_count=loans_count, officers=OFFICERS)
-        book.link(self.app.db, NOW, "phone", {book.officer(n): book.officer(n) for n in range(OFFICERS)})
-        self.wishes = Wishes(self.chance, loans_count, OFFICERS)
+        book.link(
+            self.app.db, NOW, "phone", {who: who for who in (*map(book.officer, range(OFFICERS)), book.SUPERVISOR)}
+        )
+        self.wishes = Wishes(self.chance, self.app.db, NOW, loans_count, OFFICERS, most_wishes)
         self.phones, self.gateway = Phones(self), FlakyGateway(self)
         self.app.gateways["sandbox"], self.app.extractor = self.gateway, self._flaky_model
         self.worker = Worker(self.app, {"phone": self.phones})
@@ -143,13 +145,17 @@ class World:
             if row is None or row.state == "pending":
                 continue
             del self.awaited[key]
-            own = [reply for reply in row.result["replies"] if reply["to"] == wish.sender]
-            buttons = {button["label"]: button["data"] for reply in own for button in reply["buttons"]}
-            if data := wish.choice(buttons):
-                self._post(wish, address=wish.sender, button=data)
-                if self.chance.random() < 0.3:
-                    self._post(address=wish.sender, button=data)  # a double tap
-                self.old_buttons += [(wish.sender, other) for other in buttons.values()]
+            for reader in dict.fromkeys((wish.sender, book.SUPERVISOR)):
+                self._tap(wish, reader, [reply for reply in row.result["replies"] if reply["to"] == reader])
+
+    def _tap(self, wish, reader, replies):
+        buttons = {button["label"]: button["data"] for reply in replies for button in reply["buttons"]}
+        if data := wish.choice(buttons):
+            self._post(wish, address=reader, button=data)
+            if self.chance.random() < 0.3:
+                self._post(address=reader, button=data)  # a double tap
+            # A stray tap on Decline by whoever asked would rightly withdraw the request.
+            self.old_buttons += [(reader, other) for label, other in buttons.items() if label != "Decline"]
 
     def _flaky_model(self, prompt, tools):
         shown = next(message.content for message in reversed(prompt) if "Spans: " in message.content)
