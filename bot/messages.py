@@ -50,6 +50,7 @@ class Incoming(Frozen):
     own_phone: str | None = None  # in E.164, only where the channel vouches that it is the sender's
     edit_of: str | None = None  # the key of the message that this one edits
     quoted: str | None = None  # the text of the bot's own message that this one replies to
+    quoted_item: str | None = None  # the token of the card or question in `quoted`, where the channel knows it
     forwarded: bool = False
     first_sent_at: AwareDatetime | None = None  # when a forward was first sent, where the service tells it
     forgeable: bool = False

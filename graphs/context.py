@@ -34,6 +34,7 @@ class Message:
     about: str | None = None  # the borrower that a calling system says it concerns
     quoted: str | None = None  # the text of the bot's message that it replies to
     first_sent_at: datetime | None = None  # of a forward
+    quoted_item: str | None = None  # the token of the card or question in `quoted`, since two can have one text
 
     def could_answer(self, item: Proposal) -> bool:
         """Nobody answers what they have not seen. Chat apps give the time of sending in whole seconds."""

@@ -82,26 +82,10 @@ def go_live(dry_run: DryRun = False) -> None:
     """Start reminders and late fees, once the book is loaded and checked."""
     from bot.core.context import open_context
     from bot.features.importing import going_live, summary
-    from bot.features.importing.files import DryRunOver
-    from ledger.store.accounting import milestones
 
     with open_context() as app:
-        if since := milestones.day_of(app.db, "went_live"):
-            show(f"The book has been live since {since}.")
-            return
-        with suppress(DryRunOver), app.unit_of_work(CLI) as uow:
-            products = going_live.go_live(uow)
-            late = going_live.late_loans(uow)
-            if dry_run:
-                raise DryRunOver
-    for product in products:
-        show(summary.of_product(product))
-    if late:
-        show(f"Loans that are late by the book: {late:,}. To see them: hesabu report late-loans")
-    if dry_run:
-        show("This was a dry run. Nothing has changed.")
-    else:
-        show("The book is live. Reminders start now, and no late fee falls for a grace that has already run out.")
+        went_live = going_live.take_live(app, CLI, dry_run=dry_run)
+    show("\n".join(summary.of_going_live(went_live, is_dry_run=dry_run)))
 
 
 def iso_date(text: str) -> date:

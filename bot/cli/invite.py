@@ -1,6 +1,5 @@
 """Invites, one at a time or in bulk."""
 
-from datetime import timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -29,10 +28,8 @@ def invite(
     """Make single-use codes, which their owners send to the bot as /start CODE."""
     from bot.core.context import open_context
     from bot.features.reports.periods import scope_of
-    from bot.features.staff import staffing
     from bot.features.staff.invites import batch
     from bot.features.staff.invites.links import Chats
-    from ledger.store.identity.accounts import INVITE_LIFETIME
 
     if bool(who) == any((everyone, branch, officer, group, staff)):
         raise UserError("Name one person, or else choose many with --all, --branch, --officer, --group or --staff.")
@@ -45,13 +42,13 @@ def invite(
         if output:
             batch.check_output(output, chats, len(chosen))
         with app.unit_of_work(CLI) as uow:
-            invites = [batch.Invite(person, staffing.invite(uow, person)) for person in chosen]
-    good_until = chosen[0].day_of(uow.now + INVITE_LIFETIME - timedelta(days=1))  # the last whole day
+            made = batch.invite_all(uow, chosen)
     if output:
-        batch.save(output, invites, chats, good_until, app.settings.lender.name)
-        show(f"Invites written to {output}: {len(invites):,}. Keep the file private: each opens an account.")
+        batch.save(output, made, chats, app.settings.lender.name)
+        show(f"Invites written to {output}: {len(chosen):,}. Keep the file private: each opens an account.")
     elif who:
         show(f"For {chosen[0]}, to send to the bot within a week as /start CODE:")
-        show("\n".join([*chats.links(invites[0].code).values(), invites[0].code]))
+        code = made.invites[0].code
+        show("\n".join([*chats.links(code).values(), code]))
     else:
-        show(batch.in_words(invites, chats, good_until))
+        show(batch.in_words(made, chats))

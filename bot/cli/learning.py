@@ -1,12 +1,10 @@
 """Teaching the router: the requests that it did not understand, and training."""
 
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from bot.cli.screen import show, show_table
-from config.errors import UserError
 
 MOST_LISTED = 200
 
@@ -56,8 +54,6 @@ def train(
     shipped: Annotated[bool, typer.Option("--shipped", help="For developers: rebuild the shipped router.")] = False,
 ) -> None:
     """Rebuild the router from the shipped and the accepted examples. A worse one is not kept."""
-    if find_spec("sklearn") is None:
-        raise UserError('Training needs the train extra: pip install ".[train]"')
     from bot.core.context import open_context
     from bot.features.learning import service
 
@@ -65,12 +61,6 @@ def train(
         show(f"Trained on {service.train_shipped():,} examples.")
         return
     with open_context() as app:
-        trained = service.train(app.db, app.settings.home)
-        with app.unit_of_work("cli") as uow:
-            uow.trail.record("router_trained", examples=trained.accepted, kept=trained.is_kept)
-    names = (f"your {trained.accepted:,} examples", "shipped examples, held out")
-    rows = (
-        [name, f"{old:.1%}", f"{new:.1%}"] for name, old, new in zip(names, trained.before, trained.after, strict=True)
-    )
-    show_table(["understood", "before", "after"], rows)
-    show("The bot now uses the new router." if trained.is_kept else "The new router is worse, so the old one stays.")
+        trained = service.retrain(app, "cli")
+    show_table(service.SCORE_HEADINGS, trained.scores)
+    show(trained.verdict)

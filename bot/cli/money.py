@@ -1,9 +1,7 @@
 """Statements, and the M-Pesa paybill."""
 
-from __future__ import annotations
-
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import typer
 
@@ -13,18 +11,9 @@ from bot.cli.importing import Dates, DecimalMark, Encoding, Sheet
 from bot.cli.screen import show, show_json, show_table, warn
 from bot.cli.staff import CLI
 
-if TYPE_CHECKING:
-    from bot.features.payments.incoming.reconciliation import Comparison, Mismatch
-
 commands = typer.Typer()
 paybill_commands = typer.Typer(help="The M-Pesa paybill.", no_args_is_help=True)
 commands.add_typer(paybill_commands, name="paybill")
-
-TITLES = {
-    "statement_only": "In the statement but not the book",
-    "book_only": "In the book but not the statement",
-    "different": "Different",
-}
 
 
 @commands.command("reconcile")
@@ -53,6 +42,7 @@ def reconcile(
     from bot.core.context import open_context
     from bot.features.fineract import links
     from bot.features.payments import webhooks
+    from bot.features.payments.incoming import reconcile_summary
     from bot.features.payments.incoming.reconcile import reconcile as reconcile_file
     from bot.features.payments.incoming.statement_columns import COLUMNS
     from bot.spreadsheets import Conventions
@@ -65,25 +55,19 @@ def reconcile(
             app, CLI, file, conventions, gateway=source, currency=currency, dry_run=not book, progress=progress
         )
     found, booked = result.found, result.booked
+    lists = reconcile_summary.mismatches_by_kind(result)
     for remark in result.remarks:
         warn(remark)
     if as_json:
-        lists = {kind: [_view(one) for one in found.mismatches if one.kind == kind] for kind in TITLES}
         totals = {"currency": result.currency, "agreeing": found.agreeing, "charges": f"{found.charges:.2f}"}
         show_json(lists | totals | (booked._asdict() if booked else {}))
         return
-    _show_mismatches(found)
-    if found.charges:
-        show(f"Charges: {result.currency} {found.charges:,.2f}")
-    if booked:
-        show(f"Booked: {booked.booked:,}. Held in suspense: {booked.suspense:,}. Confirmed: {booked.confirmed:,}.")
-        if found.charges:
-            show(f"Charges posted: {booked.charges_posted:,}.")
-    elif found.missing or found.unconfirmed or found.unposted_fees:
-        show("Nothing was changed. Run it again with --book to:")
-        show(f"  book money in that the book lacks: {len(found.missing):,}")
-        show(f"  move receipts that agree out of officers' cash: {len(found.unconfirmed):,}")
-        show(f"  post charges that the book lacks: {len(found.unposted_fees):,}")
+    for kind, views in lists.items():
+        show(f"{reconcile_summary.TITLES[kind]}: {len(views):,}")
+        if views:
+            show_table(list(views[0]), (list(view.values()) for view in views))
+        show()
+    show("\n".join(reconcile_summary.totals(result, "Run it again with --book")))
 
 
 @paybill_commands.command("register")
@@ -95,21 +79,3 @@ def register_paybill() -> None:
     with open_context() as app:
         Daraja(app).register_paybill()
         show(f"M-Pesa will confirm payments to {app.settings.daraja.shortcode} at {app.settings.web.public_url}.")
-
-
-def _show_mismatches(found: Comparison) -> None:
-    for kind, title in TITLES.items():
-        views = [_view(one) for one in found.mismatches if one.kind == kind]
-        show(f"{title}: {len(views):,}")
-        if views:
-            show_table(list(views[0]), (list(view.values()) for view in views))
-        show()
-    show(f"In agreement: {found.agreeing:,}")
-
-
-def _view(mismatch: Mismatch) -> dict[str, Any]:
-    sums = {"statement": mismatch.in_statement, "book": mismatch.in_book}
-    figures = {name: str(amount.major) for name, amount in sums.items() if amount}
-    where = {"row": mismatch.row} if mismatch.row else {}
-    shown = dict.fromkeys(sums) | figures if mismatch.kind == "different" else figures
-    return where | {"code": mismatch.code, "date": mismatch.day.isoformat()} | shown | {"note": mismatch.note}

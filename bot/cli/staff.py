@@ -24,11 +24,11 @@ def add(
 ) -> None:
     """Add a staff member, or change one's role, branch and rights."""
     from bot.core.context import open_context
-    from bot.features.staff.staffing import add_staff
+    from bot.features.staff.staffing import add_staff, described
 
     with open_context() as app, app.unit_of_work(CLI) as uow:
         person = add_staff(uow, name, role, branch, country, can_pay)
-    show(f"{person} is {person.role} in {person.branch}, and {'may' if can_pay else 'may not'} pay.")
+    show(described(person))
     show(f"To enrol their phone: hesabu invite {person.id}")
 
 

@@ -124,6 +124,7 @@ class Run:
             forgeable=incoming.forgeable,
             about=incoming.about,
             quoted=incoming.quoted,
+            quoted_item=incoming.quoted_item,
             first_sent_at=incoming.first_sent_at,
         )
         ctx = TurnContext(app.db, app.settings, sender, thread_of(sender, incoming), message, app.clock(), self.trail)

@@ -14,6 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 LARGEST_BODY = 64 * 2**10  # holds the longest message, however its characters are escaped
 LARGEST_WEBHOOK_BODY = 3 * 2**20
 MOST_DISCARDED = 64 * 2**20
+UPLOADS = "/console/uploads/"  # these routes bound their own bodies, once they know the sender
 BODY_TIMEOUT_S = 30
 DISCARD_TIMEOUT_S = 2
 
@@ -23,7 +24,7 @@ class Gate:
         self._app = app
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http":
+        if scope["type"] != "http" or scope["path"].startswith(UPLOADS):
             await self._app(scope, receive, send)
             return
         with suppress(ClientDisconnect):

@@ -26,7 +26,7 @@ log = structlog.get_logger()
 def build_site(app: App, channels: Mapping[str, Channel]) -> FastAPI:
     # FastAPI's own pages of documentation load scripts from another host, so /docs is ours.
     site = FastAPI(title="Hesabu", version=version("hesabu"), description=api.ABOUT, docs_url=None, redoc_url=None)
-    site.state.app, site.state.runner = app, TurnRunner(app)
+    site.state.app, site.state.runner, site.state.jobs = app, TurnRunner(app), console.Jobs()
     site.add_middleware(Gate)
     for failure in (HTTPException, RequestValidationError, DBAPIError, PoolTimeout):
         site.add_exception_handler(failure, _explain)

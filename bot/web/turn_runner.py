@@ -16,7 +16,7 @@ from graphs.audit_trail import Watcher
 from ledger.people import Person
 from ledger.store.messaging import inbox
 
-_WHAT_WAS_SAID = {"text", "button", "conversation", "about"}
+_WHAT_WAS_SAID = {"text", "button", "conversation", "about", "quoted_item"}
 
 
 @dataclass(frozen=True, slots=True)

@@ -27,8 +27,10 @@ def seen_items(ctx: TurnContext) -> list[Proposal]:
 
     A reply that quotes a message is about that one alone.
     """
-    own = (item for item in reversed(ctx.open_proposals) if item.thread == ctx.thread)
-    return [item for item in own if (quotes(item, ctx) if ctx.message.quoted else ctx.message.could_answer(item))]
+    own = reversed(ctx.open_proposals)
+    if ctx.message.quoted:
+        return [item for item in own if quotes(item, ctx)]
+    return [item for item in own if item.thread == ctx.thread and ctx.message.could_answer(item)]
 
 
 def newest_seen(ctx: TurnContext) -> Proposal | None:
@@ -68,7 +70,8 @@ def as_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | None
     for item in seen_items(ctx):
         if named & {draft.borrower for draft in item.drafts} and (found := _corrected(note, item, turn)):
             return found
-    drafts = amendment(note, ctx, memory.get("just_booked", False)) if ctx.sender.is_staff else ()
+    may_amend = ctx.sender.is_staff and not ctx.message.quoted_item
+    drafts = amendment(note, ctx, memory.get("just_booked", False)) if may_amend else ()
     return Answered(None, drafts) if drafts else None
 
 

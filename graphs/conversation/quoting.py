@@ -15,8 +15,11 @@ _ID = regex.compile(r"\(([^()\n]{1,64})\)")
 
 
 def quotes(item: Proposal, ctx: TurnContext) -> bool:
+    """A token names an item of any of the sender's conversations, and a text only one of this."""
+    if ctx.message.quoted_item:
+        return item.token == ctx.message.quoted_item
     shown = render(item.text, ctx.sender.language)
-    return " ".join(shown.split()) in " ".join((ctx.message.quoted or "").split())
+    return item.thread == ctx.thread and " ".join(shown.split()) in " ".join((ctx.message.quoted or "").split())
 
 
 def quoted_borrower(ctx: TurnContext) -> Person | None:

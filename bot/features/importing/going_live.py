@@ -1,8 +1,12 @@
 """Reminders and late fees start here, so that a half-loaded book accuses nobody."""
 
+from contextlib import suppress
+from datetime import date
 from typing import NamedTuple
 
+from bot.core.context import AppContext
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.importing.files import DryRunOver
 from bot.features.reports.periods import todays
 from config.errors import UserError
 from config.settings.products import DEFAULT_PRODUCT
@@ -16,6 +20,22 @@ class LiveProduct(NamedTuple):
     name: str
     loans: int
     lateness: Lateness
+
+
+class WentLive(NamedTuple):
+    products: list[LiveProduct]
+    late_loans: int
+    already_since: date | None = None
+
+
+def take_live(app: AppContext, actor: str, *, dry_run: bool) -> WentLive:
+    if since := milestones.day_of(app.db, "went_live"):
+        return WentLive([], 0, since)
+    with suppress(DryRunOver), app.unit_of_work(actor) as uow:
+        went_live = WentLive(go_live(uow), late_loans(uow))
+        if dry_run:
+            raise DryRunOver
+    return went_live
 
 
 def go_live(uow: UnitOfWork) -> list[LiveProduct]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from decimal import Decimal
 
-from bot.features.importing.going_live import LiveProduct
+from bot.features.importing.going_live import LiveProduct, WentLive
 from bot.features.importing.importer import Outcome
 from ledger.money import Money
 
@@ -24,7 +24,20 @@ def of_import(outcome: Outcome, *, is_dry_run: bool) -> Iterator[str]:
         yield "This was a dry run. Nothing has changed."
 
 
-def of_product(product: LiveProduct) -> str:
+def of_going_live(went_live: WentLive, *, is_dry_run: bool) -> Iterator[str]:
+    if went_live.already_since:
+        yield f"The book has been live since {went_live.already_since}."
+        return
+    yield from map(_of_product, went_live.products)
+    if went_live.late_loans:
+        yield f"Loans that are late by the book: {went_live.late_loans:,}. To see them: hesabu report late-loans"
+    if is_dry_run:
+        yield "This was a dry run. Nothing has changed."
+    else:
+        yield "The book is live. Reminders start now, and no late fee falls for a grace that has already run out."
+
+
+def _of_product(product: LiveProduct) -> str:
     whose, fee = f"Product {product.name}, {_counted('loan', product.loans)}", product.lateness.late_fee
     if fee is None:
         return f"{whose}: no late fee."

@@ -1,9 +1,11 @@
 """Reviewing the requests that were not understood, and training on those that are accepted."""
 
 import zlib
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
+from bot.core.context import AppContext
 from bot.core.unit_of_work import UnitOfWork
 from bot.spreadsheets.writing import replacing
 from config.errors import UserError
@@ -16,6 +18,7 @@ MOST_ACCEPTED = 20_000  # the newest, that are trained on
 HELD_OUT_ONE_IN = 10
 OWN_WEIGHT = 3  # a lender's own example counts as this many shipped ones
 NOISE = 0.005  # of the held-out score
+SCORE_HEADINGS = ("understood", "before", "after")
 
 
 class Scores(NamedTuple):
@@ -31,6 +34,18 @@ class Trained(NamedTuple):
     @property
     def is_kept(self) -> bool:
         return self.after.own >= self.before.own and self.after.held_out >= self.before.held_out - NOISE
+
+    @property
+    def verdict(self) -> str:
+        return "The bot now uses the new router." if self.is_kept else "The new router is worse, so the old one stays."
+
+    @property
+    def scores(self) -> list[tuple[str, str, str]]:
+        """Rows under `SCORE_HEADINGS`."""
+        names = (f"your {self.accepted:,} examples", "shipped examples, held out")
+        return [
+            (name, f"{old:.1%}", f"{new:.1%}") for name, old, new in zip(names, self.before, self.after, strict=True)
+        ]
 
 
 def labels_for(sender: Sender) -> list[str]:
@@ -57,6 +72,19 @@ def _found(db: Reader, number: int) -> examples.ProposedExample:
     if (proposed := examples.find(db, number)) is None:
         raise UserError(f"There is no example {number}. `hesabu examples list` shows them.")
     return proposed
+
+
+def retrain(app: AppContext, actor: str) -> Trained:
+    _check_extra()
+    trained = train(app.db, app.settings.home)
+    with app.unit_of_work(actor) as uow:
+        uow.trail.record("router_trained", examples=trained.accepted, kept=trained.is_kept)
+    return trained
+
+
+def _check_extra() -> None:
+    if find_spec("sklearn") is None:
+        raise UserError('Training needs the train extra: pip install ".[train]"')
 
 
 def train(db: Reader, home: Path) -> Trained:
@@ -86,6 +114,7 @@ def train(db: Reader, home: Path) -> Trained:
 
 
 def train_shipped() -> int:
+    _check_extra()
     known = list(training.shipped_examples())
     training.train(known, [example.features for example in known]).save(SHIPPED)
     return len(known)

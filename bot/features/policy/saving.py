@@ -44,13 +44,25 @@ def offer_to_save(uow: UnitOfWork, supervisor: Person, asker: Person, answer: st
 
 def save_passage(home: Path, question: str, answer: str, audience: Audience) -> Path:
     """One file a question, so that a newer answer takes the older one's place. Gives the file."""
-    heading = " ".join(question.split())[:LONGEST_HEADING]
-    name = f"answer-{hashlib.sha256(heading.casefold().encode()).hexdigest()[:8]}.md"
-    path = home / FOLDER / audience.folder / name
+    heading = _heading(question)
+    path = home / FOLDER / audience.folder / file_name(question)
     path.parent.mkdir(parents=True, exist_ok=True)
     with replacing(path) as draft:
         draft.write_text(f"# {_as_text(heading)}\n\n{_as_text(' '.join(answer.split()))}\n", "utf-8")
     return path
+
+
+def save_answer(uow: UnitOfWork, question: str, answer: str, audience: Audience) -> None:
+    path = save_passage(uow.settings.home, question, answer, audience)
+    uow.trail.record("policy_added", text=answer, file=path.name)
+
+
+def file_name(question: str) -> str:
+    return f"answer-{hashlib.sha256(_heading(question).casefold().encode()).hexdigest()[:8]}.md"
+
+
+def _heading(question: str) -> str:
+    return " ".join(question.split())[:LONGEST_HEADING]
 
 
 def _as_text(words: str) -> str:
@@ -78,9 +90,7 @@ class SavePassage(CommandAction):
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         passage = PassageArguments.of(draft)
         if not self.app.dry_run:
-            audience = Audience(passage.staff_only, passage.branch)
-            path = save_passage(ctx.settings.home, passage.question, passage.answer, audience)
-            uow.trail.record("policy_added", text=passage.answer, file=path.name)
+            save_answer(uow, passage.question, passage.answer, Audience(passage.staff_only, passage.branch))
         uow.tell(ctx.sender, say("policy.saved"))
 
 

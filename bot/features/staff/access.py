@@ -1,5 +1,7 @@
 """Giving out and taking back API keys, sign-in links and console sessions."""
 
+import secrets
+
 from bot.core.context import AppContext
 from bot.core.unit_of_work import UnitOfWork
 from bot.messages import OutgoingMessage
@@ -46,16 +48,24 @@ def with_sign_in_link(app: AppContext, outgoing: OutgoingMessage) -> OutgoingMes
     return outgoing.model_copy(update={"text": f"{outgoing.text}\n{link}"})
 
 
-def sign_in(app: AppContext, link: str) -> str | None:
-    """Spend a link's secret, and give a session's."""
-    person = credentials.holder(app.db, "link", link, app.clock())
-    if person is None:
-        return None
-    with app.unit_of_work(person.id) as uow:
-        if not credentials.spend(uow.conn, "link", link):
-            return None
-        uow.trail.record("sign_in")
-        return credentials.issue(uow.conn, "session", person.id, uow.now).secret
+def sign_in(app: AppContext, link: str, browser: str = "") -> str | None:
+    """Spend a link's secret, and give a session's.
+
+    `browser` is a secret that the browser had before. With it, a double tap gets the first tap's session again.
+    """
+    session = credentials.session_for(link, browser or secrets.token_hex(24))
+    if person := credentials.holder(app.db, "link", link, app.clock()):
+        with app.unit_of_work(person.id) as uow:
+            if credentials.spend(uow.conn, "link", link):
+                uow.trail.record("sign_in")
+                credentials.issue(uow.conn, "session", person.id, uow.now, secret=session)
+    return session if credentials.holder(app.db, "session", session, app.clock()) else None
+
+
+def holder_of_link(app: AppContext, link: str, browser: str) -> Person | None:
+    """Whom it would sign in, without spending it."""
+    unspent = credentials.holder(app.db, "link", link, app.clock())
+    return unspent or credentials.holder(app.db, "session", credentials.session_for(link, browser), app.clock())
 
 
 def sign_out(uow: UnitOfWork, session: str) -> None:

@@ -49,6 +49,10 @@ def add_staff(uow: UnitOfWork, name: str, role: Role, branch: str, country: str 
     return people.get(uow.conn, name)
 
 
+def described(person: Person) -> str:
+    return f"{person} is {person.role} in {person.branch}, and {'may' if person.can_pay else 'may not'} pay."
+
+
 def end_access(uow: UnitOfWork, person: Person, standing: Standing) -> Ended:
     """Their accounts, invites, keys and sessions stop working, and what they had open or unsent is void."""
     people.lock(uow.conn, [person.id])
@@ -119,5 +123,7 @@ def _branch(uow: UnitOfWork, name: str, country: str | None) -> tuple[str, str]:
         raise UserError(
             f"There is no branch {name!r} (branches: {listed}). To open it, add --country {' or '.join(COUNTRIES)}."
         )
+    if not _NAME.fullmatch(name.strip()):
+        raise UserError(f"A branch's name has 1 to {LONGEST_NAME} characters, with no colon and no control character.")
     people.add_branch(uow.conn, name.strip(), country.upper())
     return name.strip(), country.upper()

@@ -38,10 +38,10 @@ def attendants(db: Reader, handover: Proposal) -> list[Person]:
     return list(dict.fromkeys((*people.supervisors(db, handover.branch, but=handover.kept_from), *admins)))
 
 
-def answer(uow: UnitOfWork, handover: Proposal, staff: Person, words: str) -> None:
-    """The hand-over stays open."""
+def answer(uow: UnitOfWork, handover: Proposal, staff: Person, words: str, key: str | None = None) -> None:
+    """The hand-over stays open. A caller that may be sent the same words again finds them by their `key`."""
     person = _owner_for(uow, handover, staff)
-    uow.trail.record(conversations.ANSWER, borrower=person.id, text=words)
+    uow.trail.record(conversations.ANSWER, borrower=person.id, text=words, key=key)
     uow.tell(person, say("handover.answer", who=staff, words=words))
 
 

@@ -7,15 +7,17 @@ from collections.abc import AsyncIterator, Awaitable, Callable
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Form, Header, HTTPException, Query, Response
+from fastapi import Form, Header, HTTPException, Query, Response
 from fastapi.responses import StreamingResponse
 
 from bot.messages import Answer
-from bot.web.console.pages import HEADERS, ROOT, address, fragment, go_to
+from bot.web.console.events import events_of
+from bot.web.console.pages import HEADERS, SCRIPTED, address, fragment, go_to, json_line
+from bot.web.console.routing import Field, console_router
 from bot.web.console.sessions import Submitter, Visit
-from bot.web.console.timeline import tell
 from bot.web.scope import LARGEST_NUMBER
 from bot.web.turn_runner import Answered, TheTurnRunner
+from config.replies import render
 from graphs.audit_trail import Watcher
 from ledger.proposals import token_of
 from ledger.store import proposals
@@ -24,14 +26,13 @@ from ledger.store.auditing.audit import Event
 from ledger.store.auditing.audit_queries import Step
 
 CHANNEL = "console"  # and the name of its conversation, so that nothing typed here answers a question in chat
-STREAM = "application/x-ndjson"
 MOST_FRAMES = 12  # a long list has more steps than anybody would watch one by one
 # A later step may yet be rolled back, so it is shown only from the audit log.
 _THINKING = ("message", "spans", "reading", "model_call", "fault", "correction", "policy_search", "policy_review")
 
 LastTurn = Annotated[int | None, Query(ge=0, le=LARGEST_NUMBER)]
 
-router = APIRouter(prefix=ROOT)
+router = console_router()
 
 
 @dataclass(frozen=True, slots=True)
@@ -66,27 +67,37 @@ async def say(
     once: Annotated[str, Form(min_length=1)],
     text: Annotated[str, Form()] = "",
     button: Annotated[str | None, Form()] = None,
-    reply_to: Annotated[str, Form()] = "",
+    item: Field = "",
+    reply_to: Field = "",
     accept: Annotated[str, Header()] = "",
 ) -> Response:
+    """`item` is the token of the card or question that the words were typed beside."""
     if button is None and not text.strip():
         return go_to(back_to)
     text = (f"/reply {reply_to} {text}" if reply_to else text).replace("\r\n", "\n")
-    key = hashlib.sha256(json.dumps([once, text, button]).encode()).hexdigest()
+    key = hashlib.sha256(json.dumps([once, text, button, item]).encode()).hexdigest()
+    said = {"text": text, "button": button} | (await asyncio.to_thread(_about, visit, item) if item else {})
 
     def run(watcher: Watcher | None) -> Awaitable[Answered]:
-        return runner.hand_in(CHANNEL, visit.person, key, watcher, conversation=CHANNEL, text=text, button=button)
+        return runner.hand_in(CHANNEL, visit.person, key, watcher, conversation=CHANNEL, **said)
 
-    if accept == STREAM:
+    if accept == SCRIPTED and back_to == "note":
         unbuffered = HEADERS | {"X-Accel-Buffering": "no"}
-        return StreamingResponse(_as_it_happens(visit, run, back_to), headers=unbuffered, media_type=STREAM)
+        return StreamingResponse(_as_it_happens(visit, run, back_to), headers=unbuffered, media_type=SCRIPTED)
     return go_to(back_to, turn=(await run(None)).turn)
+
+
+def _about(visit: Visit, token: str) -> dict[str, str | None]:
+    item = proposals.find(visit.app.db, token)
+    if item is None or item.owner != visit.person.id or item.kind not in ("card", "question"):
+        raise HTTPException(404, "There is no such card or question of yours.")
+    return {"quoted": render(item.text, visit.person.language), "quoted_item": token}
 
 
 async def _as_it_happens(
     visit: Visit, run: Callable[[Watcher], Awaitable[Answered]], back_to: str
 ) -> AsyncIterator[str]:
-    """A line for each step, with the story so far, and a last one with the page to go to."""
+    """A line for each step, with the timeline so far, and a last one with the page to go to."""
     loop, events = asyncio.get_running_loop(), asyncio.Queue[Event | None]()
 
     def watch(event: Event) -> None:
@@ -102,5 +113,5 @@ async def _as_it_happens(
         detail = json.loads(json.dumps(event.detail, default=str))
         steps.append(Step(0, visit.app.clock(), None, visit.person.id, event.name, event.borrower, event.text, detail))
         if events.empty() or len(steps) <= MOST_FRAMES:
-            yield json.dumps({"story": fragment("beats", visit, beats=tell(steps))}) + "\n"
-    yield json.dumps({"next": address(back_to, turn=(await turn).turn)}) + "\n"
+            yield json_line(timeline=fragment("events", visit, events=events_of(steps)))
+    yield json_line(next=address(back_to, turn=(await turn).turn))

@@ -2,37 +2,46 @@
 
 from datetime import date
 
-from fastapi import APIRouter, Response
+from fastapi import Response
 
 from bot.messages import LONGEST_MESSAGE
-from bot.web.api.turns import Report, ledger_status_of, report_of
+from bot.web.api.turns import Report, report_of
+from bot.web.console import timeline
 from bot.web.console.chat import LastTurn, exchange_of
-from bot.web.console.pages import ROOT, day, page
+from bot.web.console.pages import day, page
+from bot.web.console.results import endings_of, results_of
+from bot.web.console.routing import Seen, console_router, nothing_new
 from bot.web.console.sessions import Visit, Visitor
-from bot.web.console.timeline import timeline_of
 from ledger.money import Money
+from ledger.store.auditing import audit
 from ledger.store.identity import people
 from ledger.store.lending import loan_list
 
-router = APIRouter(prefix=ROOT)
+router = console_router()
 
 
 @router.get("/note")
-def note(visit: Visitor, turn: LastTurn = None) -> Response:
+def note(visit: Visitor, turn: LastTurn = None, seen: Seen = None) -> Response:
+    db = visit.app.db
+    head, _ = audit.head(db)
+    if seen == head:
+        return nothing_new()
     exchange = exchange_of(visit, turn)
     if turn is None or exchange is None:
         return page("note", visit, longest=LONGEST_MESSAGE, exchange=None, examples=_examples(visit))
-    chapters = timeline_of(visit.app.db, visit.person, turn)
+    turns = timeline.of_turn(db, visit.person, turn)
+    result = next(iter(results_of(db, endings_of(db, [one for one in turns if one.number == turn]))), None)
     return page(
         "note",
         visit,
         longest=LONGEST_MESSAGE,
         exchange=exchange,
-        chapters=chapters,
+        turns=turns,
         report=_in_words(visit, report_of(exchange.answer, visit.person)),
-        ledger_status=ledger_status_of(exchange.answer),
-        corrections=sum(chapter.count("correction") for chapter in chapters),
-        model_calls=sum(chapter.count("model_call") for chapter in chapters),
+        result=result,
+        seen=head if result and result.tone == "waiting" else None,
+        corrections=sum(len(one.rows("correction")) for one in turns),
+        model_calls=sum(len(one.rows("model_call")) for one in turns),
     )
 
 
@@ -54,7 +63,7 @@ def _in_words(visit: Visit, report: Report) -> dict[str, object]:
 
 def _examples(visit: Visit) -> list[str]:
     """None of them books anything without a further answer or tap, since the borrower is a real one."""
-    loans = loan_list.most_behind_first(visit.app.db, visit.person.branch, "", 0, 1)
+    loans = loan_list.most_behind_first(visit.app.db, visit.person.branch, 0, 1)
     if not loans:
         return []
     borrower = people.get(visit.app.db, loans[0].borrower)

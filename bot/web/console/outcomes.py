@@ -1,16 +1,13 @@
 """What became of each message, followed through its questions, cards and any Undo."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import Any
 
-from ledger.store.auditing.audit_queries import Step, Stored
+from ledger.store.auditing.audit_queries import Step
 
 EVENTS = ("message", "tap", "correction", "model_call", "card", "question", "approval", "decision", "posting",
           "error", "outcome")  # fmt: skip
 WENT_WRONG = ("changed", "cancelled", "undone", "misread", "gave_up", "failed")
-
-_LABELLED = ("type", "borrower", "amount", "advance", "currency", "date", "reference", "method", "target")
 
 
 @dataclass
@@ -18,7 +15,6 @@ class MessageOutcome:
     message: Step
     marks: set[str] = field(default_factory=set)
     answers: list[str] = field(default_factory=list)  # typed in later turns
-    done_in: int | None = None  # the turn that carried it out
 
     @property
     def went_wrong(self) -> list[str]:
@@ -47,8 +43,6 @@ def outcomes_of(turns: Iterable[list[Step]]) -> list[MessageOutcome]:
                 by_receipt[receipt] = outcome
             if step.event in ("card", "question", "approval"):
                 by_proposal[step.proposal] = outcome
-            if step.event == "outcome" and step.detail["outcome"] == "done":
-                outcome.done_in = step.turn
             outcome.marks.update(_marks(step, is_first_turn=step.turn == outcome.message.turn))
     return outcomes
 
@@ -70,28 +64,3 @@ def _marks(step: Step, is_first_turn: bool) -> list[str]:
         case "error", _:
             return ["failed"]
     return []
-
-
-def case_of(outcome: MessageOutcome, stored: Mapping[int, Stored]) -> dict[str, Any]:
-    """A case for `hesabu eval`. Its label is only a guess from what the sender did next, and its tags say so."""
-    message = outcome.message
-    return {
-        "id": f"turn-{message.turn}",
-        "as": message.actor,
-        "at": str(message.detail["sent_at"]).replace(" ", "T"),
-        "tags": [*outcome.went_wrong, "unreviewed"],
-        "text": message.text,
-        "expect": _expected(outcome, stored),
-    }
-
-
-def _expected(outcome: MessageOutcome, stored: Mapping[int, Stored]) -> dict[str, Any]:
-    def of_turn(turn: int | None, name: str) -> list[Any]:
-        return list(stored[turn].answer.get(name, ())) if turn and turn in stored else []
-
-    stands = [] if "undone" in outcome.marks else of_turn(outcome.done_in, "actions")
-    actions = [{name: action[name] for name in _LABELLED if name in action} for action in stands]
-    missing = of_turn(outcome.message.turn, "missing")
-    if actions and missing and outcome.answers:
-        return {"outcome": "ask", "missing": missing, "answer": outcome.answers[0], "then": actions}
-    return {"outcome": "act", "actions": actions} if actions else {"outcome": "none"}

@@ -1,10 +1,11 @@
 """Rendering. Whatever a template shows is escaped, and no page may load or run anything from elsewhere."""
 
+import json
 import secrets
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from http import HTTPStatus
 from pathlib import Path
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.responses import FileResponse, HTMLResponse, RedirectResponse
@@ -13,11 +14,15 @@ from jinja2.runtime import Context
 from markupsafe import Markup
 
 from bot.core.text import printable
-from bot.web.console.sessions import Visit
+from bot.web.console import navigation
+from bot.web.console.sessions import ROOT, Visit, set_cookie
 from ledger.money import Money
+from ledger.store.identity import people
 
-ROOT = "/console"
 FOLDER = Path(__file__).parent
+SCRIPTED = "application/x-ndjson"  # what the console's own script accepts: lines of JSON, in place of a page
+DONE_COOKIE = "hesabu_done"
+LONGEST_DONE = 400  # characters, which fit a cookie however they are escaped
 HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
     "X-Content-Type-Options": "nosniff",
@@ -37,7 +42,12 @@ async def asset(name: str) -> Response:
 
 
 def page(template: str, visit: Visit | None, status: int = 200, **shown: object) -> Response:
-    return HTMLResponse(fragment(template, visit, **shown), status, HEADERS)
+    news = unquote(visit.cookies.get(DONE_COOKIE, "")) if visit else ""
+    counts = navigation.counts(visit) if visit and status < HTTPStatus.INTERNAL_SERVER_ERROR else {}
+    response = HTMLResponse(fragment(template, visit, done=news, counts=counts, **shown), status, HEADERS)
+    if news:
+        response.delete_cookie(DONE_COOKIE, path=ROOT)
+    return response
 
 
 def fragment(template: str, visit: Visit | None, **shown: object) -> str:
@@ -46,10 +56,22 @@ def fragment(template: str, visit: Visit | None, **shown: object) -> str:
 
 
 def failure_page(request: Request, status: int, cause: str) -> Response:
+    if request.headers.get("accept") == SCRIPTED:
+        return Response(json_line(failure=cause), status, HEADERS, SCRIPTED)
+    typed = getattr(request.state, "typed", "")
     if status == HTTPStatus.UNAUTHORIZED:
-        return page("signed_out", None, status, cause=cause)
-    visit = getattr(request.state, "visit", None)
-    return page("failure", visit, status, heading=HTTPStatus(status).phrase.capitalize(), cause=cause)
+        return page("signed_out", None, status, cause=cause, typed=typed)
+    heading = "That was not done" if request.method == "POST" else HTTPStatus(status).phrase.capitalize()
+    return page("failure", getattr(request.state, "visit", None), status, heading=heading, cause=cause, typed=typed)
+
+
+def json_line(**values: str) -> str:
+    return json.dumps(values) + "\n"
+
+
+def download(name: str) -> dict[str, str]:
+    """The headers of a file to save."""
+    return HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}
 
 
 def address(path: str, /, **query: object) -> str:
@@ -59,6 +81,13 @@ def address(path: str, /, **query: object) -> str:
 
 def go_to(path: str, /, **query: object) -> Response:
     return RedirectResponse(address(path, **query), HTTPStatus.SEE_OTHER, HEADERS)
+
+
+def done(visit: Visit, what: str, path: str, /, **query: object) -> Response:
+    """Go to a page that says, once, what was done."""
+    response = go_to(path, **query)
+    set_cookie(response, visit.app, DONE_COOKIE, quote(what[:LONGEST_DONE], safe=""), timedelta(minutes=1))
+    return response
 
 
 def _as_text(value: object) -> object:
@@ -74,6 +103,14 @@ def _moment(context: Context, moment: datetime) -> str:
     """On the clock of the reader's branch."""
     local = moment.astimezone(context["visit"].person.country.zone)
     return f"{local.day} {local:%b, %H:%M}"
+
+
+@pass_context
+def _named(context: Context, who: str) -> str:
+    """A refused message can name somebody of another branch, whose name the reader may not see."""
+    visit: Visit = context["visit"]
+    person = people.find(visit.app.db, who)
+    return str(person) if person and visit.person.may_see(person) else who
 
 
 def _figure(money: Money) -> str:
@@ -94,5 +131,5 @@ _templates = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_templates.globals["address"] = address
-_templates.filters |= {"day": day, "moment": _moment, "figure": _figure, "words": _words}
+_templates.globals |= {"address": address, "navigation": navigation}
+_templates.filters |= {"day": day, "moment": _moment, "named": _named, "figure": _figure, "words": _words}

@@ -6,12 +6,14 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Annotated
 
-from fastapi import APIRouter, Query, Response
+from fastapi import Query, Response
 
-from bot.web.console.outcomes import EVENTS, MessageOutcome, case_of, outcomes_of
-from bot.web.console.pages import HEADERS, ROOT, page
+from bot.web.console.cases import cases_of
+from bot.web.console.outcomes import EVENTS, MessageOutcome, outcomes_of
+from bot.web.console.pages import download, page
+from bot.web.console.routing import console_router
 from bot.web.console.sessions import Supervisor, Visit
-from bot.web.console.timeline import chapters_of
+from bot.web.console.timeline import turns_of
 from ledger.store.auditing import audit_queries
 from ledger.store.auditing.audit_queries import LOG, Step, Stored
 
@@ -29,7 +31,7 @@ SHARES = {
 
 Days = Annotated[int, Query(ge=1, le=366)]
 
-router = APIRouter(prefix=ROOT)
+router = console_router()
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,10 +74,9 @@ def quality(visit: Supervisor, days: Days = 7) -> Response:
 
 @router.get("/quality/cases.jsonl")
 def export(visit: Supervisor, days: Days = 7) -> Response:
-    period = _period(visit, days)
-    lines = (json.dumps(case_of(outcome, period.stored)) + "\n" for outcome in period.went_wrong)
-    download = HEADERS | {"Content-Disposition": 'attachment; filename="cases.jsonl"'}
-    return Response("".join(lines), headers=download, media_type="application/jsonl")
+    cases = cases_of(visit.app.db, _period(visit, days).went_wrong)
+    lines = "".join(json.dumps(case) + "\n" for case in cases)
+    return Response(lines, headers=download("cases.jsonl"), media_type="application/jsonl")
 
 
 def _period(visit: Visit, days: int) -> Period:
@@ -83,4 +84,4 @@ def _period(visit: Visit, days: int) -> Period:
     steps = audit_queries.newest(db, visit.person, MOST_ROWS, recent, LOG.event.in_(EVENTS))
     turns = [step.turn for step in steps if step.turn is not None]
     stored = audit_queries.stored_turns(db, min(turns, default=0), max(turns, default=0))
-    return Period(steps, outcomes_of(chapter.steps for chapter in chapters_of(steps)), stored)
+    return Period(steps, outcomes_of(one.steps for one in turns_of(steps)), stored)

@@ -1,19 +1,22 @@
-"""A turn's audit rows, told as a story: what was said, how it was read, and what came of it."""
+"""Audit rows grouped into turns, and the turns that belong together."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
-from config.replies import DEFAULT_LANGUAGE, catalogue
+from sqlalchemy import and_, or_
+
+from bot.web.console.events import TimelineEvent, Tone, event_of, events_of
+from ledger.money import Money
 from ledger.people import Person
-from ledger.store.auditing import audit_queries
-from ledger.store.auditing.audit_queries import Step
+from ledger.store.auditing import audit_queries, links
+from ledger.store.auditing.audit_queries import LOG, Step
+from ledger.store.auditing.links import OPENINGS, PAYMENT_EVENTS, Link
 from ledger.store.database import Reader
 
-MOST_TURNS = 12  # of one story
-
-Tone = Literal["plain", "thinking", "waiting", "good", "bad"]
+MOST_TURNS = 20  # of one timeline
+MOST_LINKS = 100  # that are followed at once
 
 OUTCOMES: dict[str, tuple[str, Tone]] = {
     "done": ("Done", "good"),
@@ -24,34 +27,18 @@ OUTCOMES: dict[str, tuple[str, Tone]] = {
     "handover": ("Handed over", "thinking"),
     "none": ("No action", "plain"),
 }
-_READERS = {
-    "rules": "Read by the rules",
-    "model": "Read with the model",
-    "answer": "Read as an answer",
-    "command": "Heard as a command",
-    "documents": "Matched to the policy",
-}
-_PROPOSED = {
-    "card": "Card shown",
-    "question": "Question asked",
-    "approval": "Approval requested",
-    "request": "Passed on",
-}
-_TOLD_ELSEWHERE = ("outcome", "spans", "tap")
+# These hold nobody's words, and tell a reader how their own matter ended in somebody else's turn.
+_RESULT_ROWS = or_(
+    LOG.event.in_(("decision", *PAYMENT_EVENTS)), and_(LOG.event == "posting", LOG.detail.contains('"kind": "payout'))
+)
 
 
-@dataclass
-class TimelineEvent:
-    """One step of a story."""
+class Summary(NamedTuple):
+    """One posting, payment or action, in a line."""
 
-    event: str
-    title: str
-    tone: Tone = "plain"
-    text: str | None = None
-    marked: list[tuple[str, str]] = field(default_factory=list)  # the text in pieces, each with its kind of span
-    facts: dict[str, str] = field(default_factory=dict)
-    actions: list[tuple[str, dict[str, str]]] = field(default_factory=list)
-    lines: list[tuple[str, str, str]] = field(default_factory=list)  # account, debit, credit
+    what: str
+    who: str | None  # a borrower's id, or a payee
+    amount: str | None
 
 
 @dataclass
@@ -65,135 +52,115 @@ class TimelineTurn:
         return self.steps[0]
 
     @property
-    def beats(self) -> list[TimelineEvent]:
-        return tell(self.steps)
+    def number(self) -> int | None:
+        return self.first.turn
+
+    @property
+    def events(self) -> list[TimelineEvent]:
+        return events_of(self.steps)
 
     @property
     def channel(self) -> str:
         return str(self.first.detail.get("channel", ""))
 
     @property
+    def words(self) -> str | None:
+        """What the sender typed or said."""
+        return next((step.text for step in self.rows("message", "media") if step.text), None)
+
+    @property
     def headline(self) -> str:
         if self.first.event == "message":
-            words = (step.text for step in self.steps if step.event in ("message", "media") and step.text)
-            return next(words, f"({self.first.detail.get('media') or 'blank'})")
+            return self.words or f"({self.first.detail.get('media') or 'blank'})"
         if self.first.event == "tap":
-            return next((_beat(step).title for step in self.steps if step.event == "choice"), "Tapped a button")
-        beat = _beat(self.first)
-        return " · ".join([beat.title, *(f"{name} {value}" for name, value in beat.facts.items())])
+            return next((event_of(step).title for step in self.rows("choice")), "Tapped a button")
+        if self.first.event == "posting":
+            return "Posted to the journal"
+        event = event_of(self.first)
+        return " · ".join([event.title, *(f"{name} {value}" for name, value in event.facts.items())])
 
     @property
     def outcome(self) -> tuple[str, Tone] | None:
-        return next((OUTCOMES[step.detail["outcome"]] for step in self.steps if step.event == "outcome"), None)
+        return next((OUTCOMES[step.detail["outcome"]] for step in self.rows("outcome")), None)
 
-    def count(self, event: str) -> int:
-        return sum(step.event == event for step in self.steps)
+    @property
+    def opened(self) -> Step | None:
+        """The proposal that the turn ended on. A request that is only a posting's side effect is none."""
+        own = (step for step in reversed(self.rows(*OPENINGS)) if step.event != "request" or not self.rows("posting"))
+        return next(own, None)
+
+    @property
+    def summaries(self) -> list[Summary]:
+        """What it posted and paid, or else what it proposed or read."""
+        payments = {step.detail["payment"]: step for step in self.rows("payment")}
+        postings = [step for step in self.rows("posting") if not (payments and step.detail["kind"] == "payout")]
+        done = [*map(_of_posting, postings), *map(_of_payment, payments.values())]
+        return done or next((summaries_of(step) for step in reversed(self.rows("reading", *OPENINGS))), [])
+
+    def rows(self, *events: str) -> list[Step]:
+        return [step for step in self.steps if step.event in events]
+
+    def postings(self, kind: str) -> list[Step]:
+        return [step for step in self.rows("posting") if step.detail["kind"] == kind]
 
 
-def chapters_of(steps: Iterable[Step]) -> list[TimelineTurn]:
+def turns_of(steps: Iterable[Step]) -> list[TimelineTurn]:
     grouped: dict[tuple[str, int], list[Step]] = {}
     for step in steps:
         grouped.setdefault(("row", step.seq) if step.turn is None else ("turn", step.turn), []).append(step)
     return [TimelineTurn(steps) for steps in grouped.values()]
 
 
-def timeline_of(db: Reader, reader: Person, turn: int) -> list[TimelineTurn]:
-    """The turn, with the ones that its cards and questions tie it to."""
-    turns, followed = {turn}, set[str]()
-    while True:
-        steps = audit_queries.of_turns(db, reader, turns)
-        unfollowed = {step.proposal for step in steps if step.proposal} - followed
-        if not unfollowed or len(turns) >= MOST_TURNS:
-            return chapters_of(steps)
-        tied = audit_queries.turns_about(db, reader, sorted(unfollowed)[:MOST_TURNS], MOST_TURNS)
-        turns.update(sorted(set(tied) - turns)[: MOST_TURNS - len(turns)])
+def summaries_of(step: Step) -> list[Summary]:
+    """Of the actions that a row lists, those with somebody or a sum."""
+    actions = step.detail.get("actions", ())
+    listed = (Summary(one["type"], one.get("borrower") or one.get("target"), _sum_in(one)) for one in actions)
+    return [summary for summary in listed if summary.who or summary.amount]
+
+
+def of_turn(db: Reader, reader: Person, turn: int) -> list[TimelineTurn]:
+    """The turn, with every turn that shares a card, a question, a receipt or a payment with it."""
+    return _with_linked(db, reader, audit_queries.of_turns(db, [turn], audit_queries.visible_to(reader)))
+
+
+def of_receipt(db: Reader, reader: Person, borrower: str, receipt: str) -> list[TimelineTurn]:
+    """Other borrowers' receipts of the same message are not followed."""
+    rows = links.rows_with(db, {Link("receipt", receipt, borrower)}, audit_queries.visible_to(reader))
+    return _with_linked(db, reader, rows, borrower)
+
+
+def _with_linked(db: Reader, reader: Person, rows: list[Step], borrower: str = "") -> list[TimelineTurn]:
+    visible = or_(audit_queries.visible_to(reader), _RESULT_ROWS)
+    found: dict[int, Step] = {}
+    turns, followed = set[int](), set[Link]()
+    while rows:
+        new_turns = sorted({row.turn for row in rows if row.turn is not None} - turns)[: MOST_TURNS - len(turns)]
+        turns.update(new_turns)
+        new = [*audit_queries.of_turns(db, new_turns, visible), *(row for row in rows if row.turn is None)]
+        found |= {step.seq: step for step in new}
+        named = {
+            link for step in new for link in links.links_of(step) if not borrower or link.borrower in ("", borrower)
+        }
+        unfollowed = set(sorted(named - followed)[:MOST_LINKS])
         followed |= unfollowed
+        rows = links.rows_with(db, unfollowed, visible)
+    return turns_of(found[seq] for seq in sorted(found))
 
 
-def tell(steps: Sequence[Step]) -> list[TimelineEvent]:
-    beats: list[TimelineEvent] = []
-    for step in steps:
-        if step.event == "spans" and (said := next((beat for beat in reversed(beats) if beat.text), None)):
-            said.marked = list(_pieces(said.text or "", step.detail["spans"]))
-        if step.event not in _TOLD_ELSEWHERE:
-            beats.append(_beat(step))
-    return beats
+def _of_posting(step: Step) -> Summary:
+    detail = step.detail
+    debits = sum(max(Decimal(amount), Decimal(0)) for amount in detail["lines"].values())
+    receipt = next((f", receipt {link.key}" for link in links.links_of(step)), "")
+    amount = _sum_in(detail) or _sum_in(detail | {"amount": debits or None})
+    return Summary(detail["kind"] + receipt, step.borrower or detail.get("officer"), amount)
 
 
-def _beat(step: Step) -> TimelineEvent:
-    detail = {name: value for name, value in step.detail.items() if name != "proposal"}
-    title, tone = _heading(step.event, detail)
-    actions = [(action["type"], _facts(action, but="type")) for action in detail.pop("actions", ())]
-    lines = [_journal_line(account, Decimal(amount)) for account, amount in detail.pop("lines", {}).items()]
-    about = {"borrower": step.borrower} if step.event not in (*_PROPOSED, "fault", "correction") else {}
-    return TimelineEvent(step.event, title, tone, step.text, facts=_facts(about | detail), actions=actions, lines=lines)
+def _of_payment(step: Step) -> Summary:
+    return Summary(f"payment {step.detail['payment']}", step.detail["target"], _sum_in(step.detail))
 
 
-def _heading(event: str, detail: dict[str, Any]) -> tuple[str, Tone]:
-    """Takes out of `detail` whatever the heading says."""
-    match event:
-        case "message":
-            for shown_above in ("channel", "sent_at"):
-                detail.pop(shown_above, None)
-            return "Message", "plain"
-        case "media" if "origin" in detail:
-            return "Heard in the voice note" if detail.pop("origin") == "voice" else "Found in the file", "thinking"
-        case "reading":
-            by, is_sure = detail.pop("by"), detail.pop("sure")
-            found = "" if detail.get("actions") else ": no action"
-            return _READERS.get(by, f"Read by {by}") + ("" if is_sure else ", unsure") + found, "thinking"
-        case "model_call":
-            return ("The model failed", "bad") if detail.get("error") else ("The model's attempt", "thinking")
-        case "fault":
-            kind, at_fault = detail.pop("kind"), detail.pop("field", None)
-            return f"{kind.capitalize()}: {at_fault}" if at_fault else kind.capitalize(), "bad"
-        case "correction":
-            return "Corrected by code" if detail.pop("by") == "code" else "Sent back to the model", "waiting"
-        case "policy_review":
-            return ("The judge passed it", "good") if detail.pop("passed") else ("The judge sent it back", "bad")
-        case "choice":
-            label = catalogue(DEFAULT_LANGUAGE).get(detail.pop("option"), "{}")
-            del detail["kind"]
-            return f"Chose {'an option' if '{' in label else label}", "plain"
-        case "decision":
-            kind, state = detail.pop("kind"), detail.pop("state")
-            said = "answered" if (kind, state) == ("question", "accepted") else state
-            return f"{kind.capitalize()} {said}", "good" if state == "accepted" else "plain"
-        case "posting":
-            return f"Journal: {detail.pop('kind')} {detail.pop('source')}".replace("_", " "), "good"
-        case "reply":
-            return f"Reply to {detail.pop('to') or 'a stranger'}", "plain"
-        case "error":
-            return "The turn failed, and nothing was booked", "bad"
-    if event in _PROPOSED:
-        return _PROPOSED[event], "waiting"
-    return event.replace("_", " ").capitalize(), "plain"
-
-
-def _facts(detail: dict[str, Any], but: str = "") -> dict[str, str]:
-    given = {name: value for name, value in detail.items() if name != but and value not in (None, "", [], {})}
-    return {name.replace("_", " "): _plainly(value) for name, value in given.items()}
-
-
-def _plainly(value: object) -> str:
-    if isinstance(value, dict):
-        return ", ".join(f"{name} {_plainly(part)}" for name, part in value.items())
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return ", ".join(map(_plainly, value)) if isinstance(value, list) else str(value)
-
-
-def _journal_line(account: str, amount: Decimal) -> tuple[str, str, str]:
-    figure = f"{abs(amount):,.2f}"
-    return (account, figure, "") if amount >= 0 else (account, "", figure)
-
-
-def _pieces(text: str, spans: list[tuple[str, int, int]]) -> Iterator[tuple[str, str]]:
-    """Where spans overlap, as a link's address and its sum do, the first is marked."""
-    done = 0
-    for kind, start, end in sorted(spans, key=lambda span: span[1]):
-        if start >= done:
-            yield text[done:start], ""
-            yield text[start:end], kind
-            done = end
-    yield text[done:], ""
+def _sum_in(detail: dict[str, Any]) -> str | None:
+    amount, currency = detail.get("amount"), detail.get("currency")
+    if amount is None:
+        return None
+    return str(Money.of(amount, currency)) if currency else f"{Decimal(amount):,.2f}".removesuffix(".00")

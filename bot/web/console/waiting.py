@@ -1,14 +1,17 @@
-"""The Waiting page: whatever needs this person's word, and the letters that did not get through."""
+"""The Waiting page: whatever needs this person's word, and the messages that did not get through."""
 
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Form, Path, Response
+from fastapi import Form, Path, Response
 from sqlalchemy import true
 
 from bot.features.support import handovers
 from bot.messages import LONGEST_MESSAGE
-from bot.web.console.chat import Exchange, LastTurn, exchange_of
-from bot.web.console.pages import ROOT, go_to, page
+from bot.web.console.chat import CHANNEL, Exchange, LastTurn, exchange_of
+from bot.web.console.conversations import conversation_of
+from bot.web.console.pages import go_to, page
+from bot.web.console.results import original_notes
+from bot.web.console.routing import console_router
 from bot.web.console.sessions import Submitter, Supervisor, Visit, Visitor
 from bot.web.scope import LARGEST_NUMBER
 from config.replies import render
@@ -22,8 +25,6 @@ MOST_UNDELIVERED_SHOWN = 20
 HEADINGS = {
     "approval": "Approvals",
     "claim": "Claims",
-    "dispute": "Disputes",
-    "handover": "Hand-overs",
     "suspense": "Suspense",
     "same_money": "The same money twice?",
     "unknown_payment": "Unknown payments",
@@ -32,7 +33,7 @@ HEADINGS = {
     "question": "Questions for you",
 }
 
-router = APIRouter(prefix=ROOT)
+router = console_router()
 
 
 @router.get("/waiting")
@@ -41,21 +42,26 @@ def waiting(visit: Visitor, turn: LastTurn = None) -> Response:
     exchange = exchange_of(visit, turn)
     theirs = proposals.waiting_for(db, person, now, MOST_SHOWN)
     own = [item for item in proposals.open_of(db, person.id, now) if item.kind != "approval"]
+    attended = [item for topic in handovers.TOPICS for item in theirs if item.topic == topic]
+    just_shown = [item for item in own if _is_in(exchange, item, person.language)][-1:]
     return page(
         "waiting",
         visit,
         exchange=exchange,
         longest=LONGEST_MESSAGE,
-        groups=_grouped([item for item in (*theirs, *own) if not _is_in(exchange, item, person.language)]),
-        answerable=handovers.TOPICS,
+        groups=_grouped([item for item in (*theirs, *own) if item not in (*just_shown, *attended)]),
+        conversations=[conversation_of(visit, item) for item in attended],
+        just_shown=just_shown,
+        notes=original_notes(db, [item for item in theirs if item.kind == "approval"]),
         with_others=_with_others(visit, theirs),
         has_more=len(theirs) == MOST_SHOWN,
-        letters=undelivered.newest(db, person, MOST_UNDELIVERED_SHOWN) if person.supervises else [],
-        letters_in_all=undelivered.count(db, person) if person.supervises else 0,
+        undelivered=undelivered.newest(db, person, MOST_UNDELIVERED_SHOWN) if person.supervises else [],
+        undelivered_in_all=undelivered.count(db, person) if person.supervises else 0,
     )
 
 
-@router.post("/letters/{number}")
+@router.post("/undelivered/{number}")
+@router.post("/letters/{number}")  # its released address
 def deal_with_undelivered(
     visit: Submitter,
     _: Supervisor,
@@ -76,7 +82,9 @@ def _is_in(exchange: Exchange | None, item: Proposal, language: str) -> bool:
     """The bot's latest reply stands at the top of the page, so what it shows is not listed again."""
     replies = exchange.replies if exchange else []
     if not item.options:
-        return any(render(item.text, language) in reply["text"] for reply in replies)
+        return item.thread.endswith(f"\n{CHANNEL}") and any(
+            render(item.text, language) in one["text"] for one in replies
+        )
     return any(token_of(button["data"]) == item.token for reply in replies for button in reply["buttons"])
 
 
@@ -88,7 +96,7 @@ def _with_others(visit: Visit, theirs: list[Proposal]) -> list[Proposal]:
         in_reach = true() if person.role == "admin" else row.branch == person.branch
         followed |= (row.kind == "request") & (row.decider != person.id) & in_reach
     found = proposals.open_where(visit.app.db, followed, limit=MOST_SHOWN)
-    shown = [item for item in found if item.barred != person.id and not item.has_expired(visit.app.clock())]
+    shown = [item for item in found if person.id not in item.kept_from[1:] and not item.has_expired(visit.app.clock())]
     # Money in suspense is put to several supervisors at once, and is one matter all the same.
     matters = {(item.topic, item.subject or item.token): item for item in (*shown, *theirs)}
     return [item for item in matters.values() if item not in theirs]

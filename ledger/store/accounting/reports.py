@@ -47,6 +47,7 @@ class Collection(NamedTuple):
     principal: Money
     interest: Money
     late_fees: Money
+    standing: Money  # of what was booked, the part that has not been reversed since
 
     @property
     def net(self) -> Money:
@@ -113,6 +114,7 @@ def collections(db: Reader, scope: Scope, since: date, until: date) -> list[Coll
         -_sum(_line.account.in_((PORTFOLIO.name, LOSSES.name))),
         -_sum(_line.account == INTEREST_INCOME.name),
         -_sum(_line.account == PENALTY_INCOME.name),
+        _sum(and_(money_in, repayments.c.reversed_at.is_(None))),
     ).join(repayments, _ITS_REPAYMENT)
     query = query.where(_line.day >= since, ~func.coalesce(repayments.c.reference, "").startswith(BROUGHT_FORWARD))
     query = query.where(repayments.c.account != DISBURSING.name)  # nor was a top-up, or a cancelled loan's own money

@@ -74,18 +74,16 @@ def since(moment: datetime) -> Condition:
 
 def newest(db: Reader, reader: Person, count: int, *conditions: Condition) -> list[Step]:
     """The last `count` that fit, oldest first."""
-    return [_step(row) for row in audit.last(db, count, visible_to(reader), *conditions)]
+    return last_rows(db, count, visible_to(reader), *conditions)
 
 
-def of_turns(db: Reader, reader: Person, turns: Collection[int]) -> list[Step]:
-    return [_step(row) for row in audit.after(db, 0, visible_to(reader), LOG.turn.in_(turns))]
+def last_rows(db: Reader, count: int, *conditions: Condition) -> list[Step]:
+    """Whoever they belong to: the caller decides what its reader is shown."""
+    return [_step(row) for row in audit.last(db, count, *conditions)]
 
 
-def turns_about(db: Reader, reader: Person, proposals: Collection[str], limit: int) -> list[int]:
-    """The turns that showed, tapped or closed these proposals."""
-    named = (LOG.detail.contains(f'"proposal": {json.dumps(start)}', autoescape=True) for start in proposals)
-    turns = select(LOG.turn).where(visible_to(reader), or_(*named), LOG.turn.is_not(None))
-    return list(db.execute(turns.distinct().order_by(LOG.turn).limit(limit)).scalars())
+def of_turns(db: Reader, turns: Collection[int], *conditions: Condition) -> list[Step]:
+    return [_step(row) for row in audit.after(db, 0, LOG.turn.in_(turns), *conditions)] if turns else []
 
 
 def endings_after(db: Reader, seq: int) -> Iterator[Ending]:

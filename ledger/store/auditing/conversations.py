@@ -39,6 +39,10 @@ def last(db: Reader, person: str, most: int, *conditions: ColumnElement[bool]) -
     return [_line(row) for row in audit.last(db, most, _spoken(person), _LOG.branch.is_not(None), *conditions)]
 
 
+def has_answer(db: Reader, person: str, key: str) -> bool:
+    return bool(audit.last(db, 1, _LOG.borrower == person, _LOG.event == ANSWER, _LOG.detail.contains(f'"{key}"')))
+
+
 def _spoken(person: str) -> ColumnElement[bool]:
     to_them = _LOG.detail.startswith(json.dumps({"to": person}, ensure_ascii=False).rstrip("}"), autoescape=True)
     in_own_turn = or_(_LOG.event.in_(("message", "media")), and_(_LOG.event == "reply", to_them))

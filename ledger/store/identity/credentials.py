@@ -33,14 +33,19 @@ class Key(NamedTuple):
     made_at: datetime
 
 
-def issue(conn: Connection, kind: Kind, person: str, now: datetime, label: str = "") -> Issued:
+def issue(conn: Connection, kind: Kind, person: str, now: datetime, label: str = "", secret: str = "") -> Issued:
     conn.execute(delete(credentials).where(credentials.c.expires_at <= now))
-    secret = f"hesabu_{kind}_{secrets.token_hex(24)}"
+    secret = secret or f"hesabu_{kind}_{secrets.token_hex(24)}"
     expires_at = now + _LIFETIMES[kind] if kind in _LIFETIMES else None
     row = insert(credentials).values(
         kind=kind, digest=_digest(secret), person=person, label=label, made_at=now, expires_at=expires_at
     )
     return Issued(conn.execute(row.returning(credentials.c.id)).scalar_one(), secret)
+
+
+def session_for(link: str, browser: str) -> str:
+    """The same whenever this browser sends this link, and unknown to somebody who has only one of the two."""
+    return f"hesabu_session_{_digest(f'{link} {browser}')[:48]}"
 
 
 def holder(db: Reader, kind: Kind, secret: str, now: datetime) -> Person | None:

@@ -1,13 +1,15 @@
 """Messages that no channel could deliver."""
 
+import json
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, Select, func, or_, select, update
 
 from ledger.people import Person
+from ledger.proposals import COMPLAINT, DISPUTE
 from ledger.store.database import Reader
-from ledger.store.schema.conversation import outbox
+from ledger.store.schema.conversation import outbox, proposals
 from ledger.store.schema.people import people
 
 
@@ -50,4 +52,11 @@ def _in_reach(supervisor: Person) -> list[ColumnElement[bool]]:
     if supervisor.role == "admin":
         return [parked]
     below = (people.c.branch == supervisor.branch, people.c.role.in_(("borrower", "officer")))
-    return [parked, outbox.c.lane.in_(select(people.c.id).where(*below))]
+    return [parked, outbox.c.lane.in_(select(people.c.id).where(*below)), outbox.c.lane.not_in(_accusers(supervisor))]
+
+
+def _accusers(supervisor: Person) -> Select[str]:
+    """Whoever has complained of them, since the answers to a complaint repeat it."""
+    row = proposals.c
+    is_named = row.body["also_barred"].as_string().contains(json.dumps(supervisor.id), autoescape=True)
+    return select(row.owner).where(row.topic.in_((COMPLAINT, DISPUTE)), or_(row.barred == supervisor.id, is_named))

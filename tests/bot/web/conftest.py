@@ -1,4 +1,7 @@
 import re
+import threading
+import uuid
+from functools import cached_property
 
 import pytest
 from fastapi.testclient import TestClient
@@ -12,10 +15,21 @@ from tests.servers.model import ScriptedModel
 class Console(TestClient):
     """A signed-in browser without JavaScript."""
 
-    def submit(self, path, headers=None, **fields):
-        form = self.get("/console/note").text
-        hidden = dict(re.findall(r'name="(token|once)" value="(\w+)"', form))
-        return self.post(f"/console/{path}", data=hidden | fields, headers=headers)
+    @cached_property
+    def token(self):
+        return re.search(r'name="token" value="(\w+)"', self.get("/console/note").text)[1]
+
+    def submit(self, path, headers=None, files=None, **fields):
+        hidden = {"token": self.token, "once": uuid.uuid4().hex}
+        return self.post(f"/console/{path}", data=hidden | fields, files=files, headers=headers)
+
+    def finished(self, page):
+        """A job's page, once its thread has ended."""
+        assert "/jobs/" in page.url.path, page.text
+        for thread in threading.enumerate():
+            if thread.name.startswith("console "):
+                thread.join()
+        return self.get(page.url)
 
 
 class Web:

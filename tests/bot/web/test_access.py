@@ -127,3 +127,26 @@ def test_no_link_is_given_where_the_answer_is_stored_or_to_a_borrower(lender, we
     assert "hesabu console amina" in answer["replies"][0]["text"]
     assert lender.say("8832", "/console").outcome == "refused"
     assert lender.audit("sign_in_link") == []
+
+
+def test_a_second_tap_on_sign_in_gets_the_same_session_in_that_browser_alone(lender, web):
+    link, browser, other = web.link("amina"), web.stranger(), web.stranger()
+    browser.get(link), other.get(link)
+    browser.post(link)
+    browser.cookies.delete("hesabu_session")  # the first answer never arrived
+
+    assert browser.get(link).status_code == 200 and "Sign out" in browser.post(link).text
+    assert other.post(link).status_code == 401
+    assert len(lender.audit("sign_in")) == 1
+    browser.submit("sign-out")
+    assert browser.post(link).status_code == 401
+
+
+def test_without_javascript_an_expired_sign_in_gives_the_note_back(lender, web):
+    browser = web.console("amina")
+    browser.submit("say/note", text="hello")
+    lender.wait(hours=13)
+
+    page = browser.submit("say/note", text="8832 paid <700>")
+
+    assert page.status_code == 401 and "8832 paid &lt;700&gt;</textarea>" in page.text

@@ -1,11 +1,15 @@
 """The console in real Chromium."""
 
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from bot.gateways.base import Status
+from bot.gateways.sandbox import Sandbox
 from ledger.store.identity import people
+from tests.bot.web.test_office import LOANS
 from tests.servers.model import HANG, extraction
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser") or shutil.which("google-chrome")
@@ -22,6 +26,11 @@ def chromium():
         yield playwright.chromium.launch(executable_path=CHROMIUM)
 
 
+def is_a_fault(message):
+    """A form that is refused, or sent with no connection, is the page's to explain."""
+    return message.type == "error" and not ("Failed to load" in message.text and "/say/" in message.location["url"])
+
+
 @pytest.fixture
 def sign_in(chromium, web, origin):
     """Any error in a page, or any request to another host, fails the test."""
@@ -32,16 +41,20 @@ def sign_in(chromium, web, origin):
             base_url=origin, **{"viewport": DESKTOP, "reduced_motion": "reduce"} | options
         ).new_page()
         page.on("pageerror", faults.append)
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
+        page.on("console", lambda message: is_a_fault(message) and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
         page.goto(web.link(who, origin))
-        page.get_by_role("button", name="Sign in").click()
+        page.get_by_role("button", name="Sign in").dblclick()
         return page
 
     yield sign_in
     for context in chromium.contexts:
         context.close()
     assert faults == []
+
+
+def fits(page):
+    return page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
 
 
 def send(page, note):
@@ -80,7 +93,7 @@ def test_a_question_is_answered_on_a_phone_without_javascript(lender, sign_in):
     assert lender.booked("2774") == 600
 
 
-def test_the_log_is_live_and_opens_a_story(lender, sign_in):
+def test_the_log_is_live_and_opens_a_timeline(lender, sign_in):
     page = sign_in("wekesa")
     page.get_by_role("link", name="Audit").click()
     expect(page.locator("#live")).to_be_visible()
@@ -106,7 +119,72 @@ def test_every_page_fits_a_phone_and_shows_markup_as_text(lender, sign_in):
         shown = page.locator("main").text_content()
         assert MARKUP in shown and "\x1b" not in shown and "\u202e" not in shown, path
         assert page.locator("main img, main script").count() == 0, path
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["width"], path
+        assert fits(page), path
 
+    page.goto("/console/waiting")
+    page.get_by_role("link", name="Read and reply").click()
+    assert page.locator("main img, main script").count() == 0 and fits(page)
     page.goto("/docs")
     expect(page.locator("main")).to_contain_text("raw_field_note")
+
+
+def test_an_officer_on_a_phone_watches_a_payout_fail_after_its_approval(lender, sign_in):
+    officer, supervisor = sign_in("amina", viewport=PHONE), sign_in("wekesa")
+    send(officer, "send 60000 to 0712345678 for the van")
+    officer.get_by_role("button", name="Confirm").click()
+    expect(officer.locator("#report .badge")).to_have_text("Waits for approval")
+
+    supervisor.get_by_role("link", name="Waiting").click()
+    expect(supervisor.locator("blockquote")).to_contain_text("send 60000 to 0712345678 for the van")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Sandbox, "pay", lambda self, payment: Status("failed", reason="the line is closed"))
+        supervisor.get_by_role("button", name="Approve").click()
+        expect(supervisor.get_by_role("status")).to_be_visible()
+
+    expect(officer.locator("#report .badge")).to_have_text("Failed")
+    officer.get_by_role("link", name="Requests").click()
+    expect(officer.locator("#requests")).to_contain_text(re.compile("Approved by wekesa.*Failed.*line is closed", re.S))
+    assert fits(officer)
+
+
+def test_a_note_outlasts_a_lost_answer_and_an_expired_sign_in_and_is_booked_once(lender, web, origin, sign_in):
+    page = sign_in("amina", viewport=PHONE, has_touch=True)
+
+    def lose_the_answer(route):
+        route.fetch()
+        route.abort()
+
+    page.route("**/say/note", lose_the_answer, times=1)
+    send(page, "8832 paid 700")
+    expect(page.get_by_role("alert")).to_contain_text("connection failed")
+    lender.wait(hours=13)
+    page.get_by_role("button", name="Read it").click()
+    expect(page.get_by_role("alert")).to_contain_text("sign-in has ended")
+
+    page.goto(web.link("amina", origin))
+    page.get_by_role("button", name="Sign in").click()
+    expect(page.get_by_label("Field note")).to_have_value("8832 paid 700")
+    page.get_by_role("button", name="Read it").click()
+    expect(page.locator("#report .badge")).to_have_text("Booked")
+    expect(page.get_by_label("Field note")).to_be_empty()
+    assert (lender.booked("8832"), len(lender.audit("message"))) == (700, 1)
+
+    page.get_by_role("link", name="Portfolio").click()
+    expect(page.get_by_label("Find a borrower")).to_be_in_viewport()
+    page.get_by_label("11 Mar 2026: KES 700").locator(".reach").tap(position={"x": 3, "y": 3})
+    expect(page.get_by_text("11 Mar 2026: KES 700")).to_be_visible()
+
+
+def test_an_admin_on_a_phone_uploads_a_loan_book_and_applies_it(lender, sign_in):
+    page = sign_in("admin", viewport=PHONE)
+    for path in ("office", "staff", "staff/member?name=amina", "invites", "reports", "policies", "imports"):
+        page.goto(f"/console/{path}")
+        assert fits(page), path
+
+    sheet = {"name": "loans.csv", "mimeType": "text/csv", "buffer": LOANS.replace("03/02/2026", "2026-02-03").encode()}
+    page.get_by_label("Loans, one a row").set_input_files(sheet)
+    page.get_by_role("button", name="Try the loan book").click()
+    page.get_by_role("button", name="Apply it to the book").click()
+
+    expect(page.get_by_role("status")).to_contain_text("Loaded 1")
+    assert lender.app.person("7001").name == "Halima Noor"

@@ -1,4 +1,3 @@
-import html
 import json
 import re
 import shutil
@@ -10,27 +9,20 @@ from sqlalchemy import select, update
 from bot.cli.evaluation.cases import read_cases
 from bot.web.console import audit, portfolio
 from ledger.store.schema.conversation import outbox
+from tests.bot.web.reading import button, in_order, link, words
 from tests.servers.model import extraction
 
-PAGES = ("note", "waiting", "portfolio", "audit", "quality", "quality/cases.jsonl", "borrower?id=8832", "turns/1")
-
-
-def words(response):
-    assert response.status_code == 200, response.text
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
-
-
-def in_order(text, *parts):
-    return re.search(".*".join(map(re.escape, parts)), text) is not None
-
-
-def button(response, label):
-    return re.search(rf'name="button" value="([^"]+)"[^>]*>{label}<', response.text)[1]
-
-
-def link(response, label):
-    found = re.search(rf'href="([^"#]+)[^"]*">{label}<', response.text)
-    return found and html.unescape(found[1])
+PAGES = (
+    "note",
+    "waiting",
+    "requests",
+    "portfolio",
+    "audit",
+    "quality",
+    "quality/cases.jsonl",
+    "borrower?id=8832",
+    "turns/1",
+)
 
 
 def test_each_role_gets_its_own_pages(lender, web):
@@ -52,7 +44,7 @@ def test_a_form_from_another_site_or_session_does_nothing(lender, web):
     others_token = re.search(r'name="token" value="(\w+)"', web.console("amina").get("/console/note").text)[1]
     elsewhere = ({"Sec-Fetch-Site": "cross-site"}, {"Sec-Fetch-Site": "same-site"}, {"Origin": "http://127.0.0.1:1"})
 
-    for path in ("say/note", "letters/1", "sign-out"):
+    for path in ("say/note", "letters/1", "undelivered/1", "sign-out"):
         for token in ("", "é", others_token):
             assert browser.submit(path, token=token, text="8832 paid 100").status_code == 403
         for headers in elsewhere:
@@ -74,7 +66,7 @@ def test_a_form_that_is_sent_twice_books_once(lender, web):
 
 
 @pytest.mark.both_databases
-def test_a_story_runs_from_the_message_to_the_journal_from_either_end(lender, model, web):
+def test_a_timeline_runs_from_the_message_to_the_journal_from_either_end(lender, model, web):
     model.will_say(extraction(borrower="8832", amount="21000"), extraction(borrower="8832", amount="12k"))
     lender.say("amina", "😀 8832 brought 12k")
     lender.say("amina", "/pending")
@@ -122,7 +114,7 @@ def test_waiting_shows_each_their_own_and_a_button_decides(lender, web):
     assert in_order(words(amina.get("/console/waiting")), "Claims", "Grace Njeri")
     assert "Approvals" not in words(amina.get("/console/waiting"))
     page = wekesa.get("/console/waiting")
-    assert in_order(words(page), "Approvals", "KES 60,000", "Hand-overs", "Samuel Kiprop", "Grace Njeri", "With amina")
+    assert in_order(words(page), "hand-overs", "Samuel Kiprop", "Approvals", "KES 60,000", "Grace Njeri", "With amina")
 
     assert "Approvals" not in words(wekesa.submit("say/waiting", button=button(page, "Approve")))
     assert [payment.state for payment in lender.payments()] == ["paid"]
@@ -141,7 +133,7 @@ def test_a_follow_up_question_is_shown_once_and_takes_typed_words(lender, web):
 
 
 @pytest.mark.both_databases
-def test_a_supervisor_sends_again_or_dismisses_the_branchs_undelivered_letters(lender, web):
+def test_a_supervisor_sends_again_or_dismisses_the_branchs_undelivered_messages(lender, web):
     for who, note in (("amina", "8832 paid 100"), ("amina", "4539 paid 200"), ("ravi", "3236 paid 300")):
         lender.say(who, note)
     with lender.app.db.transaction() as conn:
@@ -168,12 +160,14 @@ def test_the_portfolio_agrees_with_the_book(lender, web, monkeypatch):
 
     page = browser.get("/console/portfolio")
 
-    assert "<title>11 Mar 2026: KES 700</title>" in page.text
+    assert 'aria-label="11 Mar 2026: KES 700"' in page.text
     assert in_order(words(page), "Collected today KES 700", "31-60 days 1 loan", "amina 1 of 6 loans", "Samuel Kiprop")
     listed = re.findall(r"borrower\?id=(\d+)", page.text + browser.get(link(page, "More")).text)
     assert (listed[0], sorted(listed)) == ("9305", ["2774", "4539", "8015", "8630", "8832", "9305"])
     assert re.findall(r"borrower\?id=(\d+)", browser.get("/console/portfolio?words=atieno").text) == ["2774"]
-    assert in_order(words(browser.get("/console/borrower?id=8832")), "Schedule", "4,500.00 Paid", "History KES 700")
+    assert in_order(
+        words(browser.get("/console/borrower?id=8832")), "Schedule", "4,500.00 Paid", "History Repayment KES 700"
+    )
 
 
 @pytest.mark.both_databases
@@ -220,11 +214,11 @@ def test_quality_counts_the_models_calls_and_tokens(lender, model, web):
     assert json.loads(browser.get("/console/quality/cases.jsonl").text)["tags"] == ["misread", "unreviewed"]
 
 
-def test_a_story_gives_the_judges_score_for_each_attempt(lender, model, web):
+def test_a_timeline_gives_the_judges_score_for_each_attempt(lender, model, web):
     shutil.copytree(files("config") / "demo" / "policies", lender.home / "policies", dirs_exist_ok=True)
     model.will_say(extraction("policy"), "The grace period is 99 days.")
     lender.say("amina", "what is the grace period?")
 
-    story = words(web.console("amina").get("/console/turns/1"))
+    timeline = words(web.console("amina").get("/console/turns/1"))
 
-    assert in_order(story, "Policy search", "99 days", "The judge sent it back", "attempt 1", "score 0")
+    assert in_order(timeline, "Policy search", "99 days", "The judge sent it back", "attempt 1", "score 0")

@@ -1,66 +1,45 @@
-// Makes the pages live. Each works without it.
+// Keeps a page up to date with the book, and lets a finger read the chart. Each page works without this.
 
 const POLL_MS = 2000;
-const STEP_MS = matchMedia("(prefers-reduced-motion: reduce)").matches ? 0 : 280;
 
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const lastSeen = () => document.querySelector("[data-seen]")?.dataset.seen;
 
-async function followTheLog() {
-  const badge = document.querySelector("#live");
+// A part that has not changed stays as it is, so that nothing moves under a finger.
+function renew(html) {
+  const page = new DOMParser().parseFromString(html, "text/html");
+  for (const part of document.querySelectorAll("[data-live]")) {
+    const fresh = page.getElementById(part.id);
+    if (!fresh || part.querySelector("[aria-busy]")) continue;
+    if (fresh.textContent !== part.textContent) part.replaceWith(fresh);
+    else if (fresh.dataset.seen) part.dataset.seen = fresh.dataset.seen;
+  }
+}
+
+async function followTheBook() {
+  const badge = document.querySelector("#live") ?? {};
   badge.hidden = false;
-  for (;;) {
-    await pause(POLL_MS);
+  for (await pause(POLL_MS); lastSeen(); await pause(POLL_MS)) {
     if (document.hidden) continue;
-    const log = document.querySelector("#log");
     const address = new URL(location);
-    address.searchParams.set("seen", log.dataset.seen);
-    const response = await fetch(address).catch(() => null);
-    if (response?.status === 401) return location.reload();
-    badge.hidden = !response?.ok;
-    if (response?.status === 200) {
-      const page = new DOMParser().parseFromString(await response.text(), "text/html");
-      log.replaceWith(page.querySelector("#log"));
+    address.searchParams.set("seen", lastSeen());
+    try {
+      const response = await fetch(address);
+      if (response.status === 401) return location.reload();
+      badge.hidden = !response.ok;
+      if (response.status === 200) {
+        const html = await response.text();
+        if (lastSeen()) renew(html);
+      }
+    } catch {
+      badge.hidden = true;
     }
   }
 }
 
-async function* linesOf(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let unfinished = "";
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const lines = (unfinished + chunk.value).split("\n");
-    unfinished = lines.pop();
-    yield* lines.map((line) => JSON.parse(line));
-  }
-}
+if (lastSeen()) followTheBook();
 
-async function watchTheReading(form) {
-  const panel = Object.assign(document.createElement("section"), { className: "panel reading" });
-  document.querySelector("#stage").replaceChildren(panel);
-  const body = new URLSearchParams(new FormData(form));
-  const response = await fetch(form.action, { method: "POST", body, headers: { Accept: "application/x-ndjson" } });
-  for await (const line of linesOf(response)) {
-    if (line.next) return location.assign(line.next);
-    panel.innerHTML = line.story; // rendered and escaped by the server
-    await pause(STEP_MS);
-  }
-  throw new Error("The stream ended early.");
-}
-
-if (document.querySelector("#live")) followTheLog();
-
-const form = document.querySelector("form.watched");
-form?.addEventListener("submit", (event) => {
-  event.preventDefault();
-  form.querySelector("button").disabled = true;
-  form.elements.text.readOnly = true;
-  // The same form sent again has no second effect, and its page shows the answer or the failure.
-  watchTheReading(form).catch(() => form.submit());
+// On a phone a day is narrower than a finger, so the finger can slide to it.
+document.querySelector(".columns")?.addEventListener("pointermove", (event) => {
+  document.elementFromPoint(event.clientX, event.clientY)?.closest("g")?.focus({ preventScroll: true });
 });
-
-for (const example of document.querySelectorAll("[data-example]")) {
-  example.addEventListener("click", () => {
-    form.elements.text.value = example.textContent;
-    form.elements.text.focus();
-  });
-}
