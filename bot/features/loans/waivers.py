@@ -22,6 +22,7 @@ from ledger.loan import Adjustment, AdjustmentKind, Loan
 from ledger.money import Money
 from ledger.people import SUPERVISORS
 from ledger.position import Position
+from ledger.settlement import to_settle
 from ledger.store.identity import people
 
 _BEFORE_THE_REASON = regex.compile(
@@ -92,7 +93,10 @@ class Forgiving(CommandAction):
         return [draft]
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
-        left = ctx.position(ctx.loan(draft)).outstanding - draft.money
+        position = ctx.position(ctx.loan(draft))
+        left = position.outstanding - draft.money
+        if self.kind == "interest_waiver":  # its card gives the sum that closes the loan
+            left = min(left, to_settle(position))
         return [
             say(f"waiver.{self.type}_card", amount=draft.money, borrower=ctx.borrower(draft), left=left),
             say("waiver.reason", reason=WaiverArguments.of(draft).reason),
