@@ -60,7 +60,8 @@ def lender_with(loans_count):
 
 
 def postings(count=1000, kills=20, seed=1):
-    set_up_logs(Settings(), logging.CRITICAL)  # the stand-in logs each connection that it drops
+    set_up_logs(Settings(), logging.ERROR)
+    logging.getLogger("uvicorn.error").disabled = True  # or the stand-in logs each connection that it drops
     chance = random.Random(seed)
     with lender_with(count // POSTINGS_A_LOAN) as (fineract, settings, variables), closing(create_book(settings)) as db:
         app, wanted, cut_short = App(settings, db), Counter(), 0

@@ -30,7 +30,7 @@ def _minor(major: Any) -> int:
     try:
         if abs(Decimal(major)) <= LARGEST_SUM:
             return rounded(Decimal(major) * 100)
-    except (ArithmeticError, TypeError):
+    except (ArithmeticError, TypeError, ValueError):
         pass
     raise ValueError(f"not a sum of up to {LARGEST_SUM:,}")
 
