@@ -31,6 +31,7 @@ from tests.serving import Serve
 
 NOTES_A_LIFE = 15
 LONGEST_LIFE_S = 2
+RARE_SHARE = 0.05  # of wishes, since each writes to the one supervisor, and Telegram limits the rate of a chat
 
 
 def simulate(messages=100_000, seed=1):
@@ -46,7 +47,7 @@ def kill(kills=200, seed=1):
         on_telegram(settings) as (api, phones),
         closing(open_book(settings)) as db,
     ):
-        wishes = Wishes(chance, db, real_clock(), 1000, len(phones), most=kills * NOTES_A_LIFE)
+        wishes = Wishes(chance, db, real_clock(), 1000, len(phones), kills * NOTES_A_LIFE, RARE_SHARE)
         serve = Serve(settings.home, **api.variables)
         phones[book.SUPERVISOR] = supervisor = api.user()
         supervisor.has_started = True

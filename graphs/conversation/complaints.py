@@ -11,11 +11,12 @@ from graphs.conversation.state import Turn
 from graphs.reading.router import Guess
 from ledger.drafts import UNCLEAR, Draft
 from ledger.proposals import COMPLAINT, DISPUTE, Option, Proposal
+from ledger.store.lending import claims
 from ledger.store.messaging import requests
 
 FOR_A_PERSON = "request_human"
 CLAIMS = ("claim_repayment", UNCLEAR)
-FEWEST_WORDS = 4  # of an answer that may be a complaint
+FEWEST_WORDS = 4  # of an answer or a remark that may be a complaint
 MOST_CLAUSES = 6  # of one message, that are weighed by themselves
 POSSIBLE = 0.15  # the router's chance of a complaint from which a claim is taken for one
 
@@ -39,7 +40,7 @@ def for_a_supervisor(request: Request, routed: Routed, turn: Turn) -> tuple[Draf
         return None
     drafts = routed.reading.drafts
     is_in_one = bool(requests.of_owner(ctx.db, ctx.sender.id, (COMPLAINT, DISPUTE)))
-    if _complains(request, routed, turn, is_in_one):
+    if _complains(request, routed, turn, is_in_one) or (not is_in_one and _contests_a_rejection(request, routed)):
         kept = complaint_of(request.text)
     elif is_in_one and not _is_a_separate_request(routed, request, turn):
         kept = Draft(type=FOR_A_PERSON, quote=request.text)
@@ -60,14 +61,25 @@ def _complains(request: Request, routed: Routed, turn: Turn, is_in_one: bool) ->
         return True
     if not routed.guesses:  # the grammar accounted for every word
         return False
-    is_at_stake = bool(kinds & {*CLAIMS, FOR_A_PERSON})
-    if is_at_stake and _chance(routed.guesses) >= POSSIBLE:
+    if kinds & {*CLAIMS, FOR_A_PERSON} and _chance(routed.guesses) >= POSSIBLE:
         return True
     # Beside a payment or a promise, a short complaint weighs little in the whole.
     clauses = request.note.clauses[:MOST_CLAUSES] if len(request.note.clauses) > 1 else ()
     parts = (request.within(request.text[clause.start : clause.end]) for clause in clauses)
-    needed = routing.OVER_THE_GRAMMAR if is_at_stake else routing.CERTAIN
-    return any(len(part.text.split()) > 1 and _chance(routing.guesses_at(part, turn)) >= needed for part in parts)
+    return any(
+        len(part.text.split()) > 1 and _chance(routing.guesses_at(part, turn)) >= routing.OVER_THE_GRAMMAR
+        for part in parts
+    )
+
+
+def _contests_a_rejection(request: Request, routed: Routed) -> bool:
+    """Their officer rejected a claim, and this is more than that claim again: it is their side of the story."""
+    drafts, ctx = routed.reading.drafts, request.ctx
+    is_a_story = all(one.type in CLAIMS and one.flags for one in drafts) and len(request.text.split()) >= FEWEST_WORDS
+    is_a_courtesy = routed.reading.remark in ("greeting", "thanks")
+    if not is_a_story or is_a_courtesy or ctx.message.origin == "photo":
+        return False
+    return any(claim.state == "disputed" for claim in claims.unsettled_of(ctx.db, ctx.sender.id))
 
 
 def _chance(guesses: Sequence[Guess]) -> float:

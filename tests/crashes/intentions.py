@@ -31,7 +31,6 @@ WORDS = {
 # Each of these is done once, for a borrower who is set aside for it. The sum is what they name, if any.
 ONCE = {"settlement": book.OWED_ON_IT, "top-up": 10_000, "rescheduling": 0, "write-off reversal": 0}
 EVERYDAY = ("note", "note", "note", "question", "card", "payment", "callback")
-RARE_SHARE = 0.15  # of wishes, which are for a banking or for one of `ONCE`
 PLAIN = ("note", "question", "callback")  # which have no card to cancel
 
 
@@ -62,16 +61,17 @@ class Wish:
 
 
 class Wishes:
-    def __init__(self, chance, db, now, loans_count, officers, most):
-        """Borrowers are set aside in the book for about `most` wishes."""
-        self._set_aside = book.set_aside(db, now, list(ONCE) * ceil(most * RARE_SHARE / len(ONCE)), officers)
+    def __init__(self, chance, db, now, loans_count, officers, most, rare_share):
+        """Of about `most` wishes, `rare_share` are for a banking or for one of `ONCE`."""
+        self._rare_share = rare_share
+        self._set_aside = book.set_aside(db, now, list(ONCE) * ceil(most * rare_share / len(ONCE)), officers)
         self._chance, self._loans, self._officers = chance, loans_count, officers
         self._made_for = Counter()
         self.all = []
 
     def make(self, kinds=EVERYDAY):
         chance, rare = self._chance, ["banking", *(kind for kind in ONCE if self._set_aside[kind])]
-        kind = chance.choice(rare if chance.random() < RARE_SHARE else kinds)
+        kind = chance.choice(rare if chance.random() < self._rare_share else kinds)
         party = self._party(kind)
         self._made_for[party] += 1
         amount = ONCE.get(kind, self._made_for[party] + (10_000 if kind == "card" else 100))

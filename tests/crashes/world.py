@@ -32,6 +32,7 @@ from tests.crashes.intentions import SETTINGS, Wishes
 from tests.lender import NOW
 
 OFFICERS = 20
+RARE_SHARE = 0.15  # of wishes
 CRASH_CHANCE = 0.002  # at each statement and commit
 FAULT_CHANCE = 0.1  # at each call to the model, the gateway or the channel
 ACCOUNT_FAULT_CHANCE = 0.1  # at each payout
@@ -52,7 +53,7 @@ class World:
         book.link(
             self.app.db, NOW, "phone", {who: who for who in (*map(book.officer, range(OFFICERS)), book.SUPERVISOR)}
         )
-        self.wishes = Wishes(self.chance, self.app.db, NOW, loans_count, OFFICERS, most_wishes)
+        self.wishes = Wishes(self.chance, self.app.db, NOW, loans_count, OFFICERS, most_wishes, RARE_SHARE)
         self.phones, self.gateway = Phones(self), FlakyGateway(self)
         self.app.gateways["sandbox"], self.app.extractor = self.gateway, self._flaky_model
         self.worker = Worker(self.app, {"phone": self.phones})
