@@ -15,6 +15,7 @@ from bot.gateways.fineract.client import Unavailable
 from config.errors import UserError
 from ledger.store.accounting import standings
 from ledger.store.identity import people
+from tests.bot.web.conftest import Web
 from tests.fineract_lender import ROSE, SUPERVISOR
 from tests.servers.fineract import LOST
 
@@ -192,3 +193,8 @@ def test_doctor_names_the_fault(unsynced):
         unsynced.set(**wrong)
         with pytest.raises(UserError, match=cause):
             checkup.check(app)
+
+
+def test_the_console_says_how_old_a_balance_is_and_gives_no_apr(front):
+    page = Web(front.lender).console(SUPERVISOR).get("/console/borrower?id=5101").text
+    assert "from Fineract, as of 11 Mar, 10:00" in page and "APR" not in page
