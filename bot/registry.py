@@ -12,7 +12,7 @@ from bot.features.claims import actions as claims
 from bot.features.claims import jobs as claim_jobs
 from bot.features.fineract import actions as fineract
 from bot.features.fineract import links, postings, pull
-from bot.features.groups import holidays, meetings, splits
+from bot.features.groups import attendance, date_changes, holidays, meeting_days, meetings, splits
 from bot.features.jobs import ScheduledJob
 from bot.features.loans import (
     applications,
@@ -41,6 +41,8 @@ from bot.features.repayments import receipt_numbers, record, reversals
 from bot.features.reports import jobs as report_jobs
 from bot.features.reports import lists, show_digest, show_report
 from bot.features.savings import actions as savings
+from bot.features.savings import members, withdrawals
+from bot.features.savings import reversals as deposit_reversals
 from bot.features.staff import freeze, phones, sign_in
 from bot.features.support import actions as support
 from bot.features.support import declines, general
@@ -61,9 +63,15 @@ ACTIONS: Sequence[type[Action]] = (
     *show_report.ACTIONS,
     *receipt_numbers.ACTIONS,
     *meetings.ACTIONS,
+    *attendance.ACTIONS,
     *splits.ACTIONS,
+    *deposit_reversals.ACTIONS,
     *savings.ACTIONS,
+    *withdrawals.ACTIONS,
+    *members.ACTIONS,
     *holidays.ACTIONS,
+    *meeting_days.ACTIONS,
+    *date_changes.ACTIONS,
     *record.ACTIONS,
     *reversals.ACTIONS,
     *refunds.ACTIONS,

@@ -6,6 +6,7 @@ from datetime import date, datetime, timedelta
 from typing import Literal
 
 from ledger import journal
+from ledger.deposits import is_from_savings
 from ledger.loan import Account, Loan, Repayment
 from ledger.money import Money
 
@@ -43,7 +44,8 @@ class Confirmation:
     def may_be(self, noted: Repayment) -> bool:
         """Whether an officer's note with no code could be this same money."""
         is_near = abs(noted.on - self.day) <= SAME_MONEY_WITHIN
-        return noted.stands and noted.reference is None and noted.amount == self.amount and is_near
+        is_a_note = noted.stands and noted.reference is None and not is_from_savings(noted)
+        return is_a_note and noted.amount == self.amount and is_near
 
     def repayment(self, loan: Loan, amount: Money, by: str, now: datetime, part: int = 0) -> Repayment:
         day = max(self.day, loan.terms.disbursed_on)

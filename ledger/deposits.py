@@ -1,18 +1,28 @@
-"""Money that a borrower hands over beside the loan: savings, which stay theirs, and fees, which do not."""
+"""Money beside the loan: savings, which stay the member's, their withdrawals, and fees and tax."""
 
 from dataclasses import dataclass
 from datetime import date, datetime
 from typing import Literal
 
 from ledger.journal import FEE_INCOME as FEE_INCOME
-from ledger.loan import Account
+from ledger.journal import TAX_PAYABLE
+from ledger.loan import Account, Repayment
 from ledger.money import Money
 
-DepositKind = Literal["savings", "fee"]
+PaidInKind = Literal["savings", "fee", "tax"]
+DepositKind = Literal[PaidInKind, "withdrawal"]
+
+OPENING = "savings_opening"  # the kind of journal entry that brings an imported balance forward
+SAVINGS = "savings"  # the name of each member's account
 
 
 def savings_of(borrower: str) -> Account:
-    return Account("savings", borrower)
+    return Account(SAVINGS, borrower)
+
+
+def is_from_savings(repayment: Repayment) -> bool:
+    """An offset is a repayment that the member's savings account pays, so reversing it gives the savings back."""
+    return repayment.held_in.name == SAVINGS
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +32,7 @@ class Deposit:
     amount: Money
     on: date
     reference: str | None
-    held_in: Account
+    held_in: Account  # or, for a withdrawal, paid from
     booked_by: str
     booked_at: datetime
     reversed_by: str | None = None
@@ -36,4 +46,9 @@ class Deposit:
 
     @property
     def account(self) -> Account:
-        return savings_of(self.borrower) if self.kind == "savings" else FEE_INCOME
+        return {"fee": FEE_INCOME, "tax": TAX_PAYABLE}.get(self.kind) or savings_of(self.borrower)
+
+    @property
+    def paid_in(self) -> int:
+        """In minor units, and negative for a withdrawal."""
+        return -self.amount.minor if self.kind == "withdrawal" else self.amount.minor

@@ -32,6 +32,7 @@ FlagKind = Literal[
     "merchant_code",  # a signed or one-off QR code, whose bill a payout may not settle
     "from_book",  # the sum is what the book says is due, not one that the sender gave
     "quoted",  # the sum is what the book says closes the loan, not one that the sender gave
+    "as_before",  # the sum is what the member paid at the meeting on the day `said`
     "left_out",  # `said` names the members of a group for whom nothing is booked
     "corrected",  # the sender changed an open card or question
     "earlier_stands",  # the note reads like a correction, but receipt `said` is not being reversed

@@ -26,25 +26,28 @@ def show_loan(
 ) -> None:
     """A borrower's schedule and repayments."""
     from bot.core.context import open_context
-    from bot.features.reports.views import loan_view
-    from ledger.deposits import savings_of
-    from ledger.store.accounting import journal
+    from bot.features.reports.views import loan_view, member_view
+    from bot.features.savings.service import saved
     from ledger.store.lending import loans
 
     with open_context() as app:
         person = app.person(borrower)
         theirs = loans.of_borrower(app.db, person.id)
         chosen = [loan for loan in theirs if loan.id == number] if number else loans.current(app.db, person.id)
-        if not chosen:
+        if number and not chosen:
             raise UserError(f"{person} has no such loan.")
-        view = loan_view(person, chosen[-1], person.day_of(app.clock()))
-        view["savings"] = str((-journal.balance(app.db, savings_of(person.id), view["currency"])).major)
+        view = loan_view(person, chosen[-1], person.day_of(app.clock())) if chosen else member_view(person)
+        view["savings"] = str(saved(app.db, person).major)
     view["loans"] = [loan.id for loan in theirs]
     if as_json:
         show_json(view)
         return
+    if not chosen:
+        show(f"{person} has no loan. Savings {view['currency']} {view['savings']}")
+        return
     show(f"{person}, loan {view['loan']} of {view['currency']} {view['principal']}, {view['status']}")
     show(f"Paid {view['paid']}, outstanding {view['outstanding']}, in arrears {view['arrears']}")
+    show(f"Savings {view['savings']}")
     if view["as_of"]:
         show(f"From Fineract, as of {view['as_of']}")
     else:

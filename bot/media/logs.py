@@ -10,8 +10,11 @@ from bot.media.ocr import Box
 
 # In order of precedence, so that "Amount due" is not taken for what was paid.
 _COLUMNS = {
-    "other": r"\b(?:due|bal\w*|outstanding|arrears|expected|savings?|sign\w*|phone|mobile|salio|deni|sahihi|baki"
-    r"|principal|interest|loan (?:amount|amt))\b|^(?:s\.? ?/?no|s/n|sr\.?(?: ?no)?|sl\.?(?: ?no)?|#)\.?$",
+    "other": r"\b(?:due|bal\w*|outstanding|arrears|expected|sign\w*|phone|mobile|salio|deni|sahihi|baki"
+    r"|principal|interest|loan (?:amount|amt)|(?:total|opening|closing|cum\w*) savings?)\b"
+    r"|^(?:s\.? ?/?no|s/n|sr\.?(?: ?no)?|sl\.?(?: ?no)?|#)\.?$",
+    "savings": r"\b(?:savings?|shares|akiba|bachat)\b",
+    "fee": r"^(?!.*\b(?:late|penalty)\b).*\b(?:fees?|insurance|ada|bima|shulk)\b",
     "date": r"\b(?:date|tarehe|tarikh)\b",
     "reference": r"\b(?:ref\w*|receipt|code|utr)\b",
     "paid": r"\b(?:paid|collect\w+|received|repaid|repayment|payment|malipo|amelipa|jama)\b",
@@ -62,7 +65,7 @@ def _columns(row: list[str]) -> list[str] | None:
         columns = ["other" if kind == "sum" else kind for kind in columns]
     columns = ["paid" if kind == "sum" else kind for kind in columns]
     has_a_person = {"id", "name", "who"} & set(columns)
-    return columns if has_a_person and "paid" in columns else None
+    return columns if has_a_person and {"paid", "savings"} & set(columns) else None
 
 
 def _under(header: list[Box], line: list[Box]) -> list[str]:
@@ -98,8 +101,15 @@ def _entry(columns: list[str], row: list[str]) -> str:
     # "No." heads a count of rows on one form, and the borrower's number on another.
     number = "" if _ROW_NUMBER.fullmatch(under("number")) or "id" in columns else under("number")
     who = f"{number} {under('id', 'name', 'who')}".strip()
-    if _NOTHING.fullmatch(paid):
+    beside = [
+        f"{kind} {cell}"
+        for kind, cell in zip(columns, row, strict=True)
+        if kind in ("savings", "fee") and cell and not _NOTHING.fullmatch(cell)
+    ]
+    is_nothing = _NOTHING.fullmatch(paid) or "paid" not in columns
+    if is_nothing and not beside:
         return f"{who} did not pay"
-    if not paid:  # left blank, or too faint to see: the reader will ask
+    if not (paid or beside):  # left blank, or too faint to see: the reader will ask
         return f"{who} paid" if who else ""
-    return " ".join(filter(None, [who, "paid", paid, under("date"), under("reference"), under("remark")]))
+    sums = " plus ".join(filter(None, ["" if is_nothing else paid, *beside]))
+    return " ".join(filter(None, [who, "paid", sums, under("date"), under("reference"), under("remark")]))

@@ -9,6 +9,7 @@ from typing import Annotated, Any, NamedTuple, Self, get_args
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict
 
+from config.commands.words import words_beside
 from config.languages import LANGUAGES
 from config.replies import Phrase, say, verbatim
 from graphs import reading
@@ -202,5 +203,7 @@ def answered(draft: Draft, argument: Argument, request: Request) -> Draft | None
         words = " ".join(request.text.split())[:LONGEST_TEXT]
         return draft.with_details(**{argument.name: words}) if words and not is_business else None
     entities = entities_for(argument, request)
+    if argument.slot == Slot("group") and words_beside(request.text, entities, "group.kind", "memory.around"):
+        return None  # "Tumaini all paid" is a note of its own
     has_a_sum = any(not one.overlaps(entities) for one in request.of("sum"))
     return _with(draft, argument, entities, request) if entities and not has_a_sum else None

@@ -1,1 +1,1 @@
-"""Groups: meetings, split payments and holidays."""
+"""Groups: meetings, attendance, split payments, meeting days and holidays."""

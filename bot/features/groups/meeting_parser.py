@@ -6,38 +6,34 @@ from itertools import pairwise
 
 import regex
 
-from bot.actions.command import borrower_fields
-from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries, extras_in
+from bot.actions.command import borrower_fields, every_sum
+from bot.features.savings.parser import DEPOSIT, PAUSE, REPAYMENT, entries, extras_in
 from config.commands.words import blanked, mentions, wordings, words, words_beside
 from graphs import reading
 from graphs.catalogue.groups import among
 from graphs.reading.note import Note
 from ledger.drafts import Doubt, Draft
 
-LEAVE_OUT = "leave_out"
-_PAUSE = regex.compile(rf"[;\n]|[,.](?!\d)|{wordings('group.and')}", regex.IGNORECASE)
-KNOWN = ("group.all_paid", "group.except", "group.and", "group.around", "group.absent", "group.total", "group.each")
-_SAID = ("group.in_full", "group.some_day")
+LEAVE_OUT, PROMISE = "leave_out", "schedule_follow_up"
+JOINT = regex.compile(rf"{PAUSE.pattern}|{wordings('group.and')}", regex.IGNORECASE)
+KNOWN = tuple(f"group.{key}" for key in ("all_paid", "except", "and", "around", "absent", "unpaid", "total", "each"))
+_SAID = ("group.in_full", "group.some_day", "group.kind")
 _NOT_THE_DUES = ("group.in_part", "group.short", "savings.savings", "savings.fee")
 
 
-def is_denied(note: Note, verb: regex.Match[str]) -> bool:
-    return mentions("group.not_so", _PAUSE.split(note.text[: verb.start()])[-1])
-
-
 def read_meeting(meeting: Draft, note: Note, verb: tuple[int, int], members: list[str]) -> list[Draft]:
-    """`note` is without the group's name, and `verb` is where it says that they paid."""
+    """`note` is without the groups' names, and `verb` is where it says that they paid."""
     note, start = _exceptions_last(note, *verb)
     excepting = [found.start() for found in words("group.except").finditer(note.text, start)]
-    pauses = [found.end() for found in _PAUSE.finditer(note.text, start) if found[0] in ",;.\n"]
+    pauses = [found.start() for found in PAUSE.finditer(note.text, start)]
     cut = min([*excepting, *pauses, *(span.start for span in note.of("borrower")), len(note.text)])
     meeting = _with_heading(meeting, reading.preparse(note.text[:cut], note.scene))
-    exceptions = list[Draft]()
-    for piece in _pieces(note, cut):
-        is_first = bool(excepting) and not exceptions
-        if piece.of("borrower") or _names_a_stranger(piece, is_first):
-            read = [among(members, draft, piece) for draft in _exception(piece)]
-            exceptions = _with_the_same_sum(exceptions, read[0], piece) + read
+    exceptions, is_excepted = list[Draft](), False
+    for text in _with_shared_words(list(_pieces(note, cut)), note):
+        is_excepted |= mentions("group.except", text)
+        piece = reading.preparse(words("group.except").sub(" ", text).strip(" ,.;\n"), note.scene)
+        if piece.of("borrower") or _names_a_stranger(piece, is_first=is_excepted and not exceptions):
+            exceptions += [among(members, draft, piece) for draft in _exception(piece, is_excepted)]
         else:
             meeting = _with_heading(meeting, piece, is_last=True)
     if excepting and not exceptions:
@@ -58,91 +54,103 @@ def _exceptions_last(note: Note, start: int, end: int) -> tuple[Note, int]:
     return reading.preparse(f"{heading}{note.text[end:]} {joint} {first}", note.scene), len(heading)
 
 
-def _with_the_same_sum(earlier: list[Draft], last: Draft, piece: Note) -> list[Draft]:
-    """In "Mary and Peter 500 each", Mary's bare name is no absence."""
-    shared = list(earlier)
-    for at in reversed(range(len(shared) if last.amount and mentions("group.each", piece.text) else 0)):
-        if (
-            shared[at].type != LEAVE_OUT
-            or mentions("group.absent", shared[at].quote)
-            or "0" in shared[at].quote.split()
-        ):
-            break
-        shared[at] = shared[at].settled(type=REPAYMENT, amount=last.amount)
-    return shared
-
-
-def _with_heading(meeting: Draft, words: Note, is_last: bool = False) -> Draft:
-    """What holds for everybody: the day, a code, the total, and a sum or savings from each."""
-    extras = [extra for extra in extras_in(words) if extra.sum and extra.sum.value]
-    meeting = meeting.with_details(**{extra.kind: str(extra.sum and extra.sum.value) for extra in extras})
-    words = reading.preparse(blanked(words.text, ((extra.start, extra.end) for extra in extras)), words.scene)
-    meeting = meeting.settled(**{span.kind: span.value for span in words.spans if span.kind in ("date", "reference")})
-    if words.sums and mentions("group.each", words.text) and not is_last:
-        meeting = meeting.with_details(each=str(words.sums[0]))
-    elif words.sums:
-        meeting = meeting.settled(amount=Decimal(words.sums[-1]))
-        if not (is_last or "as_one" in meeting.details or meeting.reference or mentions("group.total", words.text)):
-            meeting = meeting.with_details(bare_sum="yes")
-    if mentions("group.some_day", words.text):
-        meeting = meeting.settled(doubts=(Doubt(field="date", kind="ambiguous"),))
-    is_not_the_dues = any(mentions(key, words.text) for key in _NOT_THE_DUES)
-    if is_not_the_dues and "each" not in meeting.details:
-        meeting = meeting.with_details(unsaid="sums")
-    return meeting.flagged("unsure") if words_beside(words.text, words.spans, *KNOWN, *_SAID) else meeting
-
-
-def _pieces(note: Note, start: int) -> Iterator[Note]:
-    """One for each person. Savings stay with the name before them, and so does a sum that names nobody."""
-    named = [span for span in note.of("borrower") if span.start >= start]
-    # An id beside its own name starts no new piece.
-    firsts = [
-        this.start
-        for last, this in pairwise([None, *named])
-        if this
-        and not (last and set(last.value) & set(this.value) and not note.text[last.end : this.start].strip(" ("))
-    ]
-    pauses = [found.start() for found in _PAUSE.finditer(note.text, start)]
-    cuts = sorted({start, *pauses, len(note.text)})
-    cuts = sorted(
-        {*cuts, *(at for left, right in pairwise(cuts) for at in [one for one in firsts if left <= one < right][1:])}
-    )
-    texts: list[str] = []
-    for text in (note.text[left:right] for left, right in pairwise(cuts)):
-        piece = reading.preparse(text, note.scene)
-        is_its_own = piece.of("borrower") or mentions("group.total", text) or _names_a_stranger(piece, is_first=False)
-        if texts and not is_its_own and not mentions("group.each", text):
-            texts[-1] += text
+def _with_heading(meeting: Draft, heading: Note, is_last: bool = False) -> Draft:
+    """What holds for everybody: the day, a code, the total, and a sum, savings or fees from each."""
+    extras = [(one, one.sum.value) for one in extras_in(heading) if one.sum and one.sum.value is not None]
+    for extra, amount in extras:
+        meeting = meeting.with_details(**{extra.kind: str(amount + Decimal(meeting.details.get(extra.kind, 0)))})
+    heading = reading.preparse(blanked(heading.text, ((one.start, one.end) for one, _ in extras)), heading.scene)
+    text = heading.text
+    meeting = meeting.settled(**{span.kind: span.value for span in heading.spans if span.kind in ("date", "reference")})
+    is_each = mentions("group.each", text)
+    sums = [one for one in every_sum(heading) if is_each or one in heading.spans or not one.value]
+    for since, this in zip([0, *(one.end for one in sums)], sums, strict=False):
+        is_total = mentions("group.total", text[since : this.start]) or "each" in meeting.details
+        if not this.value:  # a zero, or a figure that is no sum
+            meeting = meeting.with_details(**{"unsaid": "sums"} if regex.search("[1-9]", this.text) else {"each": "0"})
+        elif is_each and not is_total:
+            meeting = meeting.with_details(each=str(this.value))
         else:
-            texts.append(text)
-    for text in texts:
-        yield reading.preparse(words("group.except").sub(" ", text).strip(" ,.;\n"), note.scene)
+            meeting = meeting.settled(amount=this.value)
+            is_plain = is_last or is_total or meeting.reference or "as_one" in meeting.details
+            meeting = meeting if is_plain or mentions("group.total", text) else meeting.with_details(bare_sum="yes")
+    is_nil = not (is_last or sums or mentions("group.absent", text)) and mentions("group.unpaid", text)
+    if is_nil or (extras and not sums and mentions("group.only", text)):
+        meeting = meeting.with_details(each="0")
+    if mentions("group.some_day", text):
+        meeting = meeting.settled(doubts=(Doubt(field="date", kind="ambiguous"),))
+    has_no_shares = extras and not sums and mentions("group.total", text) and not meeting.reference
+    if has_no_shares or (any(mentions(key, text) for key in _NOT_THE_DUES) and "each" not in meeting.details):
+        meeting = meeting.with_details(unsaid="sums")
+    unread = words_beside(text, (*heading.spans, *sums), *KNOWN, *_SAID)
+    return meeting.flagged("not_understood", " ".join(unread)) if unread else meeting
+
+
+def _pieces(note: Note, start: int) -> Iterator[str]:
+    """One for each person. Savings stay with the name before them, and so does a sum that names nobody."""
+    cuts = {start, len(note.text), *(found.start() for found in JOINT.finditer(note.text, start))}
+    for last, this in pairwise(span for span in note.of("borrower") if span.start >= start):
+        between = note.text[last.end : this.start]
+        is_its_own_id = set(last.value) & set(this.value) and not between.strip(" (")
+        cuts |= set() if is_its_own_id or JOINT.search(between) else {this.start}
+    held = ""
+    for text in (note.text[left:right] for left, right in pairwise(sorted(cuts))):
+        piece = reading.preparse(text, note.scene)
+        is_for_all = mentions("group.total", text) or mentions("group.each", text)
+        if held and (is_for_all or piece.of("borrower") or _names_a_stranger(piece, is_first=False)):
+            yield held
+            held = ""
+        held += text
+    yield held
+
+
+def _with_shared_words(texts: list[str], note: Note) -> list[str]:
+    """In "Mary and Peter 500 each" or "Mary and Peter absent", what follows Peter holds for Mary too."""
+    shared = ""
+    for at in reversed(range(len(texts))):
+        named = reading.preparse(texts[at], note.scene).of("borrower")
+        if named and not words_beside(texts[at], named, "group.except", "group.and"):
+            texts[at] += shared
+        else:
+            is_absence = mentions("group.absent", texts[at]) and words("group.and").match(texts[at].lstrip())
+            shared = texts[at][named[-1].end :] if named and (is_absence or mentions("group.each", texts[at])) else ""
+    return texts
 
 
 def _unknown_words(piece: Note) -> list[str]:
-    return words_beside(piece.text, piece.spans, *KNOWN, "savings.savings", "savings.fee", "savings.part_of")
+    labels = ("savings.savings", "savings.fee", "savings.tax", "savings.part_of", "group.also")
+    return words_beside(piece.text, (*piece.spans, *every_sum(piece)), *KNOWN, *labels)
 
 
 def _names_a_stranger(piece: Note, is_first: bool) -> bool:
     """Somebody whom the book does not know must be asked about, or the member who was meant would be booked."""
     unknown = _unknown_words(piece)
-    is_an_exception = is_first or piece.sums or mentions("group.absent", piece.text)
+    is_an_exception = (
+        is_first or piece.sums or any(mentions(f"group.{key}", piece.text) for key in ("absent", "unpaid"))
+    )
     return bool(unknown) and bool(is_an_exception or (len(unknown) == 1 and unknown[0].istitle()))
 
 
-def _exception(piece: Note) -> Sequence[Draft]:
-    who = borrower_fields(piece.spans) or {
-        "doubts": (Doubt(field="borrower", kind="unknown", said=" ".join(_unknown_words(piece))),)
-    }
-    unread = Draft(type=REPAYMENT, quote=piece.text, **who)
-    if mentions("group.short", piece.text):
-        return [unread]
-    if not piece.of("borrower"):
-        return [unread.settled(amount=piece.sums[0]) if piece.sums else unread.settled(type=LEAVE_OUT)]
-    read = [
-        draft
-        for draft in entries(reading.preparse(words("group.each").sub(" ", piece.text), piece.scene))
-        if draft.type == "schedule_follow_up" or (draft.type in (REPAYMENT, DEPOSIT) and any(piece.sums))
-    ]
-    is_absent = mentions("group.absent", piece.text) or not (any(piece.sums) or mentions("group.paid", piece.text))
-    return read or [unread.settled(type=LEAVE_OUT) if is_absent else unread]
+def _exception(piece: Note, is_excepted: bool) -> Sequence[Draft]:
+    """Savings or a fee come on top of the member's dues, unless they follow "except" or are all that was paid."""
+    text, named, sums = piece.text, piece.of("borrower"), [one.value for one in every_sum(piece) if one.value]
+    stranger = Doubt(field="borrower", kind="unknown", said=" ".join(_unknown_words(piece)))
+    whose = Draft(type=REPAYMENT, quote=text, **borrower_fields(named) or {"doubts": (stranger,)})
+    left_out = whose.settled(type=LEAVE_OUT, details={"absent": "yes"} if mentions("group.absent", text) else {})
+    has_no_dues = bool(left_out.details)
+    is_on_top = mentions("group.also", text) and not mentions("group.only", text)
+    read = entries(reading.preparse(words("group.each").sub(" ", text), piece.scene)) if named else ()
+    read = tuple(one for one in read if one.type == PROMISE or (one.type in (REPAYMENT, DEPOSIT) and sums))
+    is_unexplained = not is_excepted and (is_on_top or not piece.sums)  # "Grace also 200", "Grace 50 welfare"
+    if len(sums) == 1 and all(one.type == REPAYMENT for one in read):
+        if is_unexplained or extras_in(piece):
+            read = (whose.settled(type=DEPOSIT, amount=sums[0], details={"kind": "unknown"}),)
+        else:  # of "200 short", the whole sum is asked for
+            read = (whose,) if mentions("group.short", text) else read or (whose.settled(amount=sums[0]),)
+    if read and all(one.type == DEPOSIT for one in read):
+        read = tuple(one.with_details(on_top="yes") if is_on_top else one for one in read)
+        has_no_dues |= not is_on_top and (is_excepted or mentions("group.only", text))
+    if read or has_no_dues:
+        return [*read, left_out] if has_no_dues else read
+    has_paid = mentions("group.paid", text) and not mentions("group.unpaid", text) and "0" not in text.split()
+    return [whose] if sums or has_paid or mentions("group.short", text) else [left_out]

@@ -6,6 +6,7 @@ from itertools import count
 
 from bot.actions.command import CommandAction, always_a_card
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.savings.actions import DepositArguments
 from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries
 from config.commands.words import mentions
 from config.replies import Phrase, say
@@ -61,7 +62,7 @@ def _with_parts(note: Note, parts: Sequence[Draft], payment: Draft) -> tuple[Dra
 
 
 def _line_of(part: Draft) -> tuple[str | None, ...]:
-    return part.type, part.borrower, part.details.get("kind")
+    return part.type, part.borrower, DepositArguments.of(part).kind if part.type == DEPOSIT else None
 
 
 class SplitPayment(CommandAction):

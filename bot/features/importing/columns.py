@@ -171,6 +171,7 @@ LOANS = (
     _optional("interest_free_periods", _no_grace, "interest free period"),
     _optional("grace_days", _grace, "grace |period |days, days grace"),
     _optional("group", _name, "group name, chama, kikundi, shg, jlg"),
+    _optional("centre", _name, "center, centre name, center name, kendra"),
     _optional("language", _language, "|preferred language|lang, lugha"),
     _optional("first_due_on", cells.day, "first|1st due |date|on, first|1st repayment|instalment|payment date|on"),
     _optional(

@@ -16,6 +16,7 @@ from config.countries import COUNTRIES
 from config.replies import DEFAULT_LANGUAGE
 from ledger.people import Person
 from ledger.store.identity import people
+from ledger.store.lending import groups
 
 _DETAILS = {name: name for name in ("name", "phone", "national_id", "branch", "officer")} | {"group": "group_name"}
 _MAY_COME_LATER = ("phone", "group_name", "national_id")
@@ -33,6 +34,7 @@ class Register:
         self._staff = {likeness(one.id): one for one in self._known.values() if one.is_staff}
         self._first_rows: dict[str, tuple[int, Person]] = {}
         self._groups = {likeness(one.group_name): one.group_name for one in self._known.values() if one.group_name}
+        self._centres: dict[tuple[str, str], str] = {}  # by branch and group
         self.new_branches: list[str] = []
         self.new_officers: list[Person] = []
         self.new_borrowers: dict[str, Person] = {}
@@ -47,6 +49,8 @@ class Register:
 
     def borrower_of(self, row: Row) -> Person:
         written = self._as_written(row)
+        if written.group_name and row["group"] and row["centre"]:
+            self._centres[written.branch, written.group_name] = row["centre"]
         key = written.id.casefold()
         first_row, first = self._first_rows.setdefault(key, (row.number, written))
         for column in _disagreements(first, written):
@@ -69,6 +73,8 @@ class Register:
     def store(self, conn: Connection) -> None:
         for name in self.new_branches:
             people.add_branch(conn, name, self._countries[name])
+        for (branch, group), centre in self._centres.items():
+            groups.change(conn, branch, group, centre=centre)
         people.add(conn, self.new_officers)
         people.add(conn, list(self.new_borrowers.values()))
         for person in self.completed.values():
@@ -76,7 +82,7 @@ class Register:
 
     def _as_written(self, row: Row) -> Person:
         branch = self._branch(row["branch"], row["country"])
-        country, group = self._countries[branch], row["group"]
+        country, group = self._countries[branch], row["group"] or row["centre"]
         return Person(
             id=row["borrower_id"],
             name=row["name"],

@@ -6,13 +6,11 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from ledger.deposits import savings_of
+from ledger.deposits import OPENING, savings_of
 from ledger.journal import BRANCH, Entry
 from ledger.money import Money
 from ledger.people import Person
 from ledger.store.accounting import journal
-
-OPENING = "savings_opening"
 
 
 class SavingsRow(NamedTuple):

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from bot.actions.command import CommandAction, always_a_card, days_ahead
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.groups.calendar import first_meeting_due
 from bot.features.loans import cautions, key_facts, origination, proposed_terms
 from bot.features.loans.loan_checks import borrower_is_alive
 from bot.features.loans.product_checks import (
@@ -35,7 +36,7 @@ from ledger.money import Money
 from ledger.payments import Payment
 from ledger.people import STAFF, Person
 from ledger.proposals import Question
-from ledger.schedule import Terms
+from ledger.schedule import Frequency, Terms
 from ledger.store import locks
 from ledger.store.identity import people
 from ledger.store.lending import disbursements, rounds
@@ -77,10 +78,16 @@ def _borrower(draft: Draft, ctx: TurnContext) -> Person:
     """As they are, or as they will be entered."""
     if draft.borrower:
         return ctx.borrower(draft)
-    officer, group = ctx.sender, draft.details.get("group")
-    group = group and group_called(group, rounds.groups_of(ctx.db, officer.branch))
-    newcomer = Person("", draft.details["name"], "borrower", officer.branch, officer.country_code, draft.target)
-    return replace(newcomer, language=officer.language, officer=officer.id, group_name=group)
+    asked = LoanArguments.of(draft)
+    return newcomer(asked.name, draft.target, asked.group, ctx)
+
+
+def newcomer(name: str, phone: str | None, group: str, ctx: TurnContext) -> Person:
+    """A borrower of the sender's, with no id yet."""
+    officer = ctx.sender
+    group_name = group_called(group, rounds.groups_of(ctx.db, officer.branch)) if group else None
+    person = Person("", name, "borrower", officer.branch, officer.country_code, phone)
+    return replace(person, language=officer.language, officer=officer.id, group_name=group_name)
 
 
 def terms_are_possible(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -195,7 +202,9 @@ class ProposeLoan(CommandAction):
             draft = draft.settled(target=None)
         if "first_due_on" in draft.details:
             return draft
-        first_period = proposed_terms.first_period_fixed(draft.details, ctx.sender.day_of(ctx.now))
+        today, frequency = ctx.sender.day_of(ctx.now), cast(Frequency, draft.details["frequency"])
+        meeting = first_meeting_due(ctx.db, _borrower(draft, ctx), frequency, today)
+        first_period = proposed_terms.first_period_fixed(draft.details, today, meeting)
         return draft.with_details(**first_period, **self.sums(draft, ctx))
 
     def sums(self, draft: Draft, ctx: TurnContext) -> dict[str, str]:
@@ -219,9 +228,7 @@ class ProposeLoan(CommandAction):
         borrower, officer, way = _borrower(draft, ctx), ctx.sender, draft.details["payout"]
         terms, payout = terms_of(draft, ctx), _payout(draft, ctx)
         if not draft.borrower:
-            borrower = replace(borrower, id=_next_id(uow))
-            people.add(uow.conn, [borrower])
-            uow.trail.record("borrower_added", borrower=borrower.id)
+            borrower = enter(uow, borrower)
         origination.disclose(uow, borrower, officer, terms, settled_by(draft.details, payout.currency))
         if way in PAID_BY_HAND_FROM:
             origination.open_loan(uow, borrower, officer, draft.details, terms, PAID_BY_HAND_FROM[way])
@@ -234,12 +241,16 @@ class ProposeLoan(CommandAction):
         payouts.order(uow, order)
 
 
-def _next_id(uow: UnitOfWork) -> str:
+def enter(uow: UnitOfWork, borrower: Person) -> Person:
+    """Add a newcomer to the book, under the next free id."""
     locks.hold(uow.conn, "the next borrower's id")
     number = max(FIRST_ID, rounds.highest_id(uow.conn) + 1)
     while number % ROUND_SUM == 0 or people.find(uow.conn, str(number)):
         number += 1
-    return str(number)
+    borrower = replace(borrower, id=str(number))
+    people.add(uow.conn, [borrower])
+    uow.trail.record("borrower_added", borrower=borrower.id)
+    return borrower
 
 
 ACTIONS = (ProposeLoan,)

@@ -84,9 +84,10 @@ def sums_fixed(details: Details, asked: Money, settings: Settings) -> dict[str, 
     return {name: str(Money(minor, asked.currency).major) for name, minor in sums.items()}
 
 
-def first_period_fixed(details: Details, disbursed_on: date) -> dict[str, str]:
+def first_period_fixed(details: Details, disbursed_on: date, meeting: date | None = None) -> dict[str, str]:
+    """A day that was said goes before the group's meeting."""
     frequency, said = cast(Frequency, details["frequency"]), details.get("first_due_said")
-    first = date.fromisoformat(said) if said else periods_after(disbursed_on, 1, frequency)
+    first = date.fromisoformat(said) if said else meeting or periods_after(disbursed_on, 1, frequency)
     return {"first_due_on": first.isoformat(), "first_period": str(periods_between(disbursed_on, first, frequency))}
 
 

@@ -20,7 +20,7 @@ from ledger.people import Person
 from ledger.position import Position
 from ledger.settlement import rebate, to_settle
 from ledger.store.identity import people
-from ledger.store.lending import claims, follow_ups, loans
+from ledger.store.lending import claims, follow_ups, groups, loans
 
 About = Literal[
     "balance", "statement", "settlement", "last_payment", "instalments_left", "contact", "savings", "terms", "no_dues"
@@ -57,7 +57,7 @@ class LoanStatus(Action):
             uow.tell(sender, *_contacts(borrower, ctx))
             return
         if not current:
-            uow.tell(sender, say("refuse.no_loan", borrower=borrower))
+            uow.tell(sender, say("savings.only_saves", borrower=borrower), savings.left(ctx.db, borrower))
             return
         lines = [line for loan in current for line in _of_loan(loan, borrower, asked, ctx)]
         saved = savings.balance(ctx.db, borrower)
@@ -140,6 +140,8 @@ def _contacts(borrower: Person, ctx: TurnContext) -> Iterator[Phrase]:
 def _beside_the_loans(borrower: Person, ctx: TurnContext) -> Iterator[Phrase]:
     for claim in claims.unsettled_of(ctx.db, borrower.id):
         yield say("claim.pending", amount=claim.amount, day=claim.on)
+    if missed := groups.absences_of(ctx.db, borrower.id):
+        yield say("group.absences", count=len(missed), day=missed[-1])
     dated = [promise for promise in follow_ups.promises_of(ctx.db, borrower.id) if promise.due_on]
     if dated and ctx.sender.is_staff:
         yield say(f"follow_up.{dated[-1].state}", day=dated[-1].due_on)

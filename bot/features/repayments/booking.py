@@ -8,9 +8,11 @@ from bot.features.payments.incoming import suspense
 from bot.features.reminders import promises
 from bot.features.repayments.closing import with_its_purpose
 from bot.features.repayments.standing import standing as standing
+from bot.features.savings import service as savings
 from bot.gateways import GATEWAYS
 from config.replies import Phrase, say
 from ledger.confirmations import is_confirmed
+from ledger.deposits import is_from_savings
 from ledger.loan import Loan, Repayment
 from ledger.people import Person
 from ledger.store.gateways import confirmations
@@ -32,7 +34,8 @@ def book(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repayment) ->
     if confirmed:
         suspense.square(uow, replace(confirmed, borrower=borrower.id))
     _tell_borrower(uow, borrower, loan, booked, _receipt(booked))
-    claims.settle(uow, borrower, booked)
+    if not is_from_savings(booked):  # which is not the money that a claim speaks of
+        claims.settle(uow, borrower, booked)
     promises.weigh(uow, borrower)
     return loan
 
@@ -78,12 +81,15 @@ def _tell_borrower(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Rep
     position = loan.latest(borrower.day_of(uow.now))
     buttons = claims.receipt_buttons(uow, borrower, repayment)
     letter = [say("status.ask_for_no_dues")] if repayment.purpose == "settlement" and not position.outstanding else []
-    uow.tell(borrower, news, *standing(position), *letter, buttons=buttons, purpose="receipt")
+    saved = [savings.left(uow.conn, borrower)] if is_from_savings(repayment) else []
+    uow.tell(borrower, news, *standing(position), *saved, *letter, buttons=buttons, purpose="receipt")
 
 
 def _receipt(booked: Repayment) -> Phrase:
     if is_confirmed(booked):
         return say("repayment.confirmed_receipt", **_confirmed_values(booked))
+    if is_from_savings(booked):
+        return say("savings.offset_receipt", number=booked.id, amount=booked.amount, day=booked.on)
     collector = booked.held_in.holder or booked.booked_by
     return say("repayment.receipt", number=booked.id, amount=booked.amount, day=booked.on, collector=collector)
 

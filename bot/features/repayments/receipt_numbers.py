@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.actions.command import CommandAction
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.repayments.reversals import ReverseRepayment, receipts_of
-from bot.features.savings.actions import ReverseDeposit
+from bot.features.savings.reversals import ReverseDeposit
 from config.commands import heard
 from config.replies import say
 from graphs.catalogue.arguments import Arguments

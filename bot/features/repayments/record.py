@@ -193,7 +193,8 @@ class RecordRepayment(Action):
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         when, line = checks.on_day(draft.date, ctx), {"amount": draft.money, "borrower": ctx.borrower(draft)}
-        if len(ctx.batch) < 2 or any((other.type, other.date) != (draft.type, draft.date) for other in ctx.batch):
+        listed = [other for other in ctx.batch if other.type != "record_absence"]
+        if len(listed) < 2 or any((other.type, other.date) != (draft.type, draft.date) for other in listed):
             return [say("repayment.card", **line, when=when), *particulars(draft), *also_booked(draft, ctx)]
         heading = [say("repayment.list_card", when=when)] if draft is ctx.batch[0] else []
         return [*heading, say("repayment.list_line", **line), *particulars(draft), *also_booked(draft, ctx)]

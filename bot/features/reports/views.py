@@ -61,6 +61,12 @@ def loan_view(borrower: Person, loan: Loan, today: date) -> dict[str, Any]:
     }
 
 
+def member_view(member: Person) -> dict[str, Any]:
+    """Of a member who has never had a loan."""
+    who = {"borrower": member.id, "name": member.name, "currency": member.country.currency}
+    return who | {"loan_id": None, "paid": "0.00", "outstanding": "0.00", "schedule": [], "repayments": []}
+
+
 def payment_view(payment: Payment) -> dict[str, Any]:
     return {
         "id": payment.id,

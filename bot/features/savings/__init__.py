@@ -1,1 +1,1 @@
-"""Savings and fees that borrowers hand over beside the loan."""
+"""Members' savings, in and out, and the fees that they pay beside the loan."""

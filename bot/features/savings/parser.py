@@ -1,24 +1,38 @@
 """Reading savings and fees out of a note, so that the reader sees only what is for the loan."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple, get_args
 
 import regex
 
 from bot.actions.command import borrower_fields, every_sum
 from config.commands.words import blanked, mentions, wordings, words, words_beside
 from graphs import reading
+from graphs.conversation.left_out import sums_left_out
 from graphs.reading.note import Note, Span
-from ledger.deposits import DepositKind
+from ledger.deposits import PaidInKind
 from ledger.drafts import Draft
 
 REPAYMENT, DEPOSIT = "record_repayment", "record_deposit"
-_PAUSE = regex.compile(r"[;\n]|[,.](?!\d)")
-_DANGLING_PLUS = regex.compile(r"\+(?=\s{2}|\s*$)")  # left by "1000 + 200 savings", and no "1000+"
-_ANOTHER_FEE = regex.compile(rf"{wordings('savings.another_fee')}\W*$", regex.IGNORECASE)
+SMALLEST_FIGURE = 10  # one below it that the reader passed over is a count, as in "2 weeks"
+PAUSE = regex.compile(r"[;\n]|[,.](?!\d)")
+_JOINT = regex.compile(rf"{PAUSE.pattern}|\+|{wordings('group.and')}", regex.IGNORECASE)
+# What "1000 + 200 savings" or "1000 and 200 savings" leaves. It is no "1000+".
+_DANGLING_JOINT = regex.compile(rf"(?:\+|{wordings('savings.on_top')})(?= {{3}}|\s*$)", regex.IGNORECASE)
+_LABEL = regex.compile(
+    rf"(?<!{wordings('savings.another_fee')}\W*)(?:"
+    + "|".join(f"(?P<{kind}>{wordings(f'savings.{kind}')})" for kind in get_args(PaidInKind))
+    + ")",
+    regex.IGNORECASE,
+)
 
 
 class Extra(NamedTuple):
-    kind: DepositKind
+    """A sum that is not for the loan, with the words that say so."""
+
+    kind: str  # "unknown" for a figure that nothing explains
     sum: Span | None
     start: int
     end: int
@@ -26,23 +40,26 @@ class Extra(NamedTuple):
 
 def extras_in(note: Note) -> list[Extra]:
     text = note.text
-    kinds: tuple[DepositKind, ...] = ("savings", "fee")
-    labels = sorted((*found.span(), kind) for kind in kinds for found in words(f"savings.{kind}").finditer(text))
-    labels = [
-        label for label in labels if not _ANOTHER_FEE.search(text[: label[0]]) and _was_handed_over(text, label[0])
-    ]
-    sums = every_sum(note) if labels else []
-    before = [next((one for one in reversed(sums) if _is_linked(text, one.end, start)), None) for start, *_ in labels]
-    behind = [next((one for one in sums if _is_linked(text, end, one.start)), None) for _, end, _ in labels]
-    # "1100 savings 200" names each sum first, but "200 savings 1100 loan" after.
-    names_first = all(one and not words("savings.loan").match(text[one.end :].lstrip()) for one in behind)
-    extras = []
-    for (start, end, kind), earlier, later in zip(labels, before, behind, strict=True):
-        if sum_ := later if names_first else earlier or later:
-            extras.append(Extra(kind, sum_, min(start, sum_.start), max(end, sum_.end)))
-        elif sums and mentions("savings.part_of", text[:start]):
-            extras.append(Extra(kind, None, start, end))
+    labels = [label for label in _LABEL.finditer(text) if _was_handed_over(text, label.start())]
+    sums, extras = every_sum(note) if labels else [], list[Extra]()
+    for start, end in pairwise([0, *(joint.end() for joint in _JOINT.finditer(text)), len(text)]):
+        extras += _paired(note, [label for label in labels if start <= label.start() < end], sums)
     return extras
+
+
+def _paired(note: Note, labels: list[regex.Match[str]], sums: list[Span]) -> Iterator[Extra]:
+    """One phrase's labels. "1100 savings 200" names each sum first, but "200 savings 1100 loan" after."""
+    text = note.text
+    behind = [next((one for one in sums if _is_linked(note, label.end(), one.start)), None) for label in labels]
+    names_first = all(one and not words("savings.loan").match(text[one.end :].lstrip()) for one in behind)
+    free = list(sums)
+    for label, later in zip(labels, behind, strict=True):
+        earlier = next((one for one in free if _is_linked(note, one.end, label.start())), None)
+        if (sum_ := later if names_first else earlier or later) and sum_ in free:
+            free.remove(sum_)
+            yield Extra(str(label.lastgroup), sum_, min(label.start(), sum_.start), max(label.end(), sum_.end))
+        elif sums and mentions("savings.part_of", text[: label.start()]):
+            yield Extra(str(label.lastgroup), None, *label.span())
 
 
 def entries(note: Note) -> tuple[Draft, ...]:
@@ -50,64 +67,110 @@ def entries(note: Note) -> tuple[Draft, ...]:
     extras = extras_in(note)
     if not extras:
         return reading.read_by_grammar(note).drafts
-    rest = blanked(note.text, [(extra.start, extra.end) for extra in extras] + _grand_total(note, extras))
-    rest = words("savings.part_of").sub(" ", _DANGLING_PLUS.sub(" ", rest))
-    read = reading.read_by_grammar(reading.preparse(rest, note.scene)).drafts
-    drafts = [draft for draft in read if _says_more_than_a_name(draft)]
-    for extra in reversed(extras):
-        owner = _owner(note, extra)
-        deposit = Draft(type=DEPOSIT, amount=extra.sum and extra.sum.value, quote=note.text[extra.start : extra.end])
-        theirs = [at for at, draft in enumerate(drafts) if draft.type == REPAYMENT and _is_of(draft, owner)]
-        if theirs:
-            drafts.insert(theirs[0] + 1, deposit.with_details(kind=extra.kind, beside=_how_it_stands(note, extra)))
-        else:
-            facts = {span.kind: span.value for span in note.spans if span.kind in ("date", "reference")}
-            drafts.append(deposit.with_details(kind=extra.kind).settled(**facts, **borrower_fields(owner)))
-    return tuple(drafts)
+    total = _grand_total(note, extras)
+    text = blanked(note.text, [(one.start, one.end) for one in extras] + [(one.start, one.end) for one in total])
+    rest = reading.preparse(words("savings.part_of").sub(" ", _DANGLING_JOINT.sub(" ", text)), note.scene)
+    owners = [span for extra in extras for span in _owners(note, extra)]
+    drafts = [one for one in reading.read_by_grammar(rest).drafts if _says_more(one) or not _is_of(one, owners)]
+    figures = [one for one in every_sum(note) if text[one.start : one.end].strip()]
+    figures = [one for one in figures if one in note.spans or one.value >= SMALLEST_FIGURE]
+    unquoted = [one.settled(flags=()) for one in drafts]
+    unread = replace(note, text=text, spans=(*figures, *(one for one in note.spans if one.kind != "sum")))
+    extras += [Extra("unknown", one, one.start, one.end) for one in sums_left_out(unread, unquoted)]
+    alone = list[Draft]()
+    for extra in sorted(extras, key=lambda one: -one.start):
+        named = _owners(note, extra)
+        for owner in [[one] for one in reversed(named)] if named and mentions("group.each", note.text) else [named]:
+            deposit = Draft(type=DEPOSIT, amount=extra.sum and extra.sum.value, quote=_words_of(note, extra))
+            deposit = deposit.with_details(kind=extra.kind)
+            if hosts := [at for at, one in enumerate(drafts) if one.type == REPAYMENT and _is_of(one, owner)]:
+                deposit = deposit.with_details(beside="on_top" if total else _beside(note, extra))
+                drafts.insert(hosts[0] + 1, deposit.settled(borrower=drafts[hosts[0]].borrower))
+            else:
+                alone.insert(0, deposit.settled(**_day_and_code(note, owner), **borrower_fields(owner)))
+    return *drafts, *alone
 
 
-def _says_more_than_a_name(draft: Draft) -> bool:
+def without_labels(note: Note) -> tuple[Draft, ...]:
+    """The reader's view of which way the money went: "give Grace 500 savings" is no deposit."""
+    return reading.read_by_grammar(reading.preparse(_LABEL.sub(" ", note.text), note.scene)).drafts
+
+
+def headed_list(note: Note) -> tuple[Draft, ...]:
+    """In "Savings today: Grace 200, Mary 100", every line is what the heading says."""
+    named, label = note.of("borrower"), _LABEL.search(note.text)
+    if not (named and label and regex.search(r"[:\n]", note.text[label.end() : named[0].start])):
+        return ()
+    if mentions("savings.loan", note.text) or not _was_handed_over(note.text, label.start()):
+        return ()
+    lines = entries(reading.preparse(blanked(note.text, [label.span()]), note.scene))
+    as_deposit = {"type": DEPOSIT, "details": {"kind": label.lastgroup}}
+    return tuple(line.settled(**as_deposit) if line.type == REPAYMENT else line for line in lines)
+
+
+def _says_more(draft: Draft) -> bool:
     """All that is left of "Grace paid 200 savings" is "Grace paid", which is no repayment."""
     return bool(draft.amount or draft.doubt_about("amount") or (draft.date and draft.type != REPAYMENT))
 
 
-def _is_linked(text: str, start: int, end: int) -> bool:
-    gap = text[start:end]
-    if start > end or _PAUSE.search(gap) or mentions("savings.source", gap):
+def _is_linked(note: Note, start: int, end: int) -> bool:
+    """Nothing stands between the sum and its label but words such as "as", or "into Grace's"."""
+    gap = note.text[start:end]
+    if start > end or _JOINT.search(gap):
         return False
-    return not words_beside(gap, (), "savings.part_of", "savings.link")
+    if words("savings.into").match(gap.lstrip()):
+        gap = blanked(note.text, ((one.start, one.end) for one in note.of("borrower")))[start:end]
+    elif mentions("savings.source", gap):
+        return False
+    return not words_beside(gap, (), "savings.part_of", "savings.link", "savings.into", "group.each")
 
 
 def _was_handed_over(text: str, at: int) -> bool:
-    clause = _PAUSE.split(text[:at])[-1] + _PAUSE.split(text[at:])[0]
-    return not mentions("savings.not_handed_over", clause)
+    return not mentions("savings.not_handed_over", PAUSE.split(text[:at])[-1] + PAUSE.split(text[at:])[0])
 
 
-def _grand_total(note: Note, extras: list[Extra]) -> list[tuple[int, int]]:
+def _grand_total(note: Note, extras: list[Extra]) -> list[Span]:
     """The 1200 of "paid 1200: 1000 loan, 200 savings"."""
     sums = [span for span in every_sum(note) if span.value]
     is_itemised = len(sums) == len(extras) + 2 and len(note.of("borrower")) == 1
-    if is_itemised and sums[0].value == sum(span.value for span in sums[1:]):
-        return [(sums[0].start, sums[0].end)]
-    return []
+    return sums[:1] if is_itemised and sums[0].value == sum(span.value for span in sums[1:]) else []
 
 
-def _owner(note: Note, extra: Extra) -> list[Span]:
-    named = note.of("borrower")
-    return [span for span in named if span.start < extra.end][-1:] or named[:1]
+def _owners(note: Note, extra: Extra) -> list[Span]:
+    """The last names before it. A note that starts with a sum, as in "200 savings from Grace", names each after."""
+    named, sums = note.of("borrower"), every_sum(note)
+    before = [span for span in named if span.start < extra.end]
+    if not before or sums[0].start < named[0].start:
+        return [span for span in named if span.start >= extra.end][:1] or before[-1:]
+    since = max((one.end for one in sums if one.end <= before[-1].start), default=0)
+    since = max(since, note.text.rfind("\n", 0, before[-1].start))
+    return [span for span in before if span.start >= since]
 
 
-def _is_of(draft: Draft, owner: list[Span]) -> bool:
+def _is_of(draft: Draft, owners: list[Span]) -> bool:
     doubt = draft.doubt_about("borrower")
-    return not owner or draft.borrower in owner[0].value or (doubt is not None and owner[0].text in doubt.said)
+    is_named = any(draft.borrower in one.value or (doubt is not None and one.text in doubt.said) for one in owners)
+    return is_named or not owners or not (draft.borrower or doubt)
 
 
-def _how_it_stands(note: Note, extra: Extra) -> str:
-    """To the other sum: part of it, on top of it, or no telling, as in "paid 1200, 200 savings"."""
+def _day_and_code(note: Note, owner: list[Span]) -> dict[str, object]:
+    """Those of the note's heading, and of the owner's own line."""
+    starts = [span.start for span in note.of("borrower")]
+    first = owner[0].start if owner else 0
+    last = next((at for at in starts if owner and at > owner[-1].start), len(note.text))
+    is_theirs = (span for span in note.spans if first <= span.start < last or span.start < min(starts, default=0))
+    return {span.kind: span.value for span in is_theirs if span.kind in ("date", "reference")}
+
+
+def _words_of(note: Note, extra: Extra) -> str:
+    """To the end of its phrase."""
+    return note.text[extra.start : extra.end] + _JOINT.split(note.text[extra.end :])[0].rstrip()
+
+
+def _beside(note: Note, extra: Extra) -> str:
+    """How it stands to the other sum: part of it, on top of it, or no telling, as in "paid 1200, 200 savings"."""
     others = [span.end for span in note.of("sum") if span.end <= extra.start]
     around = note.text[others[-1] if others else 0 : extra.end]
-    if _grand_total(note, extras_in(note)):
-        return "on_top"
     if mentions("savings.part_of", around):
         return "part"
     is_named_first = extra.sum is not None and extra.sum.start > extra.start

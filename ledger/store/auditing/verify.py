@@ -1,16 +1,18 @@
-"""Checking that the audit log is whole, the journal balances, and the loans agree with it."""
+"""Checking that the audit log is whole, the journal balances, and the loans and savings agree with it."""
 
 from collections.abc import Iterator
 from itertools import islice
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, func, select, union_all
 
+from ledger.deposits import OPENING, SAVINGS
 from ledger.journal import balances
 from ledger.loan import Loan
 from ledger.store.auditing import audit
 from ledger.store.database import Database
 from ledger.store.lending import loan_events, loans
 from ledger.store.schema import book
+from ledger.store.schema.routine import deposits
 
 MOST_FAULTS_NAMED = 20
 
@@ -30,6 +32,22 @@ def _faults(snapshot: Connection) -> Iterator[str]:
     every_loan = loans.where(snapshot)
     while page := list(islice(every_loan, loans.PAGE)):
         yield from _disagreements(snapshot, page)
+    yield from _savings_faults(snapshot)
+
+
+def _savings_faults(snapshot: Connection) -> Iterator[str]:
+    """Beside an opening balance, savings are the deposits, less the withdrawals and the offsets."""
+    line, saved, paid = book.journal.c, deposits.c, book.repayments.c
+    moves = union_all(
+        select(line.holder.label("member"), line.amount).where(line.account == SAVINGS, line.kind != OPENING),
+        select(saved.borrower, saved.amount).where(saved.kind == "savings", saved.reversed_at.is_(None)),
+        select(saved.borrower, -saved.amount).where(saved.kind == "withdrawal", saved.reversed_at.is_(None)),
+        select(paid.holder, -paid.amount).where(paid.account == SAVINGS, paid.reversed_at.is_(None)),
+    ).subquery()
+    for member in snapshot.scalars(
+        select(moves.c.member).group_by(moves.c.member).having(func.sum(moves.c.amount) != 0)
+    ):
+        yield f"the savings of {member} disagree with the journal"
 
 
 def _disagreements(snapshot: Connection, page: list[Loan]) -> Iterator[str]:

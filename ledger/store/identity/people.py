@@ -88,7 +88,7 @@ def add(conn: Connection, newcomers: Sequence[Person]) -> None:
 
 def change(conn: Connection, person: Person, **fields: Any) -> None:
     conn.execute(update(people).where(people.c.id == person.id).values(fields))
-    if not person.is_staff and fields.keys() & {"name", "branch"}:
+    if not person.is_staff and fields.keys() & {"name", "branch", "standing"}:
         _renew_rosters(conn, {person.branch, fields.get("branch", person.branch)})
 
 
@@ -97,7 +97,7 @@ def roster_version(db: Reader) -> int:
 
 
 def borrowers_names(db: Reader, branch: str | None) -> list[tuple[str, str]]:
-    query = select(people.c.id, people.c.name).where(people.c.role == "borrower")
+    query = select(people.c.id, people.c.name).where(people.c.role == "borrower", people.c.standing != "removed")
     return [(id, name) for id, name in db.execute(query.where(people.c.branch == branch) if branch else query)]
 
 

@@ -1,7 +1,8 @@
-"""Savings and fees."""
+"""Savings, withdrawals and fees."""
 
+from collections.abc import Collection
 from dataclasses import replace
-from datetime import datetime
+from datetime import date, datetime
 
 from sqlalchemy import ColumnElement, Connection, insert, select, update
 
@@ -34,6 +35,10 @@ def payer_of(db: Reader, number: int) -> str | None:
 def of_borrower(db: Reader, borrower: str) -> list[Deposit]:
     """Those that stand, oldest first."""
     return where(db, deposits.c.borrower == borrower, STANDS)
+
+
+def paid_between(db: Reader, borrowers: Collection[str], first: date, last: date) -> list[Deposit]:
+    return where(db, deposits.c.borrower.in_(borrowers), deposits.c.paid_on.between(first, last), STANDS)
 
 
 def under_code(db: Reader, code: str) -> list[Deposit]:

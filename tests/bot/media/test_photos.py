@@ -125,7 +125,14 @@ def test_an_apps_unfinished_payment_is_no_payment(status):
         ("No.|Jina|Kiasi|Salio", "7712|Grace|500|900", "7712 Grace paid 500"),
         ("No.|Member|Amount due|Amount paid", "12|Grace|900|500", "Grace paid 500"),
         ("Name|EMI|Collected|Receipt", "Lata|900|500|UB47QW2K9D", "Lata paid 500 UB47QW2K9D"),
-        ("Loan No|Loan amount|Savings|Amount", "7712|20000|50|nil", "7712 did not pay"),
+        ("Loan No|Loan amount|Savings|Amount", "7712|20000|-|nil", "7712 did not pay"),
+        ("Loan No|Loan amount|Savings|Amount", "7712|20000|50|nil", "7712 paid savings 50"),
+        (
+            "Name|Paid|Savings|Savings balance|Fees",
+            "Grace|900|50|4050|20",
+            "Grace paid 900 plus savings 50 plus fee 20",
+        ),
+        ("Name|Akiba", "Grace|200", "Grace paid savings 200"),
     ],
 )
 def test_the_header_says_which_figure_was_paid(header, row, entry):

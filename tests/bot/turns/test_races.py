@@ -82,6 +82,8 @@ RACES = {
     "pay_loan": Race(None, "I want to pay 700 on my loan", (mpesa_is_set_up,), racers=("8832", "8832")),
     "record_deposit": Race("8832 saved 500"),
     "reverse_deposit": Race("undo 8832's savings", before=SAVED),
+    "withdraw_savings": approved_twice("withdraw 400 from 8832's savings", SAVED),
+    "offset_savings": approved_twice("use 400 of 8832's savings to pay his loan", SAVED),
     "hand_in_cash": Race(None, "taps Approve", (*PAID, "amina: handed in 2,001")),
     "receive_cash": Race("received 2001 from amina", before=PAID),
     "undo_hand_in": Race("undo amina's hand-in", before=(*PAID, *confirmed("wekesa", "received 2001 from amina"))),

@@ -9,6 +9,7 @@ from bot.features.payments import fees
 from bot.features.payments.incoming import same_money, suspense
 from bot.features.repayments import booking
 from bot.features.savings import service as savings
+from config.commands.words import mentions, words
 from config.errors import UserError
 from config.replies import Phrase, say
 from ledger.confirmations import Confirmation, Prompt
@@ -32,7 +33,7 @@ def receive(uow: UnitOfWork, confirmation: Confirmation, prompt: Prompt | None =
     conn = uow.conn
     prompt = prompt or prompts.with_account(conn, confirmation.account)
     named = people.get(conn, prompt.borrower) if prompt else borrower_named(conn, confirmation)
-    if named and not prompt:
+    if named and not prompt and not mentions("savings.account", confirmation.account):
         prompt = prompts.awaiting(conn, named.id, confirmation.amount, uow.now - PROMPT_ANSWERED_WITHIN)
     confirmation, known, noted = _locked(uow, confirmation, named)
     if prompt:
@@ -97,6 +98,11 @@ def borrower_named(db: Reader, confirmation: Confirmation) -> Person | None:
 
 
 def _spellings(typed: str) -> list[str]:
+    """As typed, and then without the word that asks for savings, as in "8832 savings"."""
+    return list(dict.fromkeys(_whole_spellings(typed) + _whole_spellings(words("savings.account").sub("", typed))))
+
+
+def _whole_spellings(typed: str) -> list[str]:
     """Only spaces, case and the marks around it are forgiven: a near miss is somebody else's number."""
     return list(filter(None, dict.fromkeys((typed, "".join(typed.split()).strip("#.,:;-'\"")))))
 
@@ -147,7 +153,9 @@ def _heard_again(
 
 def _place(uow: UnitOfWork, confirmation: Confirmation, borrower: Person | None, prompt: Prompt | None) -> None:
     loan = loans.get(uow.conn, prompt.loan) if prompt else _loan_for(uow.conn, borrower, confirmation)
-    if borrower is None or loan is None:
+    if borrower and loan is None and _can_be_saved(uow.conn, borrower, confirmation):
+        savings.book_confirmed(uow, borrower, confirmation, confirmation.amount, borrower.id)
+    elif borrower is None or loan is None:
         suspense.put_to_supervisors(uow, suspense.square(uow, confirmation))
     elif twin := same_money.twin_of(uow.conn, confirmation, borrower):
         same_money.ask(uow, confirmation, loan, twin)
@@ -156,7 +164,9 @@ def _place(uow: UnitOfWork, confirmation: Confirmation, borrower: Person | None,
 
 
 def _loan_for(db: Reader, borrower: Person | None, confirmation: Confirmation) -> Loan | None:
-    """The running loan whose number the payer typed, or else their most overdue."""
+    """The running loan whose number the payer typed, or else their most overdue. None for savings."""
+    if mentions("savings.account", confirmation.account) and not _is_an_id(db, confirmation):
+        return None
 
     def oldest_due(loan: Loan) -> date:
         unpaid = loan.latest().oldest_unpaid
@@ -165,6 +175,17 @@ def _loan_for(db: Reader, borrower: Person | None, confirmation: Confirmation) -
     theirs = loans.current(db, borrower.id) if borrower else []
     named = {loan.id for loan in _loans_named(db, confirmation)} if len(theirs) > 1 else set()
     return min([loan for loan in theirs if loan.id in named] or theirs, key=oldest_due, default=None)
+
+
+def _is_an_id(db: Reader, confirmation: Confirmation) -> bool:
+    """As a lender's "SAV-12" may be, of a borrower or a loan."""
+    return any(people.find(db, one) or loans.with_loan_id(db, one) for one in _whole_spellings(confirmation.account))
+
+
+def _can_be_saved(db: Reader, member: Person, confirmation: Confirmation) -> bool:
+    """Not if an officer may have noted the same money without its code."""
+    alike = savings.alike(db, member.id, "savings", confirmation.amount, confirmation.day)
+    return member.standing != "removed" and all(one.reference for one in alike)
 
 
 def _book(uow: UnitOfWork, confirmation: Confirmation, borrower: Person, loan: Loan) -> None:

@@ -10,6 +10,10 @@ from bot.features.cash import holdings
 from bot.features.claims import service as claims
 from bot.features.payments.incoming import inflow, same_money, suspense
 from bot.features.repayments import booking
+from bot.features.savings import service as savings
+from bot.features.savings.actions import likely_duplicates
+from bot.features.savings.reversals import undoing
+from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.catalogue.arguments import Arguments, Borrower, Code
@@ -30,6 +34,7 @@ MOST_WORDS = 30  # among which a code is looked for
 class AssignArguments(Arguments):
     reference: Code
     borrower: Borrower
+    to_savings: bool = False
 
 
 class MatchArguments(Arguments):
@@ -47,9 +52,20 @@ def money_is_waiting(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
         yield Filled({"amount": held.unassigned.major, "currency": held.amount.currency, "date": held.day})
 
 
-def loan_is_in_that_currency(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    if ctx.loan(draft).currency != draft.currency:
+def loan_or_savings(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    """A member who has never had a loan can only be saving."""
+    member = checks.known_borrower(draft, ctx)
+    if member and not ctx.loans_of(member.id):
+        yield Filled({"details": draft.with_details(to_savings="yes").details})
+    elif not AssignArguments.of(draft).to_savings:
+        yield from checks.loan_is_chosen(draft, ctx)
+
+
+def fits_the_borrower(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    if ctx.borrower(draft).country.currency != draft.currency:
         yield Refused(say("suspense.other_currency", amount=draft.money, borrower=ctx.borrower(draft)))
+    elif AssignArguments.of(draft).to_savings:
+        yield from likely_duplicates("savings", draft, ctx)
 
 
 def note_is_still_unmatched(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -107,27 +123,36 @@ class AssignMoney(Action):
     roles = SUPERVISORS
     moves_money = True
     before_answers = True
-    checks = (money_is_waiting, checks.borrower_is_theirs, checks.loan_is_chosen, checks.needs("borrower"))
-    rules = (loan_is_in_that_currency, always_a_card)
+    checks = (money_is_waiting, checks.borrower_is_theirs, loan_or_savings, checks.needs("borrower"))
+    rules = (fits_the_borrower, always_a_card)
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
         """A bank's code may have any form, so the one that is in suspense is looked for among the words."""
         (draft,) = super().drafts_for(request)
+        if mentions("savings.savings", request.text) and not mentions("savings.not_to_savings", request.text):
+            draft = draft.with_details(to_savings="yes")
         words = [word.upper().strip(".,:") for word in request.text.split()[:MOST_WORDS] if any(map(str.isdigit, word))]
         held = [word for word in words if confirmations.find(request.ctx.db, word)]
         unknown = [word for word in words if word != draft.borrower]
         return [draft.settled(reference=next(iter(held), draft.reference or next(iter(unknown), None)))]
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
-        return [say("suspense.assign_card", amount=draft.money, code=draft.reference, borrower=ctx.borrower(draft))]
+        key = "savings.assign_card" if AssignArguments.of(draft).to_savings else "suspense.assign_card"
+        return [say(key, amount=draft.money, code=draft.reference, borrower=ctx.borrower(draft))]
 
-    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        held = _held(draft, uow)
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft | None:
+        held, borrower = _held(draft, uow), ctx.borrower(draft)
+        if AssignArguments.of(draft).to_savings:
+            deposit = savings.book_confirmed(uow, borrower, held, draft.money, ctx.sender.id)
+            uow.tell(ctx.sender, say("savings.booked", **savings.values_of(deposit), borrower=borrower))
+            suspense.announce_assignment(uow, held, borrower, draft.money)
+            return undoing(deposit)
         if held.unassigned == held.amount and (twin := same_money.twin_of(ctx.db, held, ctx.borrower(draft))):
             same_money.ask(uow, held, ctx.loan(draft), twin, decider=ctx.sender.id)
-            return
+            return None
         _book(held, draft, ctx, uow)
-        suspense.announce_assignment(uow, held, ctx.borrower(draft), draft.money)
+        suspense.announce_assignment(uow, held, borrower, draft.money)
+        return None
 
 
 class MatchMoney(Action):

@@ -1,0 +1,175 @@
+"""Adding a member who has no loan, and putting a member in a group."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+import regex
+
+from bot.actions.command import CommandAction, always_a_card
+from bot.core.unit_of_work import UnitOfWork
+from bot.features.loans import cautions
+from bot.features.loans.new_loans import enter, newcomer
+from bot.features.loans.terms_parser import LONGEST_NAME, terms_in
+from bot.features.savings import service as savings
+from config.commands.words import blanked
+from config.replies import Phrase, say
+from graphs import checks
+from graphs.catalogue.arguments import Arguments, Group, Phone, borrower_fields
+from graphs.catalogue.request import Request
+from graphs.context import TurnContext
+from graphs.findings import Finding, Missing, Refused
+from graphs.reading.note import Note
+from graphs.reading.router.training import shipped_examples
+from ledger.drafts import Draft
+from ledger.people import STAFF, Person
+from ledger.proposals import Question
+from ledger.store.identity import people
+
+ADD = "add_member"
+_WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’.-][\p{L}\p{M}]+)*")
+
+
+class MemberArguments(Arguments):
+    target: Phone = None
+    group: Group = ""
+    name: str = ""  # of a new member; one who is in the book is the draft's borrower
+
+
+class UndoMemberArguments(Arguments):
+    group: str | None = None  # the one that they were in, if they were in the book
+
+
+@cache
+def _request_words() -> frozenset[str]:
+    """A new name is free text, so it is found as the words that no example of this request uses."""
+    texts = (example.text for example in shipped_examples() if example.label == ADD)
+    return frozenset(word for text in texts for word in _WORD.findall(text.casefold()))
+
+
+def _name_in(text: str) -> str:
+    """The longest run of such words. One with capitals comes first."""
+    marked = _WORD.sub(lambda word: "," if word[0].casefold() in _request_words() else word[0], text)
+    runs = regex.findall(rf"{_WORD.pattern}(?: {_WORD.pattern})*", marked)
+    name: str = max(runs, key=lambda run: (sum(word[0].isupper() for word in run.split()), len(run)), default="")
+    return "" if len(name) > LONGEST_NAME else name.title() if name.islower() else name
+
+
+def _member(draft: Draft, ctx: TurnContext) -> Person:
+    """As they will be."""
+    asked = MemberArguments.of(draft)
+    new = newcomer(asked.name, draft.target, asked.group, ctx)
+    return replace(ctx.borrower(draft), group_name=new.group_name) if draft.borrower else new
+
+
+def is_named(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    if not (draft.borrower or draft.doubt_about("borrower") or MemberArguments.of(draft).name):
+        yield Missing("name", say("savings.whose_name"))
+
+
+def is_new(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    member = _member(draft, ctx)
+    if draft.borrower:
+        if member.group_name in (None, ctx.borrower(draft).group_name):
+            yield Refused(say("savings.member_already", borrower=member))
+        return
+    for known in people.borrowers_with_phone(ctx.db, member.phone) if member.phone else ():
+        if known.name.casefold() == member.name.casefold() and ctx.sender.may_see(known):
+            yield Refused(say("savings.member_already", borrower=known))
+    yield from cautions.about_the_phone(member, ctx)
+    yield from cautions.about_a_newcomer(member, ctx)
+
+
+class AddMember(CommandAction):
+    type = ADD
+    description = "Add a member who only saves, or put a member in a group"
+    arguments = MemberArguments
+    belongs_to_core = True
+    roles = STAFF
+    checks = (checks.borrower_is_theirs, checks.needs(), is_named)
+    rules = (is_new, always_a_card)
+
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        """Somebody in the book is named by id, or by nothing but their name. With a phone, they are new."""
+        (draft,) = super().drafts_for(request)
+        text = blanked(request.text, [(one.start, one.end) for one in (*request.of("group"), *request.of("phone"))])
+        if not request.of("group") and (group := terms_in(text)[0].get("group")):
+            draft, text = draft.with_details(group=group), text.replace(group, ",")
+        name, named = _name_in(text), request.of("borrower")
+        is_known = any(one.text in request.note.scene.roster for one in named) or (
+            not draft.target and any(_is_called(name, id, request.ctx) for one in named for id in one.value)
+        )
+        return [draft.settled(**borrower_fields(named)) if is_known else draft.with_details(name=name)]
+
+    def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
+        if question.field != "name":
+            return super().answer(note, drafts, question)
+        name, phones = _name_in(note.text), [span.value for span in note.of("phone") if span.value]
+        if note.sums or not name:
+            return None
+        return (drafts[0].with_details(name=name).settled(target=next(iter(phones), drafts[0].target)),)
+
+    def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
+        member = _member(draft, ctx)
+        if draft.borrower:
+            return [say("savings.join_card", borrower=member, group=member.group_name)]
+        return [say("savings.member_card", name=member.name, phone=member.phone or "-"), *_group_line(member)]
+
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft:
+        member = _member(draft, ctx)
+        if draft.borrower:
+            before = ctx.borrower(draft)
+            _regroup(uow, before, member.group_name, ctx.sender)
+            return Draft(type=UndoMember.type, borrower=member.id, details={"group": before.group_name or ""})
+        member = enter(uow, member)
+        uow.tell(ctx.sender, say("savings.member_added", borrower=member), *_group_line(member))
+        uow.tell(member, say("savings.welcome", name=member.name, id=member.id), *_group_line(member))
+        return Draft(type=UndoMember.type, borrower=member.id)
+
+
+def _is_called(name: str, who: str, ctx: TurnContext) -> bool:
+    person = ctx.person(who)
+    return person is not None and set(name.casefold().split()) <= set(person.name.casefold().split())
+
+
+def _group_line(member: Person) -> list[Phrase]:
+    return [say("status.group", group=member.group_name)] if member.group_name else []
+
+
+def _regroup(uow: UnitOfWork, member: Person, group: str | None, by: Person) -> None:
+    people.change(uow.conn, member, group_name=group)
+    uow.trail.record("group_changed", borrower=member.id, group=group, before=member.group_name)
+    for reader in (by, member):
+        uow.tell(reader, say("savings.joined" if group else "savings.in_no_group", borrower=member, group=group))
+
+
+def has_no_entries(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    member = ctx.borrower(draft)
+    if UndoMemberArguments.of(draft).group is None and (ctx.loans_of(member.id) or savings.saved(ctx.db, member)):
+        yield Refused(say("savings.member_has_entries", borrower=member))
+
+
+class UndoMember(CommandAction):
+    """A member who was added by mistake keeps their row, so that their id is never given again."""
+
+    type = "undo_add_member"
+    arguments = UndoMemberArguments
+    roles = STAFF
+    checks = (checks.borrower_is_theirs, checks.needs("borrower"))
+    rules = (has_no_entries, always_a_card)
+
+    def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
+        key = "remove_card" if UndoMemberArguments.of(draft).group is None else "unjoin_card"
+        return [say(f"savings.{key}", borrower=ctx.borrower(draft))]
+
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
+        member, group = ctx.borrower(draft), UndoMemberArguments.of(draft).group
+        if group is not None:
+            _regroup(uow, member, group or None, ctx.sender)
+            return
+        people.change(uow.conn, member, standing="removed", group_name=None, phone=None, officer=None)
+        uow.trail.record("borrower_removed", borrower=member.id)
+        uow.tell(ctx.sender, say("savings.member_removed", borrower=member))
+
+
+ACTIONS = (AddMember, UndoMember)
