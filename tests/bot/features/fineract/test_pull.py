@@ -162,6 +162,7 @@ def test_the_core_systems_actions_are_refused_for_its_loans_alone(front):
         "settle 5101",
         "cancel loan 5102",
         "move Umoja to 20 April",
+        "Umoja meets on Tuesdays from now on",
     ):
         answer = front.say(SUPERVISOR, request)
         assert (answer.outcome, "done in Fineract" in answer.replies[0]["text"]) == ("refused", True), request
