@@ -30,7 +30,7 @@ _KEYBOARD = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _WORTH_MENDING = {
     "pay", "get", "send", "reverse", "remind", "promise", "status", "rest", "advance", "instalment", "payment",
     "hedge", "day", "weekday", "numeral", "scale", "currency", "penalty", "policy", "human", "id", "please", "not",
-    "wrong", "book", "extra", "next", "loan", "channel", "correction", "cancel", "month",
+    "wrong", "book", "extra", "next", "loan", "channel", "correction", "cancel", "month", "already",
 }  # fmt: skip
 
 

@@ -90,7 +90,8 @@ def _is_subject(row: Row, at: int) -> bool:
     helpers = ("auxiliary", "filler", "only", "already", "not", "future", "date", "dash", "said", "they")
     place = next((i for i in range(at + 1, at + 5) if row[i].has(*VERB_TAGS) or not row[i].has(*helpers)), at + 1)
     verb = row[place]
-    if not verb.has(*VERBS, "promise", "owe", "come", "wish") or verb.has("last_in_clause") or _follows_verb(row, at):
+    is_an_object = _follows_verb(row, at) or row[at - 1].has("owe", "instalment")  # "due 3580 paid 3000"
+    if not verb.has(*VERBS, "promise", "owe", "come", "wish") or verb.has("last_in_clause") or is_an_object:
         return False
     between = ("filler", "me", "date", "only", "hedge", "hedge_near", "their", "dash", "money", "comma")
     return row[row.skip(place + 1, *between)].has("quantity") or row[place + 1].has("me")

@@ -72,7 +72,7 @@ def number(row: Row, at: int) -> Found | None:
     amount = Amount(_tidy(value) if valid else None, None if currency == "local" else currency)
     start = at - 1 if follows_a_sign else at  # so that a question quotes the sign too
     token, stop = row.join(start, stop, f"quantity {shape}" + (" priced" if currency else ""), amount)
-    if any(row[place].has("misheard") for place in range(first, stop)):
+    if any(row[place].has("misheard", "of") for place in range(first, stop)):
         token.tag("doubtful")
     token.key = row[first].key if bare else str(amount.value)
     return token, stop
@@ -174,6 +174,8 @@ def _multiplier(row: Row, at: int) -> Parsed | None:
         return (inner[0] + Decimal(token.tags["fraction"]), inner[1]) if row[inner[1]].has("scale") else None
     if token.has("article", "half") and row[after := row.skip(at + 1, "article", most=1)].has("scale"):
         return _HALF if token.has("half") else Decimal(1), after
+    if token.has("half") and row[at + 1].has("of") and (whole := _figure(row, at + 2)):
+        return whole[0] / 2, whole[1]
     parsed = _below_hundred(row, at)
     if parsed and row[parsed[1]].has("link") and row[parsed[1] + 1].has("half"):
         return parsed[0] + _HALF, parsed[1] + 2

@@ -62,6 +62,7 @@ ADVICE = wording("advice")
 STRONG = wording("head", "advice", "strong_habits")
 WEAK = tuple(map(pattern, _choices("weak_habits")))
 TRAILER = wording("trailer")
+PERSONAL = wording("personal")
 ADVERT, ONE_TIME_CODE, SECRET = wording("advert"), wording("one_time_code"), wording("secret")
 _WORDS = "|".join(_choices("opening_words"))
 OPENING = pattern(rf"(?:\b(?:{_WORDS}|{BANK}|[0-9]{{0,4}}x{{1,14}}[0-9]{{2,6}})\b[ .,:!*-]{{0,3}}\n?)$")
@@ -96,6 +97,8 @@ def spans(text: str) -> Iterator[tuple[int, int]]:
         return
     starts = _starts(text)
     limits = [*starts[1:], len(text)]
+    if PERSONAL.search(text) and not STRONG.search(text):
+        return
     held: int | None = None  # an SMS runs on until the next one, past any advert that has a sum of its own
     for start, limit in zip(starts, limits, strict=False):
         if not _is_machine_written(text[start : min(limit, start + MAX_SMS_CHARS)], follows_another=held is not None):

@@ -13,18 +13,18 @@ _ABOUT_A_PAYMENT = ("channel", "money", "payment", "loan", "instalment")
 
 def corrects(state: ParseState, new: PartialDraft) -> bool:
     """The last word stands: "3000, no sorry, 3500", or under a list "Lucy 600, not 500"."""
-    denied = _line_with_what_is_denied(state, new)
-    if not (state.correcting or denied) or not new.facts or new.act in (Act.DENIAL, Act.REVERSE):
+    pointed = _line_pointed_at(state, new)
+    if not (state.correcting or pointed) or not new.facts or new.act in (Act.DENIAL, Act.REVERSE):
         return False
     state.correcting = False
     named = state.entry_about(PartialDraft(new.act, who=new.who)) if new.who and len(new.facts) > 1 else None
-    earlier, clause = denied or named or state.last or state.loose, new.clause
+    earlier, clause = pointed or named or state.last or state.loose, new.clause
     same_act = new.act in (Act.FRAGMENT, Act.BOOK, earlier.act) or (earlier.implied and new.act is Act.PROMISE)
     if not earlier.facts or not same_act or (new.sum and clause.has("part", "extra", "rest", "total")):
         return False
     if new.sum and earlier.act is Act.PAID and is_for_later(clause):
         return False
-    if new.who and new.sum and not (named or denied) and (clause.joined_by("and") or len(state.entries) > 1):
+    if new.who and new.sum and not (named or pointed) and (clause.joined_by("and") or len(state.entries) > 1):
         return False  # "sorry, and Peter 300" is one more line
     earlier.replaced = {fact: getattr(earlier, fact) for fact in earlier.clashes(new)} | earlier.replaced
     earlier.fill(new, overwrite=True)
@@ -33,7 +33,10 @@ def corrects(state: ParseState, new: PartialDraft) -> bool:
     return True
 
 
-def _line_with_what_is_denied(state: ParseState, new: PartialDraft) -> PartialDraft | None:
+def _line_pointed_at(state: ParseState, new: PartialDraft) -> PartialDraft | None:
+    """By its place, as "the first one", or by the sum or the name that is said to be wrong."""
+    if (place := new.clause.first("ordinal")) and new.has("corrects") and state.entries:
+        return state.entries[min(int(place.tags["ordinal"]), len(state.entries)) - 1]
     denied = [token.value for token in new.clause.all("denied")]
     lines = reversed(state.entries[-LONGEST_LIST:]) if denied else ()
     for line in lines:
@@ -84,7 +87,9 @@ def _names_the_borrower(last: PartialDraft, new: PartialDraft) -> bool:
     clause = new.clause
     if last.act is not Act.PAID or new.act not in (Act.FRAGMENT, Act.PAID, Act.BOOK) or new.sum or not new.who:
         return False
-    for_another = new.who.has("beneficiary") and clause.has("behalf", "for", "behalf_before", "loan", "of")
+    for_another = new.who.has("beneficiary") and clause.has(
+        "behalf", "for", "behalf_before", "loan", "of", "that", "it_was"
+    )
     if clause.has("status", "policy") or not (for_another or (last.presumed and new.who.has("giver"))):
         return False
     last.fill(new)

@@ -150,6 +150,7 @@ class _Held:
             is_paid_for = held.has("beneficiary") and "sum" in self.slots
             other_role = token.has("doing") if held.has("beneficiary") and not is_paid_for else False
             other_role = other_role or (token.has("beneficiary", "go_between") and not is_paid_for)
+            other_role = other_role or (token.has("giver") and "pay" in self.verb and "last_in_clause" not in self.verb)
             return not (
                 other_role or (token.has("taker") and not held.has("taker")) or held.value.ids == token.value.ids
             )

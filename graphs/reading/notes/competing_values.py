@@ -25,6 +25,14 @@ def without_repeats(entries: list[PartialDraft]) -> list[PartialDraft]:
     return [first]
 
 
+def take_out_shares(paid: Sequence[PartialDraft]) -> None:
+    """As in "Peter gave 3500, 1500 of it for Lucy" or "3500, 2000 is his and 1500 is Lucy's"."""
+    whole, shares = paid[0].amount or 0, sum(entry.amount or 0 for entry in paid[1:])
+    own_share_was_said = [doubt.choices[1:] for doubt in paid[0].doubts] == [(str(whole - shares),)]
+    if 0 < shares < whole and (own_share_was_said or (paid[1].has("part") and not paid[1].advance)):
+        paid[0].added, paid[0].doubts = paid[0].added - shares, []
+
+
 def ask_about_rivals(entry: PartialDraft, entries: Sequence[PartialDraft], note: Note) -> None:
     """As in "paid 500 yesterday, Monday", "she says 1500, but I see only 1400" and "or was it Peter"."""
     _another_day(entry, note)

@@ -33,10 +33,10 @@ def _act_in_context(state: ParseState, clause: Clause) -> Act:
 
 
 def _take(state: ParseState, new: PartialDraft) -> None:
-    if fragments.heads_a_list(state, new):
-        return
     if (new.clause.joined_by("correction") or new.has("corrects")) and (state.entries or state.loose.facts):
         state.correcting = True
+    if fragments.heads_a_list(state, new):
+        return
     if not (clause_merging.corrects(state, new) or clause_merging.continues(state, new)):
         _begin(state, new)
     state.share_day(new)

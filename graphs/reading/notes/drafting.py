@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 from graphs.reading.entities.borrowers import VERBS
 from graphs.reading.note import Note, Reading, Remark
-from graphs.reading.notes.competing_values import ask_about_rivals, without_repeats
+from graphs.reading.notes.competing_values import ask_about_rivals, take_out_shares, without_repeats
 from graphs.reading.notes.discourse import parse_clauses
 from graphs.reading.notes.fields import REPAYMENTS
 from graphs.reading.notes.fitting import not_understood
@@ -33,6 +33,8 @@ def read_by_grammar(note: Note) -> Reading:
         return Reading(sure=remark != "other" or not says_more, remark=remark)
     money = [entry for entry in entries if entry.act is not Act.PROMISE]
     paid = [entry for entry in money if entry.act is Act.PAID]
+    if len(paid) > 1:
+        take_out_shares(paid)
     _check_total(state.total, paid)
     if unread := not_understood(note, entries, state.total, asks_status=bool(asked)) if money else "":
         money[0].flags["not_understood"] = unread
@@ -77,7 +79,7 @@ def _is_an_action(entry: PartialDraft, note: Note) -> bool:
     if is_other_business(entry, note) or (entry.act is Act.PAY_LOAN and not _means_to_pay_now(entry, note)):
         return False
     if entry.sum or entry.reference or (entry.target and entry.act is Act.SEND):
-        return not (entry.sum and entry.sum.key == "0" and not entry.clause.verb)  # "Lucy 0", in a list
+        return not (entry.sum and entry.sum.key == "0" and (len(note.sums) > 1 or not entry.clause.verb))  # in a list
     unknown = sum(len(clause.all("unknown", "elsewhere")) for clause in note.clauses[:NEARBY_CLAUSES])
     plain = unknown <= MOST_UNKNOWN_WITHOUT_A_SUM
     if entry.act is Act.SEND:
@@ -97,7 +99,7 @@ def _is_a_follow_up(entry: PartialDraft, note: Note) -> bool:
         return False
     is_an_errand = entry.who is not None and entry.clause.does("talk", "come", "show") and not entry.clause.does("they")
     return bool(entry.who or note.scene.borrower or entry.has("they") or entry.day) and (
-        entry.has(*_OF_A_PROMISE) or is_an_errand or not entry.clause.verb
+        entry.has(*_OF_A_PROMISE) or is_an_errand or not (entry.clause.verb or entry.has("unknown"))
     )
 
 
@@ -109,7 +111,7 @@ def _means_to_pay_now(entry: PartialDraft, note: Note) -> bool:
     if any(clause.has("if", "policy", "would") for clause in nearby):
         return False
     is_plain = not entry.has("unknown", "present") and (len(note.clauses) == 1 or entry.sum is not None)
-    return is_plain or entry.has("intends", "please", "now")
+    return is_plain or entry.has("intends", "please", "now") or (entry.has("wish") and entry.has("loan", "instalment"))
 
 
 def _is_background(entry: PartialDraft, following: PartialDraft | None) -> bool:

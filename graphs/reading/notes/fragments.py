@@ -88,7 +88,11 @@ def _list_line(state: ParseState, new: PartialDraft) -> None:
 
 def _bare_name(state: ParseState, new: PartialDraft, who: Token) -> None:
     clause, last = new.clause, state.last
-    if who.has("stranger") or len(clause.all("word")) > LONGEST_BARE_NAME or clause.has("count", "rest"):
+    if (
+        who.has("stranger")
+        or len(clause.all("word")) > LONGEST_BARE_NAME
+        or clause.has("count", "rest", "auxiliary", "copula", "is")
+    ):
         state.pass_over(new)
     elif last and last.who and clause.joined_by("and", "comma") and (last.has("each", "giver") or clause.has("also")):
         # "500 each from Lucy and Peter", "Lucy paid 500, Peter too"

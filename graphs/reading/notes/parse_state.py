@@ -63,6 +63,8 @@ class ParseState:
             ]
         self._take_loose_facts(new)
         self._take_the_subject(new)
+        if new.has("for_them") and new.act is Act.PAID:  # "Lucy is away, Peter paid 500 for her"
+            new.who = self.topic or new.who
         if not new.who and not (new.has("sms") and self.entries):
             self._presume_borrower(new)
         if new.act is Act.PAID:
@@ -110,7 +112,8 @@ class ParseState:
 
     def share_day(self, new: PartialDraft) -> None:
         """As in "Lucy 500, Peter 300, both yesterday"."""
-        for entry in self.entries[-LONGEST_LIST:] if new.day and new.has("all") else ():
+        is_a_last_line = new.facts == ["day"] and new.act is Act.FRAGMENT and new.clause.joined_by("line")
+        for entry in self.entries[-LONGEST_LIST:] if new.day and (new.has("all") or is_a_last_line) else ():
             entry.day = entry.day or (new.day if entry.act is Act.PAID else None)
 
     def _carry_day(self, new: PartialDraft) -> None:

@@ -72,6 +72,8 @@ class PartialDraft:
         for name in other.facts:
             if overwrite or not getattr(self, name):
                 setattr(self, name, getattr(other, name))
+        if self.who and other.who and other.who.value.ids and set(other.who.value.ids) < set(self.who.value.ids):
+            self.who = other.who  # "Mary paid 500, Atieno"
         self.absorb(other)
 
     def absorb(self, other: "PartialDraft") -> None:
@@ -107,7 +109,11 @@ def _borrower_in(clause: Clause, scene: ParseContext) -> Token | None:
         named = [who for who in named if who.has("beneficiary", "by_id") or not verb or who.start < verb.start]
     elif not named and not clause.has("relative"):
         return clause.first("stranger")
-    return min(named, key=lambda who: (not who.has("beneficiary"), who.has("go_between", "taker")), default=None)
+    return min(
+        named,
+        key=lambda who: (not who.has("beneficiary"), not who.has("giver"), who.has("go_between", "taker")),
+        default=None,
+    )
 
 
 def _day_in(clause: Clause) -> Token | None:

@@ -69,7 +69,9 @@ def _denial(state: ParseState, earlier: PartialDraft, new: PartialDraft) -> None
         and clause.has("i", "my", "me", "money")
         and (clause.has("get", "nothing") or (clause.does("show") and clause.does("past")))
     )
+    of_a_bare_no = clause.all("not", "they", "auxiliary", "filler", "that", "get", "pay")  # "no she didn't"
+    is_a_bare_no = len(of_a_bare_no) == len(clause.tokens) and not clause.has("i", "checking", "guessed", "nothing")
     if forbids or takes_it_back or _gives_a_list_line_its_verb(earlier, new):
         state.drop(earlier)
-    elif never_got_it and earlier.act is Act.PAID and state.scene.borrower is None:
+    elif (never_got_it or is_a_bare_no) and earlier.act is Act.PAID and state.scene.borrower is None:
         earlier.disputed = True

@@ -44,7 +44,9 @@ def act_of(clause: Clause, from_borrower: bool) -> Act:
         return Act.ASIDE if from_borrower or clause.has("future") or clause.does("past") else Act.REVERSE
     if clause.does("remind", "promise") or _sets_a_day(clause, from_borrower):
         return Act.PROMISE
-    if _is_other_talk(clause) or gives_change:
+    if _is_other_talk(clause) or (
+        gives_change and (clause.has("i") or not clause.has("borrower")) and not from_borrower
+    ):
         return Act.PROMISE if clause.has("future") and clause.does(*VERBS) else Act.ASIDE
     if _moves_money(clause):
         return _by_tense(clause, from_borrower)

@@ -134,6 +134,9 @@ def _with_intent(reply: Reply, draft: Draft) -> Draft | None:
             reply.with_sum_as_id() if any(token.key in reply.note.scene.roster for token in reply.all("sum")) else reply
         )
     sum_, who = reply.last("sum"), reply.last("borrower")
+    if sum_ and len(reply.note.tokens) == 1 and draft.borrower and sum_.value.value not in (None, draft.amount):
+        mended_sum = draft.settled(type=REPAYMENTS[reply.from_borrower], amount=sum_.value.value, doubts=())
+        return mended_sum.flagged("unsure")  # the sum was the trouble: "paid 500 less than usual"
     if (sum_ and sum_.value.value != draft.amount) or (who and draft.borrower and not reply.names(draft)):
         return None
     kind = _type_meant(reply, draft)
