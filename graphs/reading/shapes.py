@@ -35,7 +35,7 @@ def misfits(note: Note, outline: str, slots: Slots) -> Sequence[int] | None:
         return ()
     ways: dict[State, _Way] = {start: (0, ())}
     for at, token in enumerate(note.tokens):
-        cost = COST_OF_A_FACT if at in slots else 1
+        cost = COST_OF_A_FACT if at in slots or token.has("pay") else 1
         onward = [(_after(patterns, state, token, labels[at]), way) for state, way in ways.items()]
         onward += [(state, (so_far + cost, (*left_out, at))) for state, (so_far, left_out) in ways.items()]
         ways = _cheapest(onward)

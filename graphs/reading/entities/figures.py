@@ -5,6 +5,8 @@ from graphs.reading.entities.names import Roster
 from graphs.reading.lexicon import VERB_TAGS
 from graphs.reading.tokens import Row, Token
 
+POSTCODE_DIGITS = 6  # in India
+
 
 def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
     """Tags each number as a borrower's id, a sum or a count."""
@@ -25,7 +27,7 @@ def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
 
 def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool, anyone: bool) -> bool:
     token, following = row[at], row[at + 1]
-    if not token.has("bare") or not token.key.isdigit():
+    if token.has("count") or not token.has("bare") or not token.key.isdigit():
         return False
     known = token.key in roster
     cue = row[row.skip(at - 1, "number", "dash", step=-1, most=2)]
@@ -45,7 +47,7 @@ def _is_id(row: Row, at: int, roster: Roster, sender: str | None, named: bool, a
         return True
     if _name_beside(row, at) and (named or not known):
         return (known or not _is_round(token)) and _sum_follows(row, at, roster)
-    return _id_score(row, at, roster, named, anyone) > 0
+    return (known or not named) and _id_score(row, at, roster, named, anyone) > 0
 
 
 def _id_score(row: Row, at: int, roster: Roster, named: bool, anyone: bool) -> int:
@@ -141,7 +143,9 @@ def _is_count(row: Row, at: int) -> bool:
     if is_numbered or (value is not None and following.has("unknown") and row.touches(at + 1)):  # "KMFX 218T"
         return True
     if value is None or value >= SMALLEST_PLAIN_SUM:
-        return before.has("month") and token.key.startswith("202")
+        is_a_postcode = token.has("bare") and len(token.key) == POSTCODE_DIGITS and before.has("unknown", "stranger")
+        is_a_year = before.has("month") and token.key.startswith("202")
+        return is_a_year or (is_a_postcode and not _is_round(token)) or (len(token.key) == 4 and token.key[0] == "0")
     if before.has("label") or following.has("unknown", "instalment", "relative", "of", "label", "quantity"):
         return True
     alone = before.has("edge", "correction") and following.has("edge")

@@ -21,7 +21,7 @@ _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 
 _UNDONE = marks.wording("undone")
 _OTHER_BUSINESS = marks.wording("other_business")
-_SMALL_PRINT = pattern(marks.ADVICE.pattern, marks.BALANCE + r"\b", r"\btransaction cost|\bdownload\b")
+_SMALL_PRINT = pattern(marks.ADVICE.pattern, marks.ADVERT.pattern, marks.BALANCE + r"\b", r"\btransaction cost")
 
 # What follows a label such as "Ref": filler words, then the number.
 _LABELLED = (

@@ -160,6 +160,7 @@ def _opening(text: str, position: int, floor: int, *, is_first: bool) -> int:
 def _is_machine_written(piece: str, *, follows_another: bool) -> bool:
     if follows_another and not HEAD.match(piece) and not MOVED.search(piece) and "xx" not in piece.lower():
         return False  # an advert
+    piece = PERSONAL.split(piece, maxsplit=1)[0]
     strong = sum(1 for _ in STRONG.finditer(piece))
     return 2 * strong + sum(1 for habit in WEAK if habit.search(piece)) >= (3 if strong else 4)
 
@@ -172,7 +173,7 @@ def _end(text: str, start: int, limit: int) -> int:
     marks = [mark for kind in (STRONG, TRAILER, PARTY, ACCOUNT) for mark in kind.finditer(text, start, limit)]
     for mark in sorted(marks, key=re.Match.start):
         gap = text[end : mark.start()]
-        if len(gap) > MAX_GAP_CHARS or ("\n\n" in gap and mark.re is not STRONG):
+        if len(gap) > MAX_GAP_CHARS or PERSONAL.search(gap) or ("\n\n" in gap and mark.re is not STRONG):
             break
         is_detail = mark.re in (PARTY, ACCOUNT)
         if is_detail and first_sum and STRONG.search(text, first_sum.end(), end) and not MOVED.search(gap):

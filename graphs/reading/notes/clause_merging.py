@@ -127,8 +127,8 @@ def _completes(state: ParseState, last: PartialDraft, new: PartialDraft) -> bool
     relevant = books_it or (new.act is Act.FRAGMENT and (new.facts or clause.has(*_ABOUT_A_PAYMENT)))
     if not relevant or clause.has("status", "policy", "human", "rest"):
         return False
-    if new.day and not new.sum and clause.has("next", "unknown"):
-        return False  # it may be the day of something else
+    if not new.sum and ((new.day and clause.has("next", "unknown")) or (new.who and clause.has("with"))):
+        return False  # it may be the day of something else, or whom the slip is with
     clashes = last.clashes(new)
     if books_it and clashes == ["sum"]:  # "gave me 3000, so book 2450"
         last.fill(new, overwrite=True)

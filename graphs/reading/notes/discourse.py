@@ -28,7 +28,7 @@ def _act_in_context(state: ParseState, clause: Clause) -> Act:
     if act in (Act.SEND, Act.PAY_LOAN) and state.last and state.last.has("sms") and not clause.has("target"):
         return Act.ASIDE  # an advert at the end of the SMS
     is_off_the_loan = clause.has("off_loan") and not clause.has("loan", "instalment", "sms", "target")
-    is_a_part = act is Act.FRAGMENT and not clause.has("borrower")  # "paid 1200, 200 of it savings"
+    is_a_part = act is Act.FRAGMENT and state.last and not clause.has("borrower")  # "paid 1200, 200 of it savings"
     return Act.ASIDE if is_off_the_loan and act in (Act.PAID, Act.FRAGMENT) and not is_a_part else act
 
 

@@ -98,7 +98,7 @@ def _is_a_follow_up(entry: PartialDraft, note: Note) -> bool:
     if entry.clause.does("present") and entry.has("unknown") and not entry.day:
         return False
     is_an_errand = entry.who is not None and entry.clause.does("talk", "come", "show") and not entry.clause.does("they")
-    return bool(entry.who or note.scene.borrower or entry.has("they") or entry.day) and (
+    return bool(entry.who or note.scene.borrower or entry.sum or entry.day) and (
         entry.has(*_OF_A_PROMISE) or is_an_errand or not (entry.clause.verb or entry.has("unknown"))
     )
 

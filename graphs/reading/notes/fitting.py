@@ -87,12 +87,12 @@ def _hangs_on_the_tense(token: Token) -> bool:
 
 def _parts(entry: PartialDraft) -> Iterator[tuple[Token, str]]:
     for token in (token for clause in entry.clauses for token in clause.all("sum")):
-        value = token.value.value
+        value = token.value.value if token is not entry.sum else None
         if value and value == entry.advance and entry.added in (0, value):
             yield token, "EXTRA" if entry.added else "ADVANCE"
-        elif token is not entry.sum and value == entry.amount:
+        elif value and value == entry.amount:
             yield token, "TOTAL"
-        elif token is not entry.sum and value and value + (entry.advance or 0) == entry.amount:
+        elif value and value + (entry.advance or 0) == entry.amount:
             yield token, "DUE_NOW"
 
 
@@ -105,7 +105,8 @@ def _shaky_facts(entry: PartialDraft, note: Note) -> Iterator[Token]:
     if payer and entry.who and payer.value.ids and payer.value.ids != entry.who.value.ids:
         yield payer
     is_tiny = entry.sum and entry.amount and entry.amount < TINY_SUM and not entry.sum.has("priced")
-    if entry.sum and (is_tiny or entry.sum.has("doubtful", "counted_notes")):
+    is_all_advance = entry.advance and entry.advance == entry.amount  # or two sums were heard as one
+    if entry.sum and (is_tiny or is_all_advance or entry.sum.has("doubtful", "counted_notes")):
         yield entry.sum
     sms = entry.first("sms")
     if sms and sms.value.payee and not note.scene.lender_names and sms.value.account not in note.scene.roster:

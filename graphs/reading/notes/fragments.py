@@ -36,7 +36,7 @@ def heads_a_list(state: ParseState, new: PartialDraft) -> bool:
 def fragment(state: ParseState, new: PartialDraft) -> None:
     clause, last = new.clause, state.last
     officer = state.scene.borrower is None
-    if new.sum and state.company and not (new.who or new.target or clause.has("unknown", "stranger")):
+    if new.sum and state.company and not (new.who or new.target or clause.has("unknown", "stranger", "elsewhere")):
         new.who = state.company.pop()  # "Lucy, 500", but not "Lucy. Stock value 500"
     if last and clause.has("rest") and (new.day or clause.has("next", "later")):
         state.add(replace(new, act=Act.PROMISE))  # "the rest on Friday"
@@ -88,11 +88,8 @@ def _list_line(state: ParseState, new: PartialDraft) -> None:
 
 def _bare_name(state: ParseState, new: PartialDraft, who: Token) -> None:
     clause, last = new.clause, state.last
-    if (
-        who.has("stranger")
-        or len(clause.all("word")) > LONGEST_BARE_NAME
-        or clause.has("count", "rest", "auxiliary", "copula", "is")
-    ):
+    is_a_remark = clause.has("count", "rest", "auxiliary", "copula", "is") and not new.reference
+    if who.has("stranger") or is_a_remark or len(clause.all("word")) > LONGEST_BARE_NAME:
         state.pass_over(new)
     elif last and last.who and clause.joined_by("and", "comma") and (last.has("each", "giver") or clause.has("also")):
         # "500 each from Lucy and Peter", "Lucy paid 500, Peter too"

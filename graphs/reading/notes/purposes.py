@@ -26,7 +26,12 @@ def is_other_business(entry: PartialDraft, note: Note) -> bool:
         return True
     if is_a_claim:
         taken = entry.clause.does("get") and entry.has("from") and entry.has("me")
-        return taken or bool(tags & {"wrong", "complaint"}) or (entry.has("my") and entry.has("human"))
+        return (
+            taken
+            or bool(tags & {"wrong", "complaint"})
+            or entry.has("somebody")
+            or (entry.has("my") and entry.has("human"))
+        )
     if entry.act is Act.PAID:  # "a lady paid 500, I did not get her name" is a repayment
         is_their_own = bool(tags & {"not", "wrong", "duty", "complaint"}) or entry.has("my", "you")
         return is_their_own and not entry.who and tags.isdisjoint(("somebody", "entry"))
@@ -40,7 +45,7 @@ def is_far_fetched(entry: PartialDraft, note: Note) -> bool:
     if entry.disputed or (entry.has("wrong") and not entry.replaced):
         return True  # "Lucy's 500 bounced"
     doubts = (clause for clause in note.clauses if clause.has("casts_doubt"))
-    if any(clause not in entry.clauses or not entry.has("loan", "instalment", "giver", "me") for clause in doubts):
+    if any(clause not in entry.clauses or not entry.has("loan", "giver", "me") for clause in doubts):
         return not entry.has("reference")
     if not entry.implied or entry.has("reference", "channel"):
         return False

@@ -138,7 +138,8 @@ def _borrower_paid(clause: Clause) -> bool:
 def _is_given_to_sender(clause: Clause) -> bool:
     row = clause.row
     return any(
-        row[at + 1].has("me") or (token.has("me") and token.has("pay") and not token.has("applied"))
+        row[at + 1].has("me")
+        or (token.has("me") and (token.has("they") if token.has("send") else not token.has("applied")))
         for at, token in enumerate(row)
         if token.has("pay", "send")
     )
@@ -150,11 +151,13 @@ def _officer_was_paid(clause: Clause) -> bool:
     if clause.does("get"):
         taken = clause.has("doer", "taker") and not clause.has("source", "for", "giver") and verb.has("last_in_clause")
         return not (verb.has("they") or taken)
+    if verb.has("you") and verb.has("book"):
+        return False  # "uliweka": you entered
     if subjects and subjects[-1].has("i") and (verb.has("conjugated") or not clause.has("giver")):
         return False
     if borrowers:
         return not all(who.has("taker") for who in borrowers)
-    return not clause.has("target") or clause.has("from", "source")
+    return not clause.has("target") or clause.has("from", "source", "somebody", "loan")
 
 
 def _subjects(clause: Clause) -> list[Token]:

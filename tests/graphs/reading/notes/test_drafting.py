@@ -40,7 +40,7 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     Lucy paid 1400, or was it Peter => paid 1400 ?borrower:ambiguous
     Lucy paid 1400 yesterday, Monday => paid 7889 1400 ?date:ambiguous
     Lucy paid 50 in dollars => paid 7889 USD 50
-    Lucy's 500 should be 5000 => unclear 7889 5000 ?intent:unknown
+    Lucy's 500 should be 5000 => unclear 7889 5000 ?intent:ambiguous
     Day summary\nLucy 500\nPeter 300\nCash in hand 800 => paid 7889 500; paid 8015 300
     Lucy 500\nPeter 300\ncollected 900 => paid 7889 500 ?total:total; paid 8015 300
     Tabaka group leo: Lucy 500, Peter 300 => paid 7889 500; paid 8015 300
@@ -73,6 +73,40 @@ MONEY = {"record_repayment", "claim_repayment", "pay_loan", "send_payment", "rev
     send 500 each to 0700000512 and 0700000513 => send +254700000512 500; send +254700000513 500
     pay 500 to till 512345 => send 512345 500
     0700000512 500 => unclear +254700000512 500 ?intent:ambiguous
+    Peter came and gave me 1500, it is Lucy's instalment => paid 7889 1500
+    Lucy is sick so Peter brought her instalment of 1500 => paid 7889 1500
+    Lucy sent Peter with 1500 => paid 7889 1500
+    Peter handed me 1500 from Lucy => paid 7889 1500
+    Peter gave me 3500, 2000 is his and 1500 is Lucy's => paid 8015 2000; paid 7889 1500
+    Peter gave me 3500, 1500 of it for Lucy => paid 8015 2000; paid 7889 1500
+    Kamau and Lucy paid 400 and 500 respectively => paid 8832 400; paid 7889 500
+    Mary (Atieno not Wanjiku) paid 500 => paid 2774 500
+    Name: Lucy\nPrincipal: 50,000\nDue: 5,450\nCollected: 3,000 => paid 7889 3000
+    Client: Lucy. Stock value: 9,000. Collected: nil =>
+    Lucy due 5450 paid 5000\nGrace due 3580 paid 0 => paid 7889 5000
+    I wish to report that Mr. Kamau (A/C 8832) has today remitted KES 7,640.00 => paid 8832 7640
+    Lucy 500, Peter 300, Grace 400. Sorry, Peter is 350 => paid 7889 500; paid 8015 350; paid 8630 400
+    Lucy 500, Peter 300. Lucy 550 not 500 => paid 7889 550; paid 8015 300
+    Lucy 500, Peter 300. The first one is 550 => paid 7889 550; paid 8015 300
+    Lucy 500, Peter 300. It is Grace not Peter => paid 7889 500; paid 8630 300
+    Lucy 500, Peter 300, Grace 400. Remove Peter => paid 7889 500; paid 8630 400
+    Lucy 500\nPeter ditto => paid 7889 500; paid 8015 500
+    YESTERDAY. LUCY 500. PETER 300. => paid 7889 500 03-10; paid 8015 300 03-10
+    Lucy 500\nPeter 300\nMonday => paid 7889 500 03-09; paid 8015 300 03-09
+    Defaulters. Lucy 500. Peter 300. =>
+    Lucy paid five thousand and five hundred of that is for next month => paid 7889 5000 advance 500
+    Lucypaid500 => paid 7889 500
+    Lucy amelipaelfumbili => paid 7889 2000
+    Lucy paid 3,OOO => paid 7889 3000
+    Lucy paid too thousand => paid 7889 2000
+    Lucy gave two 1000 notes and one 500 => paid 7889 2500
+    Lucy amenipa noti tatu za mia mbili => paid 7889 600
+    Lucy paid 1500 (500 x 4) => paid 7889 ?amount:ambiguous
+    Lucy amelipa milion mbili => paid 7889 2000000
+    send 500 to 0700.000.512 => send +254700000512 500
+    send 500 to +254 (0) 700 000 512 => send +254700000512 500
+    They say Lucy paid 500 but I have received nothing => unclear 7889 500 ?intent:unknown
+    Lucy ataenda kanisani jumapili =>
     is Lucy up to date => status 7889
     can a guarantor be a cousin => policy
     Lucy paid 500. do we insure goats? => paid 7889 500; policy 7889
@@ -101,6 +135,9 @@ def test_an_officer_in_kenya(said, meant):
     रमेश ने तीन हजार दिए जिसमें से पाँच सौ अगली किस्त के हैं => paid 7490 3000 advance 500
     Ramesh 500 aur Suresh 600 kal denge => remind 7490 500 03-12; remind 7078 600 03-12
     रमेश की 500 वाली एंट्री हटा दो => reverse 7490 500
+    Ramesh ne 200 ke 6 note diye => paid 7490 1200
+    lakshmine aathhazaar diye => paid 4390 8000
+    Ramesh ne 500 diye, phir wapas le gaya =>
     pay upi://pay?pa=Shop@ybl&am=250 => send shop@ybl 250
     pay 200 upi://pay?pa=shop@ybl&am=250 => send shop@ybl ?amount:disagree
     """),
@@ -123,6 +160,10 @@ def test_an_officer_in_india(said, meant):
     I wish to inform you that I have paid 2000 => claims 2000
     2000 bhar chuka hu => claims 2000
     leo sina kitu kesho nitaleta 450 => remind 450 03-12
+    Scan the QR code to pay 500 to john@paytm => send john@paytm 500
+    pay my loan 500 to john@paytm => send john@paytm 500
+    I paid 500 to Uzima Credit => claims 500
+    nitaenda kanisani jumapili =>
     700 => unclear 700 ?intent:ambiguous
     balance 7889 => status 7889
     """),
@@ -187,6 +228,12 @@ def test_a_pasted_receipt():
     assert reading(RECEIPT.format("UMOJA CREDIT")) == "paid 7889 900.00 03-10 TCZ9XQ4L2M"
     assert reading(RECEIPT.format("CITY BUTCHERY")).endswith("!other_payee")
     assert "?amount:disagree" in reading("Lucy paid 950 " + RECEIPT.format("UMOJA CREDIT"))
+
+
+@pytest.mark.parametrize("name", ["Ali", "Tatu", "Will", "Mark"])
+def test_a_name_that_is_also_a_word(name):
+    scene = replace(KENYA, roster=Roster([("5120", f"{name} Hassan")]))
+    assert reading(f"{name} paid 2000", scene) == "paid 5120 2000"
 
 
 def test_a_payment_keeps_its_purpose_and_account():
