@@ -22,12 +22,11 @@ def read(note: Note) -> Reading:
     if found.remark in ("not_a_payment", "unsafe_code"):
         return found
     drafts = list(found.drafts)
+    sender: router.Sender = "borrower" if note.scene.borrower else "staff"
     who = next((token for token in note.tokens if token.has("borrower")), None)
     for text in list(_other_sentences(note))[:MOST_ROUTED] if drafts else [note.text.strip()]:
         part = preparse(text, note.scene)
-        top = router.shipped().rank(features_of(part, masks_of(part)), "borrower" if note.scene.borrower else "staff")[
-            0
-        ]
+        top = router.shipped().rank(features_of(part, masks_of(part)), sender)[0]
         if top.action in ROUTED and top.chance >= LIKELY and all(draft.type != top.action for draft in drafts):
             drafts.append(about(top.action, None if top.action == "request_human" else who, note, text))
     return replace(found, drafts=tuple(drafts))

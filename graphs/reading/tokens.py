@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any
 
 import regex
@@ -98,10 +98,7 @@ class Row:
         """Left to right, the first finder that knows a stretch of tokens puts one token in its place."""
         tokens, at = [], 0
         while at < len(self.tokens):
-            found = None
-            for find in finders:
-                if found := find(self, at):
-                    break
+            found = next(filter(None, (find(self, at) for find in finders)), None)
             token, at = found or (self.tokens[at], at + 1)
             tokens.append(token)
         return Row(self.text, tokens)
@@ -127,11 +124,9 @@ def cut(text: str, start: int, end: int, lexicon: Lexicon, roster: Roster) -> It
         elif kind in ("dotted", "misheard"):  # "0700.000.512", and "3,OOO" with letters for its noughts
             yield Token(match.start(), start, typed, key.replace(".", "").replace("o", "0"), {"figure": "", kind: ""})
         elif kind == "word" and len(key) == len(typed) and (words := _run_together(key, lexicon, roster)):
-            for word, stop in zip(words, accumulate(map(len, words)), strict=True):
-                first = match.start() + stop - len(word)
-                yield Token(
-                    first, first + len(word), typed[stop - len(word) : stop], "'s" if word == "s" else word, {kind: ""}
-                )
+            for first, stop in pairwise(accumulate(map(len, words), initial=match.start())):
+                word = text[first:stop].lower()
+                yield Token(first, stop, text[first:stop], "'s" if word == "s" else word, {kind: ""})
         elif key:
             yield Token(match.start(), start, typed, key, {kind: ""})
 
@@ -188,9 +183,7 @@ def with_meanings(row: Row, lexicon: Lexicon, roster: Roster) -> Row:
         while len(words) < LONGEST_PHRASE and row[at + len(words)].has("word"):
             words.append(row[at + len(words)].key)
         found = lexicon.phrase(words) if len(words) > 1 else None
-        if found is None or (
-            roster.has_name(words[0]) and not lexicon.lists("_".join(words[: found[0]]))
-        ):  # "Ali paid"
+        if found is None or (roster.has_name(words[0]) and words[0] in lexicon.local.prefixes):  # "Ali paid"
             return None
         token, stop = row.join(at, at + found[0], "word phrase")
         token.tags.update(found[1])
@@ -230,14 +223,9 @@ def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
 def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
     """The hyphen of "m-pesa" or "fifty-two", or the dot of "Rs.", which ends no sentence, or the brackets of "(0)"."""
     before, mark, after = row[at - 1], row[at], row[at + 1]
-    for opens in (at, at - 2):
-        if (row[opens].key, row[opens + 1].key[:1], row[opens + 2].key, row[opens + 3].has("figure")) == (
-            "(",
-            "0",
-            ")",
-            True,
-        ):
-            return True
+    opens = at - 2 * (mark.key == ")")
+    if row[opens].key == "(" and row[opens + 1].key[:1] == "0" and row[opens + 2].key == ")":
+        return True
     if mark.key not in ("-", "/", ".") or not (before.has("word") and row.touches(at)):
         return False
     if mark.key != ".":
@@ -247,6 +235,5 @@ def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
     meaning = lexicon.meaning(before.key) or {}
     if "currency" in meaning:
         return (after.has("figure") and len(before.key) <= 4 and not row[at - 2].has("figure")) or row.touches(at + 1)
-    if "abbreviation" in meaning:
-        return True
-    return after.has("figure", "code_like", "lettered_id") and not {"number", "code", "id", "label"}.isdisjoint(meaning)
+    is_a_label = after.has("figure", "code_like", "lettered_id") and meaning.keys() & {"number", "code", "id", "label"}
+    return "abbreviation" in meaning or bool(is_a_label)

@@ -69,8 +69,6 @@ class Names:
         match = self.roster.called(token.key)
         if not match.ids and token.has("unknown", "guessed"):
             match = self.roster.nearly_called(token.key)
-            if not shared(ids, match.ids) and len(ids) <= MOST_NAMESAKES:
-                return self.roster.nearly_among(token.key, ids)
         return Match(shared(ids, match.ids), match.fit)
 
     def _is_other_surname(self, row: Row, at: int) -> bool:
@@ -86,9 +84,7 @@ class Names:
         """As in "Mary W." or "J. Kamau"."""
         if len(token.text) != 1 or not token.text.isupper() or token.has("i") or len(ids) > MOST_NAMESAKES:
             return ids
-        fitting = tuple(
-            id_ for id_ in ids if any(part[0] == token.key for part in plain(self.roster.name(id_)).split())
-        )
+        fitting = tuple(id_ for id_ in ids if f" {token.key}" in f" {plain(self.roster.name(id_))}")
         if fitting:
             token.tags = {"word": "", "title": ""}
         return fitting or ids
@@ -109,11 +105,9 @@ class Names:
         if not row[at].has("unknown") or len(row[at].key) < 3 or row[at - 1].has("my", "their", "article", "at"):
             return None
         stop = at + 1 + row[at + 1].has("unknown")
-        whole = row[stop].has("doer") or (
-            row[stop].has(*VERBS, "quantity") and row[at - 1].has("stop", "comma", "and", "title")
-        )
-        named = _is_capitalised(row[at]) and row[at - 1].has("from") and not row[at - 1].has("to")
-        if not (whole or named):
+        is_a_subject = row[stop].has(*VERBS, "quantity") and row[at - 1].has("stop", "comma", "and", "title")
+        is_a_giver = _is_capitalised(row[at]) and row[at - 1].has("from") and not row[at - 1].has("to")
+        if not (is_a_subject or is_a_giver or row[stop].has("doer")):
             return None
         if stop > at + 1 and self.roster.called(row[at + 1].key).ids:
             if not (_is_capitalised(row[at]) and _is_capitalised(row[at + 1])) or self._next_is_name(row, at + 1):
@@ -134,9 +128,8 @@ def _stands_as_name(row: Row, at: int) -> bool:
         return True
     if is_devanagari(row[at].key):
         return row[at - 1].has("stop") and row[at + 1].has("quantity", "dash", "edge")
-    return row[at + 1].has(*VERBS, "quantity", "auxiliary", "future", "dash") or (
-        row[at + 1].has("edge") and len(row) <= LONGEST_NAME
-    )
+    ends_a_short_message = row[at + 1].has("edge") and len(row) <= LONGEST_NAME
+    return ends_a_short_message or row[at + 1].has(*VERBS, "quantity", "auxiliary", "future", "dash")
 
 
 def name_with_id(row: Row, at: int) -> Found | None:

@@ -45,15 +45,14 @@ class Calendar:
 
     def _side_of(self, when: When, first: Token) -> str:
         if when.past is None or when.past < self.today:
-            return "gone" if when.past and when.past == when.future else ""
-        if when.future == self.today:
-            return "today"
-        return "ahead spoken" if first.has("day", "next", "within") else "ahead"
+            return "by_tense" if when.past != when.future else "gone"
+        ahead = "ahead spoken" if first.has("day", "next", "within") else "ahead"
+        return "today" if when.future == self.today else ahead
 
     def _in_figures(self, row: Row, at: int) -> tuple[When, int] | None:
         announced = row[at].has("day_of_month")
         at += announced
-        if row[at].has("calendar") and not _is_a_ratio(row, at):
+        if row[at].has("calendar"):
             parts = [int(part) for part in re.split("[-./]", row[at].key)]
             day, month, *year = parts[::-1] if parts[0] > 999 else parts
             return self._on(day, month, *year), at + 1
@@ -182,12 +181,6 @@ def valid_day(year: int, month: int, day: int) -> date | None:
         return date(year, month, day)
     except ValueError:
         return None
-
-
-def _is_a_ratio(row: Row, at: int) -> bool:
-    """As in "week 4/12" or "attendance: 4/5"."""
-    beside = (row[row.skip(at - 1, "dash", step=-1, most=1)], row[at + 1])
-    return row[at - 1].has("label") or (row[at].key.count("/") == 1 and any(word.has("attendance") for word in beside))
 
 
 def _year(row: Row, at: int) -> int | None:

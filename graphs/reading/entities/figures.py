@@ -17,7 +17,7 @@ def sort_numbers(row: Row, roster: Roster, sender: str | None) -> None:
             named = False
         if token.has("quantity"):
             if _is_id(row, at, roster, sender, named, anyone):
-                token.tags = {"borrower": "", "by_id": ""} | ({"doubtful": ""} if token.has("doubtful") else {})
+                token.tags = dict.fromkeys(("borrower", "by_id", *token.tags.keys() & {"doubtful"}), "")
                 token.value = Who((token.key,) if token.key in roster else ())
             else:
                 token.tag("count" if token.has("count") or _is_count(row, at) else "sum")
@@ -58,9 +58,8 @@ def _id_score(row: Row, at: int, roster: Roster, named: bool, anyone: bool) -> i
     score = (-1 - anyone if crowded else 3) if known else -2
     score -= _is_round(token) * (1 if known else 2)
     score += 6 * following.has("doer") + 4 * following.has("source", "possessive")
-    score += (1 + crowded) * following.has("owner", "recipient") + 4 * (
-        before.has("from", "behalf") and not before.has("to")
-    )
+    score += (1 + crowded) * following.has("owner", "recipient")
+    score += 4 * (before.has("from", "behalf") and not before.has("to"))
     is_an_object = before.has("for", "to", "of", "remind", "show", "owe") or (before.has("status") and not anyone)
     score += 3 * (is_an_object and known)
     score += 2 * following.has("status", "not", "owe", "penalty")
@@ -135,9 +134,8 @@ def _is_count(row: Row, at: int) -> bool:
         return False
     if following.has("clock") and (value or 0) > 24 and not row.touches(at + 1):
         return False  # "2500 am not sure"
-    if following.has("unit", "clock") and not (
-        following.has("instalment", "payment", "money", "banknote") and (value or 0) >= 100
-    ):
+    is_its_size = following.has("instalment", "payment", "money", "banknote") and (value or 0) >= SMALLEST_PLAIN_SUM
+    if following.has("unit", "clock") and not is_its_size:
         return value is None or value < 1000 or not following.has("days", "weeks", "months", "label")
     is_numbered = token.has("bare") and before.has("number") and not before.has("weak")
     if is_numbered or (value is not None and following.has("unknown") and row.touches(at + 1)):  # "KMFX 218T"

@@ -94,16 +94,6 @@ class Roster:
         swaps = (word[:i] + word[i + 1] + word[i] + word[i + 2 :] for i in range(len(word) - 1))
         return self._match(parts or [swap for swap in swaps if swap in self._bearers], Fit.NEAR)
 
-    def nearly_among(self, word: str, ids: Iterable[str]) -> Match:
-        """Whose other name this is, with one letter off in its spelling."""
-        fitting = tuple(
-            id_
-            for id_ in ids
-            if len(word) > SHORTEST_MISSPELT_NAME
-            and any(OSA.distance(word, part) == 1 for part in plain(self._names[id_]).split())
-        )
-        return Match(fitting, Fit.NEAR) if fitting else Match()
-
     def swaps_a_consonant(self, word: str) -> bool:
         """A wrong vowel or a dropped letter is a misspelling. Another consonant tends to be another name."""
         if is_devanagari(word) or self.called(word).ids:

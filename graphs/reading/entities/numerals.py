@@ -238,9 +238,8 @@ def _remainder(row: Row, at: int, scale: Decimal) -> Parsed | None:
 
 def _ends_a_sum(row: Row, first: int, rest: Parsed, linked: bool) -> bool:
     """Not so in "two thousand, two days ago", or in "two thousand and 500 for next week"."""
-    if row[rest[1]].has("part") and not row[row.skip(rest[1] + 1, "copula", "auxiliary")].has(
-        "figure", "numeral", "leading_scale", "currency"
-    ):
+    what_follows = row[row.skip(rest[1] + 1, "copula", "auxiliary")]
+    if row[rest[1]].has("part") and not what_follows.has("figure", "numeral", "leading_scale", "currency"):
         return False  # "five thousand and five hundred of that is advance"
     if linked and row[first].has("figure") and rest[0] >= 100 and rest[1] == first + 1:
         return False

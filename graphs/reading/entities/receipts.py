@@ -6,12 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
 
-import phonenumbers
-
 from config.countries import Country
-from graphs.reading.entities import sms_boundaries as marks
 from graphs.reading.entities.dates import valid_day
-from graphs.reading.entities.sms_boundaries import pattern
+from graphs.reading.entities.sms_boundaries import is_aside, spans
+from graphs.reading.entities.sms_wording import lines_of, wording
 
 MIN_CUT_NAME_CHARS = 8  # banks cut a long name short, but fewer letters than this could be anyone's
 MAX_REFERENCES = 4  # of one SMS
@@ -19,59 +17,10 @@ MAX_REFERENCES = 4  # of one SMS
 _CURRENCIES = {"k": "KES", "r": "INR", "i": "INR", "₹": "INR", "र": "INR", "t": "TZS", "ug": "UGX", "us": "USD"}
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 
-_UNDONE = marks.wording("undone")
-_OTHER_BUSINESS = marks.wording("other_business")
-_SMALL_PRINT = pattern(marks.ADVICE.pattern, marks.ADVERT.pattern, marks.BALANCE + r"\b", r"\btransaction cost")
 
-# What follows a label such as "Ref": filler words, then the number.
-_LABELLED = (
-    r"(?:[ .:#-]{0,3}(?:ref(?:erence)?|txn|transaction|no|number|id|code|is)){0,4}[ .,:#-]{0,4}"
-    r"((?=[a-z.]{0,12}[0-9])[a-z0-9]{6,22}(?:\.[0-9]{4}\.[a-z0-9]{6})?)\b"
-)
-# The best first: the network's own number is on both sides' statements, and a bank's private one is not.
-_REFERENCES = (
-    pattern(r"\b(?:upi|imps|neft|rtgs)[/:-] ?(?:[a-z0-9]{2,6}[/-]){0,2}([a-z]{0,6}[0-9]{9,18})\b"),
-    pattern(r"\b(?:utr|rrn|upi|imps|m-?pesa)" + _LABELLED),
-    pattern(r"\b(?:ref(?:erence)?|txn|transaction|trans|tid|receipt)" + _LABELLED),
-    pattern(r"(?<![\w*+])(?<!to )(?<!a/c )(?<!account )(?!254|91[6-9]|1800)([0-9]{12})(?![\w@])"),
-)
-_DATE = pattern(marks.DATE)
-# A day with no year, or in a layout that `_DATE` does not know.
-_DATE_LIKE = pattern(
-    rf"\b[0-9]{{1,2}}(?:st|nd|rd|th)?[-/ ]?{marks.MONTH}\b|\b{marks.MONTH}[-/ ]?[0-9]{{1,2}}(?![0-9,.:][0-9]|[0-9])",
-    r"(?:(?<=\bon )|(?<=date )|(?<=dated )|(?<=tarehe ))[0-9]{1,8}(?:[-/.][0-9]{1,4}){0,2}",
-)
 _MPESA_CODE = re.compile(r"([R-Z])([A-L])([1-9A-V])[0-9A-Z]{7}")  # its year, month and day
 
-_NAME_END = (
-    r"(?= {1,3}(?:on|at|for|via|from|to|in|into|is|has|was|with|using|thru|through|ref\w{0,6}|upi|utr|rrn|imps|txn|new"
-    r"|tarehe|mnamo|saa|kwa|account|acc|till|done|paybill|info|value|successful\w{0,2}|avl|bal|if|not)\b"
-    r"| {0,3}(?:[,;:(\n]|\.(?!\w{1,30}@)|- ?[a-z]|$)| \+?[0-9*]{4}| [0-9]{1,2}[-/])"
-)
-_PHONE = r"\+?[0-9][0-9*]{8,12}"
-_NAME = (
-    rf"[:\s]{{1,3}}(?:vpa |(?:mr|mrs|ms)\.? |m/s\.? |(?:kcb|ncba) account "
-    rf"|(?P<before>{_PHONE})[ -]{{1,3}}(?!on\b)|[0-9]{{5,7}} ?- ?)?"
-    rf"(?P<name>[\w.-]{{2,60}}@\w{{2,20}}|[0-9]{{5,13}}\b|[^\W\d][\w&'/ -]{{1,60}}?{_NAME_END})"
-    rf"(?:\s{{1,2}}(?P<after>{_PHONE}))?"
-)
-_TO = pattern(r"\b(?:(?<!linked )(?<!subject )to|towards|kwa|favou?ring|beneficiary|payee)" + _NAME)
-_FROM = pattern(r"\b(?:from|frm|by(?: a/c linked to)?|kutoka(?: kwa)?|sender|remitter)" + _NAME)
-_CREDITED = pattern(r"(?:[;&]|\band) (?P<name>[\w.@&' -]{2,60}?) credited")
-_NARRATION = pattern(
-    r"\b(?:upi|imps|neft)[/-](?:[a-z0-9]{2,6}/){0,2}[a-z]{0,6}[0-9]{9,18}[/-](?P<name>[a-z][\w@ ]{1,40}?)"
-    rf"(?:/|{_NAME_END})"
-)
-_NOT_A_NAME = pattern(
-    r"^(?:your|you|u|the|rs|inr|kes|ksh\w*|upi|imps|neft|rtgs|transfer|mobile|date|a|to|cash)\b",
-    r"\b(?:a/?c|acc?t|account|card)\b|xx",
-)
-_OUTGOING = pattern(
-    r"\b(?:(debited|debit|dr|sent|paid|ime(?:tum|lip)wa|ume(?:tuma|lipa))|credited|credit(?=:)|cr|received|umepokea|deposited)\b"
-)
-_SENT_TO_READER = pattern(r"\b(?:sent|paid) you\b|\b(?:sent|paid|transferred)\b.{0,30}\bto your\b")
 _ODD_SPACE = re.compile("[\r\t\xa0\u200b\u200e\u200f\u202f]")
-_COMPANY_SUFFIX = pattern(r"\b(?:ltd|limited|pvt|private|plc)\b")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,7 +33,6 @@ class Receipt:
     reference: str | None = None
     date: datetime.date | None = None
     payer: str | None = None
-    payer_phone: str | None = None  # E.164, where the SMS gives every digit
     payee: str | None = None
     account: str | None = None  # what the payer typed as the paybill account
     other_references: tuple[str, ...] = ()  # such as a bank's own, beside the M-Pesa code
@@ -103,40 +51,31 @@ class Receipt:
 
 
 def find(text: str, country: Country) -> Receipt | None:
-    """The first SMS in a message. Any later one lies beyond its `end`."""
-    text = _plain_spaces(text)
-    for start, end in marks.spans(text):
-        return _read(text, start, end, country)
-    return None
+    return next(iter(find_all(text, country)), None)
 
 
 def find_all(text: str, country: Country) -> list[Receipt]:
-    text = _plain_spaces(text)
-    return [_read(text, start, end, country) for start, end in marks.spans(text)]
-
-
-def _plain_spaces(text: str) -> str:
-    """Copying brings odd spaces with it. One character stands for one, so that positions hold."""
-    return _ODD_SPACE.sub(" ", text)
+    text = _ODD_SPACE.sub(" ", text)  # copying brings them; one character stands for one, so that positions hold
+    return [_read(text, start, end, country) for start, end in spans(text)]
 
 
 def _read(text: str, start: int, end: int, country: Country) -> Receipt:
     sms = text[start:end]
-    moved = next((found for found in marks.SUM.finditer(sms) if not marks.is_aside(sms, found.start())), None)
+    moved = next((found for found in wording("sum").finditer(sms) if not is_aside(sms, found.start())), None)
     if moved is None:
         return Receipt(start, end, is_payment=False)
-    small_print = _SMALL_PRINT.search(sms, moved.end())
+    small_print = wording("small_print").search(sms, moved.end())
     body = sms[: small_print.start()] if small_print else sms
     amount = Decimal((moved["figure"] or moved["bare"] or moved["leading"]).replace(",", ""))
     if not amount or not _is_completed_transfer(sms, body):
         return Receipt(start, end, is_payment=False)
 
     outgoing = _is_outgoing(body)
-    payer = None if outgoing else _party(body, _FROM, _NARRATION)
-    payee = _party(body, _TO, _CREDITED, _NARRATION) if outgoing else _party(body, _TO)
-    account = marks.ACCOUNT.search(sms) if country.code == "KE" else None
+    payer = None if outgoing else _party(body, "from_party", "narrated_party")
+    payee = _party(body, "to_party", "credited_party", "narrated_party") if outgoing else _party(body, "to_party")
+    account = wording("account").search(sms) if country.code == "KE" else None
     references = _references(sms)
-    written = _DATE.search(body) or _DATE.search(sms) or _DATE_LIKE.search(body)
+    written = wording("date").search(body) or wording("date").search(sms) or wording("date_like").search(body)
     date = written and _date(written[0], _day_in_code(references))
     return Receipt(
         start,
@@ -148,23 +87,22 @@ def _read(text: str, start: int, end: int, country: Country) -> Receipt:
         other_references=references[1:],
         date=date,
         unread_date=written[0] if written and not date else "",
-        payer=" ".join(payer["name"].split()) if payer else None,
-        payer_phone=_phone(payer, country) if payer else None,
-        payee=" ".join(payee["name"].split()) if payee else None,
+        payer=payer,
+        payee=payee,
         account=account[1] if account else None,
     )
 
 
 def _is_completed_transfer(sms: str, body: str) -> bool:
-    if _UNDONE.search(marks.ADVICE.sub(" ", sms)) or _OTHER_BUSINESS.search(marks.ADVICE.sub(" ", body)):
-        return False
-    return marks.MOVED.search(body) is not None
+    whole, before_small_print = (wording("advice").sub(" ", text) for text in (sms, body))
+    ruled_out = wording("undone").search(whole) or wording("other_business").search(before_small_print)
+    return not ruled_out and wording("moved").search(body) is not None
 
 
 def _is_outgoing(body: str) -> bool:
     """Many banks name both sides, and the reader's own comes first."""
-    verb = _OUTGOING.search(body)
-    return verb is None or (verb[1] is not None and not _SENT_TO_READER.search(body))
+    verb = wording("outgoing").search(body)
+    return verb is None or (verb[1] is not None and not wording("sent_to_reader").search(body))
 
 
 def _currency(sign: str | None, country: Country) -> str:
@@ -174,9 +112,9 @@ def _currency(sign: str | None, country: Country) -> str:
 
 
 def _references(sms: str) -> tuple[str, ...]:
-    head = marks.HEAD.match(sms)
+    head = wording("head").match(sms)
     found = [head["code"]] if head and head["code"] else []
-    found += [match[1] for label in _REFERENCES for match in label.finditer(sms)]
+    found += [match[1] for label in lines_of("references") for match in label.finditer(sms)]
     codes = dict.fromkeys(code.upper() for code in found)
     return tuple(sorted(codes, key=lambda code: not _MPESA_CODE.fullmatch(code)))[:MAX_REFERENCES]
 
@@ -201,31 +139,17 @@ def _date(written: str, in_code: datetime.date | None) -> datetime.date | None:
     return in_code if in_code in days else next(iter(days), None)
 
 
-def _party(body: str, *leads: re.Pattern[str]) -> re.Match[str] | None:
+def _party(body: str, *leads: str) -> str | None:
     """The first party that is a name or an address, and not one of the reader's own accounts."""
     for lead in leads:
-        for found in lead.finditer(body):
-            if "@" in found["name"] or not _NOT_A_NAME.search(found["name"]):
-                return found
+        for found in wording(lead).finditer(body):
+            if "@" in found["name"] or not wording("not_a_name").search(found["name"]):
+                return " ".join(found["name"].split())
     return None
 
 
-def _phone(party: re.Match[str], country: Country) -> str | None:
-    parts = party.groupdict()
-    digits = parts.get("before") or parts.get("after") or parts["name"].partition("@")[0]
-    if not re.fullmatch(r"\+?[0-9]{9,13}", digits):
-        return None
-    try:
-        number = phonenumbers.parse(digits, country.code)
-    except phonenumbers.NumberParseException:
-        return None
-    if not phonenumbers.is_valid_number(number):
-        return None
-    return phonenumbers.format_number(number, phonenumbers.PhoneNumberFormat.E164)
-
-
 def _same_name(payee: str, lender: str) -> bool:
-    payee, lender = (re.sub(r"[\W_]", "", _COMPANY_SUFFIX.sub("", name)) for name in (payee, lender))
+    payee, lender = (re.sub(r"[\W_]", "", wording("company_suffix").sub("", name)) for name in (payee, lender))
     if payee.isdigit() and lender.isdigit():
         return payee[-9:] == lender[-9:]  # a phone, with or without its country code
     return payee == lender or (len(payee) >= MIN_CUT_NAME_CHARS and lender.startswith(payee))

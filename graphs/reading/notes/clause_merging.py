@@ -38,8 +38,7 @@ def _line_pointed_at(state: ParseState, new: PartialDraft) -> PartialDraft | Non
     if (place := new.clause.first("ordinal")) and new.has("corrects") and state.entries:
         return state.entries[min(int(place.tags["ordinal"]), len(state.entries)) - 1]
     denied = [token.value for token in new.clause.all("denied")]
-    lines = reversed(state.entries[-LONGEST_LIST:]) if denied else ()
-    for line in lines:
+    for line in reversed(state.entries[-LONGEST_LIST:]) if denied else ():
         its_sum = line.sum and line.sum.value in denied and "who" not in line.clashes(new)
         if its_sum or (line.who and line.who.value in denied):
             return line
@@ -87,9 +86,7 @@ def _names_the_borrower(last: PartialDraft, new: PartialDraft) -> bool:
     clause = new.clause
     if last.act is not Act.PAID or new.act not in (Act.FRAGMENT, Act.PAID, Act.BOOK) or new.sum or not new.who:
         return False
-    for_another = new.who.has("beneficiary") and clause.has(
-        "behalf", "for", "behalf_before", "loan", "of", "that", "it_was"
-    )
+    for_another = new.who.has("beneficiary") and clause.has("behalf", "for", "behalf_before", "loan", "that", "it_was")
     if clause.has("status", "policy") or not (for_another or (last.presumed and new.who.has("giver"))):
         return False
     last.fill(new)
@@ -136,9 +133,8 @@ def _completes(state: ParseState, last: PartialDraft, new: PartialDraft) -> bool
         return True
     if new.sum and not last.sum and last.act is Act.PAID and clause.joined_by("extra", "contrast"):
         return True  # "the usual plus 500" is not 500
-    if clashes == new.facts == ["reference"]:  # a bank's code beside M-Pesa's
-        clashes = []
-    if clashes or (last.sum and new.sum and (new.who or new.day or new.target)):
+    is_a_second_code = clashes == new.facts == ["reference"]  # a bank's beside M-Pesa's
+    if (clashes and not is_a_second_code) or (last.sum and new.sum and (new.who or new.day or new.target)):
         return False
     if last.act is Act.PAY_LOAN and new.target and not (last.has("loan", "instalment", "prompt") or clause.has("my")):
         last.act = Act.SEND

@@ -140,33 +140,32 @@ class _Held:
             self.after_verb = at + 1
 
     def is_full_for(self, token: Token) -> bool:
-        if token.has("opens_clause") or (
-            self.after_colon and token.has("borrower") and not self.slots.keys() & {"sum", "borrower"}
-        ):
+        opens_a_list = self.after_colon and token.has("borrower") and not self.slots.keys() & {"sum", "borrower"}
+        if opens_a_list or token.has("opens_clause"):
             return True
         if token.has(*VERB_TAGS):
             return bool(self.verb) and not self._continues(token)
         if token.has("borrower") and (held := self.slots.get("borrower")):
-            is_paid_for = held.has("beneficiary") and "sum" in self.slots
-            other_role = token.has("doing") if held.has("beneficiary") and not is_paid_for else False
-            other_role = other_role or (token.has("beneficiary", "go_between") and not is_paid_for)
-            other_role = other_role or (token.has("giver") and "pay" in self.verb and "last_in_clause" not in self.verb)
-            return not (
-                other_role or (token.has("taker") and not held.has("taker")) or held.value.ids == token.value.ids
-            )
+            return held.value.ids != token.value.ids and not self._has_another_role(token, held)
         if token.has("date") and (held := self.slots.get("date")):
             return not token.has("of_instalment") and held.end + 2 < token.start
         if any(token.has(slot) and slot in self.slots for slot in _SLOTS):
             return True
-        helps_the_verb = token.has("after") or (
-            token.has("not", "ask", "wish", "future") and "last_in_clause" in self.verb
-        )
-        if not self.verb or (self.in_verb and helps_the_verb):
-            return False
-        if token.has("ask") and token.has("tag_question"):
+        follows_its_verb = token.has("not", "ask", "wish", "future") and "last_in_clause" in self.verb
+        helps_the_verb = self.in_verb and (follows_its_verb or token.has("after"))
+        is_its_sum = token.has("nothing") and "sum" not in self.slots  # "collected: nil"
+        if not self.verb or helps_the_verb or token.has("tag_question") or is_its_sum:
             return False
         turns_to_the_rest = token.has("rest", "status") and "sum" in self.slots and not self.after_for
         return turns_to_the_rest or (token.has(*_MOODS) and not (self.in_verb and "sum" not in self.slots))
+
+    def _has_another_role(self, who: Token, held: Token) -> bool:
+        """As in "Peter paid 500 for Lucy", against the next line of a list."""
+        if who.has("taker", "giver"):
+            return not held.has("taker") if who.has("taker") else "pay" in self.verb
+        is_settled = held.has("beneficiary") and "sum" in self.slots
+        pays_for_them = who.has("doing") and held.has("beneficiary")
+        return not is_settled and (who.has("beneficiary", "go_between") or pays_for_them)
 
     def _continues(self, verb: Token) -> bool:
         """As in "bhej diya", "promised to bring" and "remind Lucy to pay"."""

@@ -41,9 +41,7 @@ def ask_about_rivals(entry: PartialDraft, entries: Sequence[PartialDraft], note:
         if id(clause) in taken or clause.start < entry.clause.start:
             continue
         other_sum, other_name = clause.first("sum"), clause.first("borrower")
-        checks_it = clause.has("checking", "show", "said", "hedge") and not clause.has(
-            "owe", "status", "borrower", "not"
-        )
+        checks_it = clause.has("checking", "show", "said", "hedge") and not clause.has("owe", "status", "borrower")
         if other_sum and (checks_it or clause.has("or")):
             entry.ask_which_sum(entry.amount, other_sum.value.value)
         elif other_name and entry.who and clause.has("or"):

@@ -46,7 +46,6 @@ def _take(state: ParseState, new: PartialDraft) -> None:
         state.before = new
     if new.who and not new.who.has("stranger"):
         state.topic = new.who
-    state.last_day = new.day or state.last_day
 
 
 def _begin(state: ParseState, new: PartialDraft) -> None:

@@ -58,13 +58,13 @@ def _actions(state: ParseState, note: Note) -> list[PartialDraft]:
     for entry in money if len(money) == len(payees) == 1 else ():  # "send 650 to the rider, his number is 0700…"
         if entry.act is Act.SEND or (entry.act is Act.PAY_LOAN and not payees[0].has("phone")):
             entry.act, entry.target = Act.SEND, payees[0]
-    if money and not note.scene.borrower:  # a stray word in the future tense is not worth holding a payment up for
-        return [
-            entry
-            for entry in entries
-            if entry.act is not Act.PROMISE or (entry.who and (len(entry.who.value.ids) == 1 or entry.sum))
-        ]
-    return entries
+    return [entry for entry in entries if not (money and _is_a_stray_promise(entry, note))]
+
+
+def _is_a_stray_promise(entry: PartialDraft, note: Note) -> bool:
+    """A word in the future tense, of nobody in particular, is not worth holding a payment up for."""
+    is_somebodys = note.scene.borrower or (entry.who and (len(entry.who.value.ids) == 1 or entry.sum))
+    return entry.act is Act.PROMISE and not is_somebodys
 
 
 def _holds_unsafe_code(note: Note) -> bool:
@@ -86,9 +86,8 @@ def _is_an_action(entry: PartialDraft, note: Note) -> bool:
         return plain and entry.has("money", "relative", "elsewhere") and not any(one.query for one in note.clauses)
     if note.scene.borrower is None:
         return entry.who is not None or (plain and entry.has("entry", "payment") and entry.act is Act.REVERSE)
-    return entry.has("loan", "instalment") or (
-        plain and entry.has("pay", "payment", "money", "prompt", "channel", "send")
-    )
+    names_a_payment = entry.has("pay", "send", "payment", "money", "prompt", "channel")
+    return entry.has("loan", "instalment") or (plain and names_a_payment)
 
 
 def _is_a_follow_up(entry: PartialDraft, note: Note) -> bool:
@@ -98,9 +97,8 @@ def _is_a_follow_up(entry: PartialDraft, note: Note) -> bool:
     if entry.clause.does("present") and entry.has("unknown") and not entry.day:
         return False
     is_an_errand = entry.who is not None and entry.clause.does("talk", "come", "show") and not entry.clause.does("they")
-    return bool(entry.who or note.scene.borrower or entry.sum or entry.day) and (
-        entry.has(*_OF_A_PROMISE) or is_an_errand or not (entry.clause.verb or entry.has("unknown"))
-    )
+    is_about_money = entry.has(*_OF_A_PROMISE) or not (entry.clause.verb or entry.has("unknown"))
+    return bool(entry.who or note.scene.borrower or entry.sum or entry.day) and (is_about_money or is_an_errand)
 
 
 def _means_to_pay_now(entry: PartialDraft, note: Note) -> bool:
@@ -121,9 +119,7 @@ def _is_background(entry: PartialDraft, following: PartialDraft | None) -> bool:
     if entry.act is Act.PROMISE:
         return entry.clause.does("promise")
     only_its_size = entry.has("instalment", "copula", "is", "auxiliary") and not entry.has(*VERBS)
-    was_changed = entry.has("banknote", "change") and following.clause.joined_by(
-        "but"
-    )  # "a 1000 note, so she paid 850"
+    was_changed = entry.has("banknote", "change") and following.clause.joined_by("but")  # "a 1000 note, so 850"
     is_unsaid = not (entry.sum or entry.reference)
     return entry.act is Act.PAID and (is_unsaid or was_changed or (only_its_size and not following.implied))
 

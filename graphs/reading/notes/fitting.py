@@ -62,7 +62,7 @@ def _slots(entry: PartialDraft, note: Note) -> Iterator[tuple[Token, str]]:
                 yield token, names[fact]
             elif token is used and first_said:  # beside an advance, there is no telling which sum was corrected
                 yield from () if fact == "sum" and entry.advance else [(token, "CORRECTED")]
-            elif _stands_for(token, used) and not (entry.implied and _hangs_on_the_tense(token)):
+            elif _stands_for(token, used) and not (entry.implied and token.has("by_tense")):  # "Lucy 500 Friday"
                 yield token, names[fact]
     if entry.act is Act.PAID:
         yield from _parts(entry)
@@ -78,11 +78,6 @@ def _stands_for(token: Token, used: Token) -> bool:
     if token.has("borrower") and used.has("borrower"):
         return bool(token.value.ids == used.value.ids)
     return token.has("reference") and token.value == used.value
-
-
-def _hangs_on_the_tense(token: Token) -> bool:
-    """With no verb, "Lucy 500 Friday" may as well be a promise."""
-    return token.has("date") and token.value.past != token.value.future
 
 
 def _parts(entry: PartialDraft) -> Iterator[tuple[Token, str]]:

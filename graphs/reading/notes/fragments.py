@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from graphs.reading.entities.borrowers import VERBS
 from graphs.reading.notes.parse_state import ParseState, shared_out
 from graphs.reading.notes.partial_drafts import PartialDraft
 from graphs.reading.notes.retractions import nothing_moves
@@ -23,9 +22,7 @@ def heads_a_list(state: ParseState, new: PartialDraft) -> bool:
         or (part.has("not") and (part.does("pay") or (part.has("nothing") and not part.has("count"))))
         for part in sentence
     )
-    is_other_money = clause.has("status", "elsewhere", "penalty", "trade") and not clause.has(
-        "payment", "summary", *VERBS
-    )
+    is_other_money = clause.has("status", "elsewhere", "penalty", "trade") and not clause.has("payment", "summary")
     act = new.act if new.act in (Act.PAID, Act.PROMISE, Act.REVERSE) else Act.FRAGMENT
     state.heading = replace(new, act=Act.ASIDE if (is_unpaid or is_other_money) and act is not Act.PROMISE else act)
     if new.day and act is not Act.PROMISE:
@@ -44,7 +41,7 @@ def fragment(state: ParseState, new: PartialDraft) -> None:
         nothing_moves(state, new)
     elif new.sum and ((new.who and officer) or _follows_suit(last, new)):
         _list_line(state, new)
-    elif new.who and clause.has("said") and new.day and new.day.value.future != new.day.value.past:
+    elif new.who and clause.has("said") and new.day and new.day.has("by_tense"):
         state.add(replace(new, act=Act.PROMISE))  # "Lucy says Friday"
     elif new.who and last and last.act is Act.PAID and clause.has("instalment", "ditto") and not new.sum:
         same = last.sum if clause.has("ditto") else None  # "Lucy 500, Peter ditto, Rose the usual"
@@ -71,11 +68,8 @@ def _list_line(state: ParseState, new: PartialDraft) -> None:
     before = state.before
     # In "Lucy 500, Peter will pay 300, Rose 200" the list goes on as it began.
     is_a_list = any(entry.implied for entry in state.entries[-3:])
-    model = (
-        before
-        if before and before.sum and before.clause.sentence == new.clause.sentence and not is_a_list
-        else state.heading
-    )
+    takes_its_verb = before and before.sum and before.clause.sentence == new.clause.sentence and not is_a_list
+    model = before if takes_its_verb else state.heading
     if model and model.act in NOTHING_MOVES and not new.clause.has("only"):
         state.pass_over(new)
     elif model and model.act in (Act.PROMISE, Act.REVERSE, Act.SEND):

@@ -45,13 +45,10 @@ def _asks_for_status(clause: Clause, act: Act, sentence: Clause, topic: Token | 
     asks = sentence.query or sentence.has("ask")
     if act is Act.CONDITION or clause.does("book", "cancel", "trade") or (clause.has("sum") and not asks):
         return False
-    is_personal = (
-        topic is not None or sentence.has("my", "their", "borrower") or (clause.has("i") and clause.does("owe"))
-    )
+    is_personal = bool(topic) or sentence.has("my", "their", "borrower") or (clause.has("i") and clause.does("owe"))
     if clause.has("status") or clause.does("owe"):
-        is_wanted = (
-            asks or sentence.has("show", "intends", "please", "send") or not clause.has("not", "date", "future", "past")
-        )
+        is_a_report = clause.has("not", "date", "future", "past")
+        is_wanted = asks or sentence.has("show", "intends", "please", "send") or not is_a_report
         return is_wanted and (is_personal or not sentence.has("unknown", "policy", "elsewhere", "human", "can"))
     if clause.has("rest") and sentence.has("how_much", "show"):
         return True
@@ -63,8 +60,6 @@ def _asks_for_status(clause: Clause, act: Act, sentence: Clause, topic: Token | 
 
 def is_vague(note: Note, found: Reading) -> bool:
     """Whether a reading that names nobody and moves no money leaves out words that may say more."""
-    is_harmless = all(
-        draft.type in ("loan_status", "schedule_follow_up") and not draft.doubts for draft in found.drafts
-    )
+    is_harmless = all(one.type in ("loan_status", "schedule_follow_up") and not one.doubts for one in found.drafts)
     has_unknown_words = any(token.has("unknown") for token in note.tokens)
     return bool(found.drafts) and is_harmless and has_unknown_words and not note.of("borrower")

@@ -1,4 +1,4 @@
-"""What a message has told so far, as its clauses are taken in order."""
+"""What a message has said so far, as its clauses are taken in order."""
 
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -27,7 +27,6 @@ class ParseState:
     sharers: list[PartialDraft] = field(default_factory=list)  # of one verb, whose own sums may still follow
     heading: PartialDraft | None = None  # of the list that is being read
     day: Token | None = None  # said at the head of a list or a sentence
-    last_day: Token | None = None  # spoken of, whatever for
     before: PartialDraft | None = None  # the last clause that had a verb
     booked: PartialDraft | None = None  # an earlier booking that was described, which "reverse it" would mean
     breakdown: list[Decimal] = field(default_factory=list)  # parts of the last repayment
@@ -55,12 +54,8 @@ class ParseState:
             company = []
         if company and not new.who:
             new.who = company.pop()
-        if named := new.who:  # "Lucy, 7889, paid 500" is one borrower
-            company = [
-                who
-                for who in company
-                if not shared(who.value.ids, named.value.ids) or who.has("by_id") == named.has("by_id")
-            ]
+        if new.who and new.who.has("by_id"):  # "Lucy, 7889, paid 500" is one borrower
+            company = [who for who in company if not shared(who.value.ids, new.who.value.ids)]
         self._take_loose_facts(new)
         self._take_the_subject(new)
         if new.has("for_them") and new.act is Act.PAID:  # "Lucy is away, Peter paid 500 for her"
@@ -120,8 +115,6 @@ class ParseState:
         """A day that opens a sentence holds for all of it: "yesterday Lucy paid 500 and Peter 300"."""
         if new.day and new.sum and new.day.start < min(new.sum.start, (new.who or new.sum).start):
             self.day = new.day
-        elif new.has("same_day") and not new.day:
-            new.day = self.last_day
         elif self.day and not new.day:
             new.day = self.day
 
@@ -140,9 +133,8 @@ def shared_out(entry: PartialDraft, company: list[Token]) -> list[PartialDraft]:
     if not company or entry.act is Act.SEND:
         return [entry]
     each = entry.has("each", "also") or (entry.has("all") and not entry.has("shared", "total"))
-    doubts = []
-    if entry.sum and entry.act is not Act.PROMISE and not each:
-        doubts.append(Doubt(field="amount", kind="ambiguous", said=entry.sum.text))
+    is_unshared = entry.act is not Act.PROMISE and not each
+    doubts = [Doubt(field="amount", kind="ambiguous", said=entry.sum.text)] if entry.sum and is_unshared else []
     return [
         replace(entry, who=who, clauses=[entry.clause], flags=dict(entry.flags), doubts=list(doubts))
         for who in (*company, entry.who)

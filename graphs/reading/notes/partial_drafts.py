@@ -42,11 +42,8 @@ class PartialDraft:
 
     @classmethod
     def of(cls, act: Act, clause: Clause, scene: ParseContext) -> "PartialDraft":
-        entry = cls(
-            act, [clause], _borrower_in(clause, scene), clause.first("sum"), _day_in(clause), tags=set(clause.tags)
-        )
-        entry.reference, entry.target = clause.first("reference"), clause.first("target")
-        return entry
+        who, day, first = _borrower_in(clause, scene), _day_in(clause), clause.first
+        return cls(act, [clause], who, first("sum"), day, first("reference"), first("target"), tags=set(clause.tags))
 
     @property
     def clause(self) -> Clause:
@@ -89,9 +86,8 @@ class PartialDraft:
 
     def clashes(self, other: "PartialDraft") -> list[str]:
         """The facts that both state, differently."""
-        return [
-            name for name in self.facts if getattr(other, name) and not _same(getattr(self, name), getattr(other, name))
-        ]
+        stated_by_both = (name for name in self.facts if getattr(other, name))
+        return [name for name in stated_by_both if not _same(getattr(self, name), getattr(other, name))]
 
 
 def _same(first: Token, second: Token) -> bool:
@@ -109,21 +105,18 @@ def _borrower_in(clause: Clause, scene: ParseContext) -> Token | None:
         named = [who for who in named if who.has("beneficiary", "by_id") or not verb or who.start < verb.start]
     elif not named and not clause.has("relative"):
         return clause.first("stranger")
-    return min(
-        named,
-        key=lambda who: (not who.has("beneficiary"), not who.has("giver"), who.has("go_between", "taker")),
-        default=None,
-    )
+    by_role = (who for role in ("beneficiary", "giver") for who in named if who.has(role))
+    return next(by_role, None) or min(named, key=lambda who: who.has("go_between", "taker"), default=None)
 
 
 def _day_in(clause: Clause) -> Token | None:
     """Of "Monday 9/3" or "today Wednesday", the day that does not hang on the tense."""
     days = [day for day in clause.all("date") if not day.has("of_instalment") or clause.looks_ahead or not clause.verb]
-    vague = clause.all("vague_day") if clause.has("sum", "pay", "send") and not clause.has("same_day") else []
+    vague = clause.all("vague_day") if clause.has("sum", "pay", "send") else []
     if vague and not (days or clause.looks_ahead):  # "last week" is asked about
         words = " ".join(word.text for word in vague)
         return Token(vague[0].start, vague[-1].end, words, tags={"either": ""}, value=When(None, None))
-    return min(days, key=lambda day: day.value.past != day.value.future, default=None)
+    return min(days, key=lambda day: day.has("by_tense"), default=None)
 
 
 def drafted(entry: PartialDraft, note: Note) -> Draft:
@@ -149,9 +142,7 @@ def drafted(entry: PartialDraft, note: Note) -> Draft:
     if any(doubt.field == "amount" for doubt in doubts):
         fields.values["amount"] = None
     if entry.act is Act.PROMISE:  # nothing is booked, so only whose it is, or a day that cannot be, is worth a question
-        doubts = [
-            doubt for doubt in doubts if doubt.field == "borrower" or (doubt.field, doubt.kind) == ("date", "invalid")
-        ]
+        doubts = [one for one in doubts if one.field == "borrower" or (one.field, one.kind) == ("date", "invalid")]
         flags = []
     kind = REPAYMENTS[scene.borrower is not None] if entry.act is Act.PAID else _TYPES.get(entry.act, UNCLEAR)
     start, end = min(clause.start for clause in entry.clauses), max(clause.end for clause in entry.clauses)

@@ -26,12 +26,8 @@ def is_other_business(entry: PartialDraft, note: Note) -> bool:
         return True
     if is_a_claim:
         taken = entry.clause.does("get") and entry.has("from") and entry.has("me")
-        return (
-            taken
-            or bool(tags & {"wrong", "complaint"})
-            or entry.has("somebody")
-            or (entry.has("my") and entry.has("human"))
-        )
+        is_anothers = entry.has("somebody") or (entry.has("my") and entry.has("human"))
+        return taken or is_anothers or bool(tags & {"wrong", "complaint"})
     if entry.act is Act.PAID:  # "a lady paid 500, I did not get her name" is a repayment
         is_their_own = bool(tags & {"not", "wrong", "duty", "complaint"}) or entry.has("my", "you")
         return is_their_own and not entry.who and tags.isdisjoint(("somebody", "entry"))
@@ -51,9 +47,7 @@ def is_far_fetched(entry: PartialDraft, note: Note) -> bool:
         return False
     # A name and a sum with no verb are a repayment, but not in "Lucy's instalment is 500" or amid unknown words.
     clause = entry.clause
-    unknown = sum(
-        len(part.all("unknown", "stranger")) for part in entry.clauses if entry.who and entry.who.has("borrower")
-    )
+    unknown = sum(len(part.all("unknown", "stranger")) for part in entry.clauses) if entry.has("borrower") else 0
     stated = clause.has("auxiliary", "wish", "copula", "other_business", "elsewhere", "taker", "i")
     is_another_verb = clause.has("past") and not clause.has("me") and (clause.has("conjugated") or not clause.verb)
     is_an_earlier_booking = bool("sum" in entry.replaced and entry.who and entry.who.has("beneficiary"))

@@ -44,9 +44,8 @@ def act_of(clause: Clause, from_borrower: bool) -> Act:
         return Act.ASIDE if from_borrower or clause.has("future") or clause.does("past") else Act.REVERSE
     if clause.does("remind", "promise") or _sets_a_day(clause, from_borrower):
         return Act.PROMISE
-    if _is_other_talk(clause) or (
-        gives_change and (clause.has("i") or not clause.has("borrower")) and not from_borrower
-    ):
+    officer_gave_it = gives_change and not from_borrower and (clause.has("i") or not clause.has("borrower"))
+    if _is_other_talk(clause) or officer_gave_it:
         return Act.PROMISE if clause.has("future") and clause.does(*VERBS) else Act.ASIDE
     if _moves_money(clause):
         return _by_tense(clause, from_borrower)
@@ -97,9 +96,8 @@ def _moves_money(clause: Clause) -> bool:
         return False  # "mila" is also "met"
     if clause.does("do") and not clause.does(*VERBS):
         handed_over = clause.does("unknown_verb") and clause.has("sum") and (clause.does("me") or clause.has("loan"))
-        return handed_over or (
-            clause.has("payment", "instalment", "channel") and (clause.has("sum") or not clause.has("policy"))
-        )
+        is_a_payment = clause.has("payment", "instalment", "channel")
+        return handed_over or (is_a_payment and (clause.has("sum") or not clause.has("policy")))
     only_books = clause.does("book") and not clause.does("pay", "get") and not clause.has("target")
     return clause.does(*VERBS) and not only_books
 
@@ -110,9 +108,7 @@ def _by_tense(clause: Clause, from_borrower: bool) -> Act:
     if clause.does("past") and not clause.has("future") and (i_paid or not intends):
         is_a_repayment = _borrower_paid(clause) if from_borrower else _officer_was_paid(clause)
         return Act.PAID if is_a_repayment else Act.BOOKED if clause.does("book") else Act.ASIDE
-    later = clause.has("later", "next", "ahead") or any(
-        day.value.future != day.value.past for day in clause.all("date")
-    )
+    later = clause.has("later", "next", "ahead") or any(day.has("by_tense") for day in clause.all("date"))
     if from_borrower:
         return Act.PROMISE if later or (clause.has("future", "can") and not clause.has("now")) else _to_whom(clause)
     subject = any(not who.has("i") for who in _subjects(clause))
@@ -171,12 +167,9 @@ def _to_whom(clause: Clause) -> Act:
     is_for_the_loan = clause.has("loan", "instalment", "prompt", "lender_name")
     if any(not (is_for_the_loan and target.has("phone")) for target in clause.all("target")):
         return Act.SEND
-    asks_for_something = (
-        clause.does("extra")
-        or (clause.does("get") and not is_for_the_loan)
-        or (_is_given_to_sender(clause) and not clause.has("prompt"))
-    )
-    if asks_for_something or (clause.has("status") and not (clause.does("pay") and clause.has("sum", "intends"))):
+    wants_money = clause.does("extra") or (clause.does("get") and not is_for_the_loan)
+    wants_papers = clause.has("status") and not (clause.does("pay") and clause.has("sum", "intends"))
+    if wants_money or wants_papers or (_is_given_to_sender(clause) and not clause.has("prompt")):
         return Act.ASIDE  # "send me a loan", "send my statement"
     row = clause.row
     to_another = clause.has("relative", "elsewhere", "recipient", "taker", "applied", "to_another") or any(

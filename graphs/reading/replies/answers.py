@@ -34,7 +34,7 @@ def answer(note: Note, drafts: Sequence[Draft], index: int, field: str) -> Draft
         return None
     if field in ("amount", "currency") and (shared_out := _for_several(reply, drafts, draft)):
         return shared_out
-    if _is_another_note(reply, draft, field):
+    if _is_another_note(reply, draft, field) or (field != "currency" and _says_more_than_the_draft(note, draft)):
         return None
     if merged := reply.merged(draft, field) or _picked(reply, draft, field):
         return replaced(drafts, index, merged)
@@ -87,6 +87,13 @@ def _is_another_note(reply: Reply, draft: Draft, field: str) -> bool:
     stands_alone = sum_ is not None or any(act is Act.PAID and clause.has("borrower") for clause, act in reply.told)
     stands_alone |= bool(who and doubt and doubt.choices and reply.misfits)  # "8832 is sick"
     return other_sum or (stands_alone and not offered and not refers_back)
+
+
+def _says_more_than_the_draft(note: Note, draft: Draft) -> bool:
+    """A list, or a whole note of another sum, is never an answer: the rest of it would be lost."""
+    notes = [one for one in read_by_grammar(note).drafts if one.amount and one.type in REPAYMENTS and one.borrower]
+    is_about_money = draft.type in (*REPAYMENTS, "reverse_repayment")
+    return len(notes) > 1 or any(not is_about_money or draft.amount not in (None, one.amount) for one in notes)
 
 
 def _is_a_stab(reply: Reply) -> bool:

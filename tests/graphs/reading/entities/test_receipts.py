@@ -149,10 +149,8 @@ def test_an_advert_with_a_sum_is_not_a_second_receipt():
     assert receipt.amount == 1250
 
 
-def test_the_paybill_account_and_the_payers_phone_point_to_the_borrower():
+def test_the_paybill_account_points_to_the_borrower():
     assert receipts.find(PAYBILL, KENYA).account == "7712"
-    assert receipts.find(RECEIVED, KENYA).payer_phone == "+254711000222"
-    assert receipts.find(RECEIVED.replace("0711000222", "0711***222"), KENYA).payer_phone is None
 
 
 def test_the_currency_is_the_receipts_own():

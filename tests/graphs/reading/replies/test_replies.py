@@ -65,6 +65,9 @@ def test_a_borrower_says_what_a_bare_sum_meant():
     Mary paid 500 => borrower => 8832 is sick
     Mary paid 500 => borrower => call 8832
     Mary paid 500 => borrower => Peter's balance?
+    Mary paid 500 => borrower => Mary Atieno paid 5000, 500 of it advance
+    balance => borrower => Peter came late, he paid 450
+    Lucy paid => amount => 8015 paid 1000, 8832 paid 2000, Lucy paid 1500
     Lucy paid => amount => 8015 paid 700
     Lucy paid => amount => Caroline paid 700
     Lucy paid => amount => send 700 to 0700000512
