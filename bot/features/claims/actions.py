@@ -14,7 +14,7 @@ from graphs.context import TurnContext
 from graphs.conversation.amendments import fresh_entries
 from graphs.findings import Caution, Finding, Refused
 from ledger.claims import WAITING, Claim
-from ledger.drafts import Draft
+from ledger.drafts import OTHER_REFERENCES, Draft
 from ledger.people import BORROWERS, STAFF
 from ledger.proposals import Option
 from ledger.store.identity import people
@@ -28,6 +28,7 @@ class ClaimArguments(Arguments):
     advance: PartOfSum = None
     date: Day = None
     reference: Code = None
+    other_references: str = ""  # the same payment's further codes
     in_place_of: int | None = None  # an earlier claim
     another: bool = False  # they have said that it is not the money that is known already
 
@@ -62,14 +63,17 @@ class ClaimRepayment(Action):
         for earlier in stored_claims.unsettled_of(uow.conn, borrower.id):
             if earlier.id == ClaimArguments.of(draft).in_place_of and earlier.state != "disputed":
                 claims.move(uow, earlier, "replaced")
+        codes = {key: value for key, value in draft.details.items() if key == OTHER_REFERENCES}
         if not ClaimArguments.of(draft).another and (known := _known_already(claim, draft, ctx, uow)):
-            another = Option(label=say("claim.another"), drafts=(draft.settled(flags=(), details={"another": "yes"}),))
+            another = Option(
+                label=say("claim.another"), drafts=(draft.settled(flags=(), details=codes | {"another": "yes"}),)
+            )
             uow.tell(borrower, known, buttons=uow.offer(borrower, another))
             return
         claim = stored_claims.add(uow.conn, claim)
         uow.trail.record("claim", borrower=borrower.id, claim=claim.id, state=claim.state, amount=draft.amount)
         kind = closing.SETTLE if closing.is_to_close(draft, ctx) else "record_repayment"
-        repayment = draft.settled(type=kind, flags=(), details={})
+        repayment = draft.settled(type=kind, flags=(), details=codes)
         request = claims.put_to_officer(uow, borrower, claim, repayment)
         uow.tell(borrower, say("claim.filed" if request.decider else "claim.filed_with_office", amount=draft.money))
 

@@ -4,19 +4,39 @@ from collections.abc import Iterator
 
 from config.replies import Phrase, say
 from graphs.context import TurnContext
-from graphs.findings import Caution, Finding
+from graphs.findings import Caution, Filled, Finding
 from ledger.confirmations import SAME_MONEY_WITHIN, is_confirmed
-from ledger.drafts import Draft
+from ledger.drafts import OTHER_REFERENCES, Draft
 from ledger.journal import CASH
 from ledger.loan import FRESH_FOR, Repayment
 from ledger.money import Money
 from ledger.proposals import DISPUTE
 from ledger.store.gateways import confirmations
-from ledger.store.lending import deposits
+from ledger.store.lending import deposits, loans
 from ledger.store.lending.imports import IMPORTER
 from ledger.store.messaging import requests
 
 MOST_ALSO_BOOKED = 3
+
+
+def references_of(draft: Draft) -> list[str]:
+    return [draft.reference, *draft.details.get(OTHER_REFERENCES, "").split()] if draft.reference else []
+
+
+def known_reference_leads(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    """Of several codes, the one that the book has this money under is the one that the rules must weigh.
+
+    The sum and the day must agree too, since a bank may call an account number a reference.
+    """
+    codes = references_of(draft)
+    for code in codes if len(codes) > 1 else ():
+        known = [(paid.amount, paid.on) for paid in loans.repayments_with_reference(ctx.db, code)]
+        known += [(confirmed.amount, confirmed.day)] if (confirmed := confirmations.find(ctx.db, code)) else []
+        days = [day for amount, day in known if amount.major == draft.amount]
+        if any(abs(day - (draft.date or ctx.today)) <= SAME_MONEY_WITHIN for day in days):
+            others = " ".join(other for other in codes if other != code)
+            yield Filled({"reference": code, "details": draft.details | {OTHER_REFERENCES: others}})
+            return
 
 
 def likely_duplicate(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:

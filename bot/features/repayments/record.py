@@ -13,8 +13,10 @@ from bot.features.repayments.duplicates import (
     booked_while_it_waited,
     code_is_not_on_savings,
     is_being_reversed,
+    known_reference_leads,
     likely_duplicate,
     receipt_is_disputed,
+    references_of,
 )
 from config.replies import Phrase, say
 from graphs import checks
@@ -30,7 +32,7 @@ from ledger.money import Money
 from ledger.people import STAFF
 from ledger.store.gateways import confirmations
 from ledger.store.identity import people
-from ledger.store.lending import loans
+from ledger.store.lending import loans, references
 
 BACKDATED_BEYOND = timedelta(days=7)
 
@@ -41,6 +43,7 @@ REPAYMENT_CHECKS = (
     checks.needs("borrower", "amount"),
     checks.currency_is_the_branchs,
     checks.paid_on_a_past_day,
+    known_reference_leads,
 )
 
 
@@ -50,6 +53,7 @@ class RepaymentArguments(Arguments):
     advance: PartOfSum = None
     date: Day = None
     reference: Code = None
+    other_references: str = ""  # the same payment's further codes
     collector: str | None = None  # whose cash it is, if not the sender's
     share: int | None = None  # its place among the parts of one payment
     said: str = ""  # the sum that was given, where the gateway's took its place
@@ -204,6 +208,7 @@ class RecordRepayment(Action):
         confirmed = confirmations.find(uow.conn, draft.reference) if draft.reference else None
         others = [] if ctx.answering and ctx.answering.kind == "card" else also_booked(draft, ctx)
         loan = booking.book(uow, borrower, ctx.loan(draft), repayment_of(draft, ctx))
+        references.pair_up(uow.conn, references_of(draft))
         if confirmed:
             suspense.announce_assignment(uow, confirmed, borrower, draft.money)
             if said := RepaymentArguments.of(draft).said:
