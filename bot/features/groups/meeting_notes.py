@@ -14,12 +14,16 @@ from graphs.reading.note import Note
 from ledger.drafts import Draft
 
 MEETING = "group_meeting"
+_OF_A_MEETING = ("group.all_paid", "group.as_before", "group.except", "group.in_full")
 
 Together = list[Named]  # groups that the same words are about, as in "Lakshmi and Durga"
 
 
 def meetings_in(note: Note, ctx: TurnContext, *, is_routed: bool = False) -> list[Draft]:
     """Each meeting, followed by its exceptions. Words about a group that are no meeting are read or quoted."""
+    people, is_worded = note.of("borrower"), any(mentions(key, note.text) for key in _OF_A_MEETING)
+    if people and all(len(span.value) == 1 for span in people) and not (is_worded or is_routed):
+        return []  # a plain note, for which the branch's groups need not be read
     named = _groups_named(note, ctx)
     if len(named) < 2:
         groups = named[0] if named else []
