@@ -33,7 +33,9 @@ ACCOUNT_FAULTS = {"daraja": 8006, "razorpay": IP_REFUSED}
 # In this order, at seeded moments, for one borrower: who writes what, and the supervisor's tap if it needs approval.
 SERVICING = (
     ("officer", "{borrower} paid {currency} 1,500", None),
-    ("officer", "handed in 1,500", "Approve"),
+    ("officer", "{borrower} saved {currency} 600", None),
+    ("officer", "handed in 2,100", "Approve"),
+    ("officer", "withdraw 400 from {borrower}'s savings", "Approve"),
     ("officer", "undo {borrower}'s 1,500", "Decline"),
     ("supervisor", "banked 1,500", None),
     ("officer", "pause {borrower} for 2 weeks", "Approve"),

@@ -6,6 +6,10 @@ from itertools import islice
 
 from sqlalchemy import insert, update
 
+from bot.core.unit_of_work import UnitOfWork
+from bot.features.savings import service as savings
+from config.settings import Settings
+from ledger.deposits import Deposit
 from ledger.journal import BRANCH, Entry, difference
 from ledger.loan import Adjustment, Loan, Repayment
 from ledger.money import Money
@@ -23,6 +27,7 @@ SUPERVISOR = "boss"
 BRANCH_NAME = "town"
 FIRST_SET_ASIDE = 5_000_000
 SMALL_LOAN, OWED_ON_IT = 20_000, 22_000
+SAVED = Money.of(1000, "KES")  # enough for a withdrawal to be doubled
 PAST_REPAYMENT = Money.of(50, "KES")
 
 
@@ -54,13 +59,16 @@ def set_aside(db, now, kinds, officers):
     """One more borrower for each of these kinds of wish, whose loan is ready for it. Gives their ids by kind."""
     ready = {kind: [] for kind in kinds}
     with db.transaction() as conn:
-        supervisor = people.get(conn, SUPERVISOR)
+        supervisor, uow = people.get(conn, SUPERVISOR), UnitOfWork(conn, Settings(), now, SUPERVISOR)
         for number, kind in enumerate(kinds, FIRST_SET_ASIDE):
             people.add(conn, [person := _borrower(number, officers)])
             (loan,) = loan_events.disburse(conn, [loan_events.NewLoan(person, _terms(SMALL_LOAN, now))], now)
             if kind == "write-off reversal":
                 write_off = Adjustment("write_off", now.date(), loan.latest(now.date()).outstanding.minor)
                 loan_events.adjust(conn, loan, write_off, "moved away", supervisor, now)
+            if kind == "withdrawal":
+                saved = Deposit(person.id, "savings", SAVED, now.date(), None, BRANCH, SUPERVISOR, now)
+                savings.book(uow, person, saved)
             ready[kind].append(person.id)
     return ready
 

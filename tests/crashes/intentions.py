@@ -9,6 +9,7 @@ from sqlalchemy import select
 from ledger.payments import DISBURSING
 from ledger.store.accounting import bankings
 from ledger.store.schema.book import adjustments, loans, repayments
+from ledger.store.schema.routine import deposits
 from tests.crashes import book
 
 NO_LIMITS = 10**9
@@ -27,9 +28,10 @@ WORDS = {
     "top-up": "top up {party} by {amount}, cash",
     "rescheduling": "pause {party} for 2 weeks",
     "write-off reversal": "undo write-off {party}",
+    "withdrawal": "withdraw {amount} from {party}'s savings",
 }
 # Each of these is done once, for a borrower who is set aside for it. The sum is what they name, if any.
-ONCE = {"settlement": book.OWED_ON_IT, "top-up": 10_000, "rescheduling": 0, "write-off reversal": 0}
+ONCE = {"settlement": book.OWED_ON_IT, "top-up": 10_000, "rescheduling": 0, "write-off reversal": 0, "withdrawal": 400}
 EVERYDAY = ("note", "note", "note", "question", "card", "payment", "callback")
 PLAIN = ("note", "question", "callback")  # which have no card to cancel
 
@@ -104,5 +106,8 @@ def _in_the_book(db):
     is_wished = (changed.kind == "reschedule") | changed.reversed_at.is_not(None)
     for party in db.execute(select(loans.c.borrower).join(adjustments).where(is_wished)).scalars():
         yield party, 0
+    taken_out = select(deposits.c.borrower, deposits.c.amount).where(deposits.c.kind == "withdrawal")
+    for party, minor in db.execute(taken_out):
+        yield party, minor // 100
     for banking in bankings.of_branch(db, book.BRANCH_NAME):
         yield banking.branch, int(banking.amount.major)

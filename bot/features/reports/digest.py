@@ -88,6 +88,11 @@ class Digest:
             senders = ", ".join(dict.fromkeys(payment.sender for payment in sent))
             key = "digest.loan_payout" if all(payment.disburses for payment in sent) else "digest.payout"
             yield Sized(total, say(key, amount=total, payee=payee, count=len(sent), by=senders))
+        for taken in digests.withdrawals(self.db, self.branch, self.since):
+            member = people.get(self.db, taken.borrower)
+            yield Sized(
+                taken.amount, say("digest.withdrawal", amount=taken.amount, borrower=member, by=taken.booked_by)
+            )
 
     def _loan_changes(self) -> Iterator[Sized]:
         """One that has no sum of its own, such as a cancellation, is as large as its loan."""

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 from datetime import date, datetime
 
-from sqlalchemy import Connection, and_, delete, exists, func, or_, select, union
+from sqlalchemy import ColumnElement, Connection, and_, delete, exists, func, or_, select, union
 
 from ledger.deposits import Deposit
 from ledger.loan import Loan, Repayment
@@ -66,8 +66,16 @@ def reversals(db: Reader, branch: str, since: datetime) -> list[Booking]:
 
 
 def reversed_deposits(db: Reader, branch: str, since: datetime) -> list[Deposit]:
-    in_branch = exists().where(people.c.id == deposits.c.borrower, people.c.branch == branch)
-    return stored_deposits.where(db, deposits.c.reversed_at >= since, in_branch)
+    return stored_deposits.where(db, deposits.c.reversed_at >= since, _of_a_member_in(branch))
+
+
+def withdrawals(db: Reader, branch: str, since: datetime) -> list[Deposit]:
+    standing = (deposits.c.kind == "withdrawal", deposits.c.reversed_at.is_(None))
+    return stored_deposits.where(db, deposits.c.booked_at >= since, *standing, _of_a_member_in(branch))
+
+
+def _of_a_member_in(branch: str) -> ColumnElement[bool]:
+    return exists().where(people.c.id == deposits.c.borrower, people.c.branch == branch)
 
 
 def payouts(db: Reader, branch: str, since: datetime) -> list[Payment]:
