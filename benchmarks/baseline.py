@@ -1,11 +1,12 @@
 """What a LangGraph bot costs before it does anything: six empty nodes on AsyncSqliteSaver, with default settings."""
 
 import asyncio
-import time
 from typing import TypedDict
 
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, StateGraph
+
+from benchmarks.town import Stopwatch
 
 
 class State(TypedDict):
@@ -16,7 +17,7 @@ async def nothing(state: State) -> dict:
     return {}
 
 
-async def turns_a_second(path, senders, turns_each):
+async def turn_ms(path, senders, turns_each):
     graph = StateGraph(State).add_sequence([(f"node{number}", nothing) for number in range(6)]).add_edge(START, "node0")
     async with AsyncSqliteSaver.from_conn_string(str(path)) as saver:
         bot = graph.compile(checkpointer=saver)
@@ -26,6 +27,6 @@ async def turns_a_second(path, senders, turns_each):
                 await bot.ainvoke({"text": "8832 paid 500"}, {"configurable": {"thread_id": str(sender)}})
 
         await send("warm-up", 3)
-        start = time.perf_counter()
+        stopwatch = Stopwatch()
         await asyncio.gather(*(send(sender, turns_each) for sender in range(senders)))
-        return senders * turns_each / (time.perf_counter() - start)
+        return stopwatch.each_ms(senders * turns_each)

@@ -1,13 +1,15 @@
 """Speed and memory, each beside its baseline.
 
-python -m benchmarks.speed [throughput] [latency] [size] [age] [memory] [commands] [workers]
+python -m benchmarks.speed [throughput] [single] [start] [latency] [size] [age] [memory] [commands] [workers]
 """
 
 import asyncio
+import json
 import os
 import re
 import statistics
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, closing
 from datetime import timedelta
@@ -16,8 +18,9 @@ from pathlib import Path
 from sqlalchemy import func, select, text
 
 from benchmarks import baseline
-from benchmarks.town import OFFICERS, note, on_telegram, percentile, timed_ms, town
+from benchmarks.town import OFFICERS, Stopwatch, note, on_telegram, percentile, timed_ms, town
 from bot.app import App
+from bot.cli import tune_collector
 from bot.cli.serve import warm_up
 from bot.core.context import AppContext, real_clock
 from bot.core.reception import receive
@@ -36,29 +39,72 @@ from tests.servers.model import ScriptedModel, extraction
 from tests.serving import Serve
 
 TURNS_EACH = 10
+ROUNDS = 5
 
 
 def throughput():
     """100 senders. Each message is stored in a commit of its own, and the clock stops when every reply is queued."""
     rounds = []
-    for _ in range(3):
+    tune_collector()
+    for _ in range(ROUNDS):
         with town() as settings, closing(open_book(settings)) as db:
             app = App(settings, db)
             warm_up()
-            empty = asyncio.run(baseline.turns_a_second(settings.home / "baseline.db", OFFICERS, TURNS_EACH))
-            rounds.append((asyncio.run(_turns_a_second(app)), empty))
+            empty = asyncio.run(baseline.turn_ms(settings.home / "baseline.db", OFFICERS, TURNS_EACH))
+            rounds.append((*asyncio.run(_turn_ms(app)), *empty))
             assert _booked(db) == OFFICERS * TURNS_EACH
-    ours, empty = map(statistics.median, zip(*rounds, strict=True))
-    print(f"throughput: {ours:.0f} turns a second; baseline {empty:.0f}; {ours / empty:.2f} times (bar 1.5)")
+    wall, processor, empty_wall, empty_processor = map(statistics.median, zip(*rounds, strict=True))
+    print(f"throughput: {processor:.1f} ms of processor time a turn, and {wall:.1f} ms of wall time")
+    print(f"  baseline: {empty_processor:.1f} ms and {empty_wall:.1f} ms")
+    print(
+        f"  {empty_processor / processor:.2f} times its rate in processor time (bar 1.0), {empty_wall / wall:.2f} in wall"
+    )
 
 
-async def _turns_a_second(app):
-    running, start = asyncio.create_task(Worker(app, {}).turns.run()), time.perf_counter()
+async def _turn_ms(app):
+    running, stopwatch = asyncio.create_task(Worker(app, {}).turns.run()), Stopwatch()
     await asyncio.to_thread(lambda: [receive(app, [_incoming(number)]) for number in range(OFFICERS * TURNS_EACH)])
     while INBOX.backlog(app.db)[0]:
         await asyncio.sleep(0.05)
     running.cancel()
-    return OFFICERS * TURNS_EACH / (time.perf_counter() - start)
+    return stopwatch.each_ms(OFFICERS * TURNS_EACH)
+
+
+def single():
+    """One message at a time through Telegram, with the receipt to the borrower: from sending it to seeing the reply."""
+    with town() as settings, on_telegram(settings) as (api, phones), Serve(settings.home, **api.variables) as serve:
+        rounds = []
+        for start in range(0, 100 * (ROUNDS + 1), 100):
+            before = _processor_s(serve.process.pid)
+            times = _reply_times_ms(list(phones.values()), range(start, start + 100), a_second=10)
+            rounds.append((statistics.median(times), 10 * (_processor_s(serve.process.pid) - before)))
+    wall, processor = map(statistics.median, zip(*rounds[1:], strict=True))
+    print(f"single: {wall:.1f} ms to the reply (bar 22), and {processor:.1f} ms of the server's processor time in all")
+
+
+def _processor_s(pid):
+    user, system = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def start():
+    """EARLIER names a checkout of another version, which then runs by turns with this one."""
+    folders = {"this": Path.cwd()} | ({"earlier": Path(os.environ["EARLIER"])} if "EARLIER" in os.environ else {})
+    portfolio = Path("tests/notes/dev/portfolio.csv").resolve()
+    line = json.dumps({"as": "amina", "text": "8832 paid 500"})
+    for arguments in (["demo"], ["chat", "--jsonl"]):
+        rounds = {name: [] for name in folders}
+        for _ in range(ROUNDS + 1):
+            for name, folder in folders.items():
+                with tempfile.TemporaryDirectory() as home:
+                    for setting_up in [["init"], ["import", portfolio]] * ("chat" in arguments):
+                        hesabu(home, *setting_up, PYTHONPATH=str(folder))
+                    stopwatch = Stopwatch()
+                    assert not hesabu(home, *arguments, stdin=line, PYTHONPATH=str(folder)).returncode
+                    rounds[name].append(stopwatch.each_ms(1))
+        for name, times in rounds.items():
+            wall, processor = map(statistics.median, zip(*times[1:], strict=True))
+            print(f"hesabu {arguments[0]}, {name} version: {wall:.0f} ms, and {processor:.0f} ms of processor time")
 
 
 def latency():
@@ -117,7 +163,7 @@ def size():
                 times[loans].append(timed_ms(converse, app, _incoming(number, loans=loans)))
     few, many = (statistics.median(some) for some in times.values())
     print(f"size: a turn takes {many:.1f} ms with 100,000 loans and 1,000,000 repayments, {few:.1f} ms with 1,000")
-    print(f"      {many / few:.2f} times (bar 1.3)")
+    print(f"      {many / few:.2f} times (bar 1.1)")
 
 
 def age():
@@ -189,7 +235,9 @@ def _booked(db):
     return db.execute(select(func.count()).where(repayments.c.booked_by != "past")).scalar()
 
 
+MEASURES = (throughput, single, start, latency, size, age, memory, commands, workers)
+
 if __name__ == "__main__":
-    measures = {measure.__name__: measure for measure in (throughput, latency, size, age, memory, commands, workers)}
+    measures = {measure.__name__: measure for measure in MEASURES}
     for name in sys.argv[1:] or measures:
         measures[name]()

@@ -1,6 +1,7 @@
 """A made-up lender for the benchmarks, and its officers on a stand-in Telegram."""
 
 import json
+import os
 import statistics
 import tempfile
 import time
@@ -47,6 +48,20 @@ def note(number, loans=1000):
 
 def percentile(values, rank):
     return statistics.quantiles(values, n=100, method="inclusive")[rank - 1]
+
+
+class Stopwatch:
+    """Wall time, and the processor time of this process and of the children that have ended."""
+
+    def __init__(self):
+        self._start = self._now()
+
+    def each_ms(self, count):
+        return tuple(1000 * (now - start) / count for now, start in zip(self._now(), self._start, strict=True))
+
+    @staticmethod
+    def _now():
+        return time.perf_counter(), sum(os.times()[:4])
 
 
 def timed_ms(work, *arguments):

@@ -1,5 +1,7 @@
 """The `hesabu` command. Each command imports what it needs when it runs, so that the rest start quickly."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -55,7 +57,14 @@ for module in (
     cli.add_typer(module.commands)
 
 
+def tune_collector() -> None:
+    """Imports make half a million objects that stay, and sweeping them after every 700 is a third of a start."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # nor is there any point in a last sweep
+
+
 def main() -> None:
+    tune_collector()
     os.umask(0o077)  # whatever the bot writes is private to its user
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -24,14 +24,14 @@ def heard_all(command: str, text: str) -> Iterator[dict[str, str]]:
     if len(text) > LONGEST_COMMAND:
         return
     for wording in _plainly(text):
-        for pattern in _patterns()[command]:
+        for pattern in _patterns(command):
             if match := pattern.fullmatch(wording):
                 yield match.groupdict()
 
 
 @cache
 def commands_in(topic: str) -> list[str]:
-    return [name.removeprefix(f"{topic}.") for name in _patterns() if name.startswith(f"{topic}.")]
+    return [name.removeprefix(f"{topic}.") for name in all_wordings() if name.startswith(f"{topic}.")]
 
 
 @lru_cache(maxsize=16)  # every command is tried on each message
@@ -43,18 +43,23 @@ def _plainly(text: str) -> tuple[str, ...]:
 @cache
 def _courtesies() -> re.Pattern[str]:
     """A "please" at either end."""
-    any_of = "|".join(pattern.pattern for pattern in _patterns()["command.please"])
+    any_of = "|".join(map(as_pattern, all_wordings()["command.please"]))
     return re.compile(rf"^(?:{any_of}),? |,? (?:{any_of})$", re.IGNORECASE)
 
 
 @cache
-def _patterns() -> dict[str, list[re.Pattern[str]]]:
-    patterns: dict[str, list[re.Pattern[str]]] = {}
+def _patterns(command: str) -> list[re.Pattern[str]]:
+    return [re.compile(as_pattern(wording), re.IGNORECASE) for wording in all_wordings()[command]]
+
+
+@cache
+def all_wordings() -> dict[str, list[str]]:
+    found: dict[str, list[str]] = {}
     for path in sorted(FOLDER.glob("*/commands/*.toml")):
         for name, wordings in tomllib.loads(unicodedata.normalize("NFC", path.read_text("utf-8"))).items():
-            patterns.setdefault(f"{path.stem}.{name}", []).extend(map(_compiled, wordings))
-    return patterns
+            found.setdefault(f"{path.stem}.{name}", []).extend(wordings)
+    return found
 
 
-def _compiled(wording: str) -> re.Pattern[str]:
-    return re.compile(re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(wording)), re.IGNORECASE)
+def as_pattern(wording: str) -> str:
+    return re.sub(r"\\\{(\w+)\\\}", r"(?P<\1>.+?)", re.escape(wording))

@@ -6,14 +6,14 @@ from typing import Protocol
 
 import regex
 
-from config.commands import _patterns
+from config.commands import all_wordings, as_pattern
 
 _LETTER = r"[\p{L}\p{M}]"
 
 
 def wordings(command: str) -> str:
     """A regular expression for any of them as whole words, the longest first."""
-    choices = sorted((pattern.pattern for pattern in _patterns()[command]), key=len, reverse=True)
+    choices = sorted(map(as_pattern, all_wordings()[command]), key=len, reverse=True)
     return rf"(?<!{_LETTER})(?:{'|'.join(choices)})(?!{_LETTER})".replace(r"\ ", r"\s+")
 
 

@@ -81,7 +81,6 @@ class Said(TypedDict):
 
 
 class State(Memory, total=False):
-    said: Annotated[Said, UntrackedValue]
     turn: Annotated[Turn, UntrackedValue]  # the graph's context, with what was said filled in
     note: Annotated[Note, UntrackedValue]
     request: Annotated[Request, UntrackedValue]

@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import httpx
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from config.settings.core import ModelSettings
 from graphs.model.tools import OTHER, Call, Tool, schema_of
+
+if TYPE_CHECKING:  # slow to import, which a bot with no model is spared
+    from langchain_core.language_models import BaseChatModel
 
 MOST_CALLS = 200
 
@@ -34,7 +37,7 @@ def wants_more(attempts: Sequence[Attempt]) -> bool:
     return any(call.get("intent") == OTHER for attempt in attempts for call in attempt.calls or ())
 
 
-def chat_model(settings: ModelSettings, http_client: httpx.Client | None = None) -> BaseChatModel:
+def chat_model(settings: ModelSettings, http_client: httpx.Client | None = None) -> "BaseChatModel":
     from langchain_openai import ChatOpenAI  # a second to import, which a bot with no model is spared
 
     return ChatOpenAI(
@@ -51,7 +54,7 @@ def chat_model(settings: ModelSettings, http_client: httpx.Client | None = None)
     )
 
 
-def extractor(model: BaseChatModel) -> Extractor:
+def extractor(model: "BaseChatModel") -> Extractor:
     """The tools go as one JSON schema, which small local servers enforce where they cannot call functions."""
 
     def extract(prompt: list[BaseMessage], tools: Sequence[Tool]) -> Attempt:

@@ -2,14 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import HumanMessage, SystemMessage
 from pydantic import BaseModel
 
 from graphs.policy.index import OFFERED, Found
 from graphs.policy.passages import Passage
+
+if TYPE_CHECKING:  # slow to import, which a bot with no model is spared
+    from langchain_core.language_models import BaseChatModel
 
 LONGEST_SHOWN = 500  # characters of each passage
 
@@ -30,7 +32,7 @@ class Chosen(NamedTuple):
     tokens: int = 0
 
 
-def choose(model: BaseChatModel, question: str, found: Found) -> Chosen:
+def choose(model: "BaseChatModel", question: str, found: Found) -> Chosen:
     """If the model fails, the search's answer stands. If it differs, that answer is still the first button."""
     prompt = [SystemMessage(INSTRUCTIONS), HumanMessage(f"{_listed(found.candidates)}\n\nQuestion: {question}")]
     try:

@@ -25,20 +25,21 @@ CAST = ("amina", "wekesa", "8832", "ravi", "3236", "admin")
 
 
 def run_demo(*, telegram: bool, web: bool, port: int) -> None:
-    with _demo_app(telegram=telegram) as app:
+    is_a_tour = not (telegram or web or sys.stdin.isatty())
+    with _demo_app(telegram=telegram, is_a_tour=is_a_tour) as app:
         if telegram or web:
             _serve(app, port, telegram=telegram, web=web)
-        elif sys.stdin.isatty():
-            DemoChat(app).run()
-        else:
+        elif is_a_tour:
             DemoChat(app).play_tour()
+        else:
+            DemoChat(app).run()
 
 
 def _serve(app: App, port: int, *, telegram: bool, web: bool) -> None:
     from bot.cli.serve import serve
 
     if web:
-        DemoChat(app, quiet=True).play_tour()  # so that the audit log has stories to show
+        DemoChat(app, quiet=True).play_tour()  # so that the audit log has something to show
     invites = _invite_links(app) if telegram else []
 
     def tell_the_way_in(origin: str) -> None:
@@ -61,12 +62,14 @@ def _invite_links(app: App) -> list[str]:
 
 
 @contextmanager
-def _demo_app(*, telegram: bool) -> Iterator[App]:
+def _demo_app(*, telegram: bool, is_a_tour: bool) -> Iterator[App]:
     own = load_settings()
     if telegram and own.telegram.token is None:
         raise UserError("Get a token from @BotFather in Telegram, and set HESABU_TELEGRAM__TOKEN to it.")
     with tempfile.TemporaryDirectory(prefix="hesabu-demo-") as folder:
         settings = _demo_settings(own, Path(folder), telegram=telegram)
+        if is_a_tour:  # keywords answer its one policy question, with no model to load or download
+            settings = settings.model_copy(update={"policy": settings.policy.model_copy(update={"embeddings": False})})
         set_up_logs(settings, logging.WARNING)
         with as_file(files("config") / "demo" / "policies") as policies:
             shutil.copytree(policies, settings.home / "policies")

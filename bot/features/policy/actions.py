@@ -20,7 +20,6 @@ from graphs.policy.judge import Sources
 from graphs.policy.own_terms import own_terms
 from graphs.policy.passages import Asker, Audience, Passage
 from graphs.policy.words import lexicon
-from graphs.policy.writer import write
 from graphs.reading.note import Note
 from ledger.drafts import Draft, Frozen
 from ledger.people import Person
@@ -127,6 +126,8 @@ class PolicyQuestion(Action):
     def _written(self, sources: Sources, ctx: TurnContext) -> list[Phrase]:
         if self.app.model is None or not ctx.settings.policy.written_answers:
             return []
+        from graphs.policy.writer import write  # it loads the reflection agent
+
         written = write(self.app.model, sources, ctx.settings.policy)
         for review, tokens in zip(written.reflections, written.tokens, strict=False):
             ctx.trail.record("model_call", text=review["answer"], error=None, purpose="policy", tokens=tokens)

@@ -29,14 +29,15 @@ LONGEST_BARE_ANSWER = 2  # words, which are too few for the router to call a req
 LONGEST_STAB = 4  # words of a message that means nothing, and so was an attempt to answer
 
 
-def preparse(state: State) -> State:
+def extract(state: State) -> State:
     turn = state["turn"]
     note = reading.preparse(turn.ctx.message.text, turn.scene)
     turn.ctx.trail.record("spans", spans=[(span.kind, span.start, span.end) for span in note.spans])
-    return {"note": note, "request": Request(note, turn.ctx)}
+    parsed: State = {"note": note, "request": Request(note, turn.ctx)}
+    return parsed | _read(state | parsed)
 
 
-def extract(state: State) -> State:
+def _read(state: State) -> State:
     turn, note, request = state["turn"], state["note"], state["request"]
     focus = focus_of(turn.ctx, state)
     heard = next(filter(None, (action.hear(note, turn.ctx) for action in turn.actions.values())), ())

@@ -1,4 +1,4 @@
-"""The nodes through which a message enters: `begin` on an idle thread, `ask` and `confirm` on a paused one.
+"""Where a message enters: at the start of an idle thread, and through `ask` or `confirm` on a paused one.
 
 Resuming runs a node again from its first line, so a pause holds its interrupt and has no side effect.
 """
@@ -12,7 +12,7 @@ from config.replies import render
 from graphs.conversation.open_items import typed_verdict
 from graphs.conversation.state import Memory, Said, State, Turn
 
-Entered = Command[Literal["decide", "preparse"]]
+First = Literal["decide", "extract"]
 
 
 class Shown(TypedDict):
@@ -24,16 +24,12 @@ class Shown(TypedDict):
     buttons: dict[str, str]  # each label, by what its tap sends
 
 
-def begin(state: State, runtime: Runtime[Turn]) -> Entered:
-    return _enter(runtime.context, state, state["said"])
-
-
-def ask(state: State, runtime: Runtime[Turn]) -> Entered:
+def ask(state: State, runtime: Runtime[Turn]) -> Command[First]:
     answer: Said = interrupt(_shown(state))
     return _enter(runtime.context, state, answer)
 
 
-def confirm(state: State, runtime: Runtime[Turn]) -> Entered:
+def confirm(state: State, runtime: Runtime[Turn]) -> Command[First]:
     decision: Said = interrupt(_shown(state))
     return _enter(runtime.context, state, decision)
 
@@ -48,10 +44,20 @@ def _shown(state: State) -> Shown | None:
     return Shown(kind=item.kind, token=item.token, text=render(item.text, language), buttons=buttons)
 
 
-def _enter(context: Turn, memory: Memory, said: Said) -> Entered:
-    """Whatever the thread waits for, the sender may tap an older card or start something new."""
+def _enter(context: Turn, memory: Memory, said: Said) -> Command[First]:
+    entered = State(turn=turn_of(context, memory, said))
+    return Command(update=entered, goto=first_step(entered))
+
+
+def turn_of(context: Turn, memory: Memory, said: Said) -> Turn:
+    """A number that is typed just after a menu is a tap on that button."""
     if (offered := memory.get("offered")) and (number := said["text"].strip()).isdecimal() and len(number) <= 2:
         said = Said(text="", button=f"{offered}:{int(number) - 1}")
-    turn = context.with_words(said)
-    is_verdict = typed_verdict(turn.ctx) and not any(action.takes_a_no(turn.ctx) for action in turn.actions.values())
-    return Command(update={"turn": turn}, goto="decide" if said["button"] is not None or is_verdict else "preparse")
+    return context.with_words(said)
+
+
+def first_step(state: State) -> First:
+    """Whatever the thread waits for, the sender may tap an older card or start something new."""
+    ctx, actions = state["turn"].ctx, state["turn"].actions.values()
+    is_verdict = typed_verdict(ctx) and not any(action.takes_a_no(ctx) for action in actions)
+    return "decide" if ctx.message.button is not None or is_verdict else "extract"
