@@ -56,9 +56,7 @@ def throughput():
     wall, processor, empty_wall, empty_processor = map(statistics.median, zip(*rounds, strict=True))
     print(f"throughput: {processor:.1f} ms of processor time a turn, and {wall:.1f} ms of wall time")
     print(f"  baseline: {empty_processor:.1f} ms and {empty_wall:.1f} ms")
-    print(
-        f"  {empty_processor / processor:.2f} times its rate in processor time (bar 1.0), {empty_wall / wall:.2f} in wall"
-    )
+    print(f"  its rate: {empty_processor / processor:.2f} times (bar 1.0), and {empty_wall / wall:.2f} in wall time")
 
 
 async def _turn_ms(app):

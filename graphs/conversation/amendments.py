@@ -1,6 +1,6 @@
 """A correction of what is booked already. Read as a note of its own, it would book the money a second time."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import timedelta
 
 from config.commands.words import mentions
@@ -29,10 +29,12 @@ def amendment(note: Note, ctx: TurnContext, just_booked: bool) -> tuple[Draft, .
 
 
 def in_place_of(borrower: str, paid: Repayment, correction: Note, ctx: TurnContext) -> tuple[Draft, ...]:
-    """The entry's reversal and the right one in its place, which go on one card. The cash stays where it was."""
     corrected = reading.correct(correction, (as_it_was_read(borrower, paid),))
-    if not corrected:
-        return ()
+    return in_its_place(borrower, paid, corrected, ctx) if corrected else ()
+
+
+def in_its_place(borrower: str, paid: Repayment, corrected: Iterable[Draft], ctx: TurnContext) -> tuple[Draft, ...]:
+    """The entry's reversal and the right one, which go on one card. The cash stays where it was."""
     collector = paid.held_in.holder if paid.held_in.name == CASH else ""
     details = {} if collector == ctx.sender.id else {"collector": collector}
     return reversal_of(borrower, paid), *(draft.settled(quote=ctx.message.text, details=details) for draft in corrected)
@@ -49,15 +51,15 @@ def _entries_meant(note: Note, ctx: TurnContext, just_booked: bool) -> Iterator[
     for borrower in sorted(named) if len(sums) > 1 and not reading.corrects_itself(note) else ():
         yield from ((borrower, paid) for paid in fresh_entries(borrower, ctx) if paid.amount.major in sums)
     if just_booked and mentions("memory.first", ctx.message.text):
-        yield from first_of_the_last(ctx)
+        yield from entries_just_made(ctx)[:1]
     elif just_booked and not mentions("card.another_entry", ctx.message.text):
         yield from [(borrower, paid) for borrower, paid in recent if paid.amount.major in sums][:1]
         yield from recent[:1]
 
 
-def first_of_the_last(ctx: TurnContext) -> list[tuple[str, Repayment]]:
-    """What "the first one" means, among the entries of the last few minutes."""
-    return loans.booked_by(ctx.db, ctx.sender.id, MOST_LOOKED_AT, since=ctx.now - JUST_NOW)[-1:]
+def entries_just_made(ctx: TurnContext) -> list[tuple[str, Repayment]]:
+    """The oldest first."""
+    return loans.booked_by(ctx.db, ctx.sender.id, MOST_LOOKED_AT, since=ctx.now - JUST_NOW)[::-1]
 
 
 def fresh_entries(borrower: str, ctx: TurnContext, within: timedelta = FRESH_FOR) -> list[Repayment]:

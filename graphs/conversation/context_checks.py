@@ -17,6 +17,7 @@ from ledger.store.gateways import payments
 from ledger.store.lending import claims, deposits, loans
 
 DENIED_SUM_IS_LOOKED_FOR = timedelta(days=35)  # a monthly instalment, and some days over
+LONGEST_PICK = 3  # words, as in "the second one"
 
 
 def of_a_note(drafts: Iterable[Draft], note: Note, ctx: TurnContext, memory: Memory) -> tuple[Draft, ...]:
@@ -57,7 +58,8 @@ def of_an_answer(
     is_a_late_order = memory.get("is_overtaken") and item.drafts[0].type == "send_payment"
     says_otherwise = reading.is_a_second_thought(note) or mentions("savings.savings", note.text)
     was_not_heeded = says_otherwise and drafts == item.drafts  # "no, she didn't"
-    is_doubtful = may_be_about_the_aside or is_an_id or is_a_late_order or was_not_heeded
+    is_a_stray_pick = asked == "borrower" and not note.of("borrower") and len(note.text.split()) > LONGEST_PICK
+    is_doubtful = is_a_stray_pick or may_be_about_the_aside or is_an_id or is_a_late_order or was_not_heeded
     return tuple(draft.flagged("unsure") if is_doubtful else draft for draft in drafts)
 
 

@@ -54,6 +54,8 @@ def _focus(state: State, conclusion: Conclusion, turn: Turn) -> State:
     named = sorted(named_in(state["note"])) if "note" in state else []
     if not (drafts := drafts or [Draft(type=LOOKING_UP, borrower=borrower) for borrower in named]):
         return {}
+    if conclusion.outcome == "ask" and not named and not any(draft.borrower for draft in drafts):
+        return {}
     is_about_one = len({draft.borrower for draft in drafts}) == 1 and conclusion.outcome != "refused"
     kept = drafts[0].model_dump_json(exclude_defaults=True, exclude={"quote", "flags", "doubts", "link"})
     return {"focus": kept if is_about_one else None, "focus_at": turn.ctx.message.sent_at}

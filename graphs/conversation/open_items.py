@@ -55,12 +55,12 @@ def as_answer(note: Note, turn: Turn, memory: Memory) -> Answered | None:
     if note.text.startswith("/"):
         return None
     if reading.is_a_second_thought(note):
-        return as_second_thought(note, turn, memory)
+        return _on_second_thought(note, turn, memory)
     newest = newest_seen(turn.ctx)
     return _answered(note, newest, turn) if newest else None
 
 
-def as_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | None:
+def _on_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | None:
     """It is about the matter in hand, or else about the item or the entry of whomever it names."""
     ctx = turn.ctx
     in_hand = None if memory.get("is_overtaken") and not ctx.message.quoted else matter_in_hand(ctx)

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from config.commands.words import mentions, words_beside
 from graphs.catalogue import arguments
+from graphs.catalogue.action import ActionRules
 from graphs.catalogue.request import Request
 from graphs.conversation.amendments import AMENDED_WITHIN, as_it_was_read
 from graphs.conversation.open_items import Answered, matter_in_hand, newest_seen
@@ -29,7 +30,9 @@ def repeated(request: Request, focus: Draft | None, turn: Turn) -> Sequence[Draf
         for argument in arguments.declared(action.arguments).values()
         for one in arguments.entities_for(argument, request)
     ]
-    if not taken or words_beside(request.text, taken, "memory.again", "memory.around"):
+    is_outright = is_a_repayment and mentions("memory.same_sum", request.text) and not request.of("sum")
+    is_outright &= not any(clause.has("not", "future", "status") or clause.query for clause in request.note.clauses)
+    if not taken or (not is_outright and words_beside(request.text, taken, "memory.again", "memory.around")):
         return ()
     if is_a_repayment:
         again = Draft(type=focus.type, amount=focus.amount, date=focus.date, quote=request.text).flagged("remembered")
@@ -88,7 +91,7 @@ def ruled_out(request: Request) -> Answered | None:
 def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, turn: Turn) -> tuple[Draft, ...]:
     """A draft that names nobody is about the one borrower of this message, or else the one last spoken of.
 
-    Money leans on that only after a word such as "he", and then gets a card.
+    Whatever is not harmless then gets a card.
     """
     if not request.ctx.sender.is_staff:
         return tuple(drafts)
@@ -110,10 +113,15 @@ def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, t
             and not draft.borrower
             and not draft.doubt_about("borrower")
         )
-        if not (meant and lacks_one and (has_a_pronoun or draft.type == "loan_status")):
+        if not (meant and lacks_one and (has_a_pronoun or _needs_no_pronoun(action))) or says_the_other:
             return draft
         return (
             draft.settled(borrower=meant) if action.is_harmless else draft.settled(borrower=meant).flagged("remembered")
         )
 
     return tuple(map(resolved, drafts))
+
+
+def _needs_no_pronoun(action: ActionRules) -> bool:
+    """A sum with no name may be the first half of the next note. A request with none is about the last borrower."""
+    return not (action.has_a_grammar and action.moves_money) and action.type != "policy_question"

@@ -9,6 +9,7 @@ from graphs import reading
 from graphs.catalogue.action import ActionRules
 from graphs.catalogue.request import Request
 from graphs.conversation.offers import SUGGESTION, Offer
+from graphs.conversation.open_items import LOOKING_UP
 from graphs.conversation.state import Turn
 from graphs.reading.note import Reading
 from graphs.reading.router import NONE, Guess
@@ -19,6 +20,7 @@ from ledger.proposals import Option
 # The router's chance from which its choice is acted on.
 POSSIBLE = 0.15
 LIKELY = 0.3
+FOR_A_CARD = 0.4
 OVER_THE_GRAMMAR = 0.55
 CERTAIN = 0.8
 OVER_A_SUM = 0.9
@@ -72,6 +74,8 @@ def is_a_money_note(draft: Draft, turn: Turn) -> bool:
 
 def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[str]) -> Routed:
     firm = [draft for draft in grammar.drafts if not _is_a_guess(draft)]
+    if request.ctx.sender.is_staff and not (grammar.drafts or request.note.sums) and request.of("borrower"):
+        expected = [*expected, LOOKING_UP]  # what is most often wanted of a name
     guesses = guesses_at(request, turn, hinted=[*expected, *(draft.type for draft in firm)])
     top = guesses[0]
     if top.action in (draft.type for draft in grammar.drafts):
@@ -139,7 +143,9 @@ def _needed(action: ActionRules, request: Request, grammar: Reading, turn: Turn)
         return NEVER if action.has_a_grammar and action.moves_money else CERTAIN
     is_contested = any(is_about_money(draft, turn) and not _is_a_guess(draft) for draft in grammar.drafts)
     is_costly = action.has_a_grammar or action.passes_words_on  # a promise, or somebody's time
-    return OVER_THE_GRAMMAR if is_contested or is_costly or grammar.remark != "other" else LIKELY
+    if is_contested or is_costly or grammar.remark != "other":
+        return OVER_THE_GRAMMAR
+    return LIKELY if action.is_harmless else FOR_A_CARD
 
 
 def _is_no_order(request: Request) -> bool:

@@ -7,7 +7,6 @@ from bot.actions.command import always_a_card
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.cash import holdings
 from bot.features.repayments import booking
-from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.catalogue.arguments import (
@@ -17,7 +16,6 @@ from graphs.catalogue.arguments import (
 )
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
-from graphs.conversation.amendments import first_of_the_last
 from graphs.conversation.quoting import quoted_receipt, receipt_number_in
 from graphs.findings import Choice, Filled, Finding, Missing, NeedsApproval, Refused
 from graphs.reading.note import Note
@@ -56,7 +54,6 @@ def last_entry_is_meant(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
         return
     quoted = quoted_receipt(ctx)
     last = [] if ctx.message.quoted else loans.booked_by(ctx.db, ctx.sender.id, limit=1)
-    last = first_of_the_last(ctx) if mentions("memory.first", ctx.message.text) else last
     for borrower, paid in [quoted] if quoted else last:
         if draft.borrower in (None, borrower):
             yield Filled({"borrower": borrower, "details": {"receipt": str(paid.id)}})

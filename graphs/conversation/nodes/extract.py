@@ -59,7 +59,7 @@ def _read(state: State) -> State:
     if kept := complaints.for_a_supervisor(request, routed, turn):
         offer = kept[1] and _about_this_borrower(kept[1], request, focus, turn)
         return {"case": new_case(kept[:1], turn, "router"), "offer": offer}
-    if meant := afterthought(request, routed, focus, turn, state):
+    if meant := afterthought(request, routed, focus, state):
         return {"case": new_case(meant.drafts, turn, "memory", answering=meant.item)}
     routed = with_requests_beside(routed, request, turn)
     drafts = references.with_focus(routed.reading.drafts, request, focus, turn)
@@ -102,8 +102,12 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
     if item is None or item.question is None:
         return False
     action = turn.actions[item.drafts[item.question.index].type]
+    read = turn.grammar(note).drafts if note.sums else ()
     if sums_left_out(note, [draft.settled(flags=()) for draft in answered.drafts]):
-        return any(routing.is_a_money_note(draft, turn) for draft in turn.grammar(note).drafts)
+        return any(routing.is_a_money_note(draft, turn) for draft in read)
+    is_paid = any(draft.type == "record_repayment" and draft.amount for draft in read) and reading.has_a_verb(note)
+    if is_paid and not (action.has_a_grammar or action.takes("reference") or action.type == UNCLEAR):
+        return True
     argument = arguments.declared(action.arguments).get(item.question.field)
     is_free_text = argument is not None and argument.slot == arguments.Slot(arguments.TEXT)
     asks = any(clause.query or clause.has("ask") for clause in note.clauses)
