@@ -135,7 +135,8 @@ def _needed(action: ActionRules, request: Request, grammar: Reading, turn: Turn)
         return OVER_A_SUM if is_simple and (not notes or action.type == DEPOSIT) else NEVER
     if notes:
         is_a_read_list = len(notes) > 1 and not any(draft.flags or draft.doubt_about("borrower") for draft in notes)
-        uses_the_sum = (action.takes("amount") and not is_a_read_list) or action.passes_words_on
+        is_spoken_for = is_a_read_list or (not action.takes("reference") and _has_a_plain_repayment(request, turn))
+        uses_the_sum = (action.takes("amount") and not is_spoken_for) or action.passes_words_on
         return OVER_THE_GRAMMAR if uses_the_sum and not action.has_a_grammar else NEVER
     if action.type == REVERSAL:  # for which a denial is the reason
         return OVER_THE_GRAMMAR if request.of("borrower") else LIKELY
@@ -146,6 +147,15 @@ def _needed(action: ActionRules, request: Request, grammar: Reading, turn: Turn)
     if is_contested or is_costly or grammar.remark != "other":
         return OVER_THE_GRAMMAR
     return LIKELY if action.is_harmless else FOR_A_CARD
+
+
+def _has_a_plain_repayment(request: Request, turn: Turn) -> bool:
+    """As "Peter paid 900" is, whatever follows it. Only an action that itself takes money in may use that sum."""
+    clauses = [clause for clause in request.note.clauses if clause.has("sum") and clause.does("pay")]
+    parts = (turn.rules(request.within(request.text[one.start : one.end]).note) for one in clauses[:1])
+    return len(request.note.clauses) > 1 and any(
+        _is_settled(part, turn) and part.drafts[0].type == "record_repayment" for part in parts if part.drafts
+    )
 
 
 def _is_no_order(request: Request) -> bool:

@@ -106,7 +106,8 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
     if sums_left_out(note, [draft.settled(flags=()) for draft in answered.drafts]):
         return any(routing.is_a_money_note(draft, turn) for draft in read)
     is_paid = any(draft.type == "record_repayment" and draft.amount for draft in read) and reading.has_a_verb(note)
-    if is_paid and not (action.has_a_grammar or action.takes("reference") or action.type == UNCLEAR):
+    asks_of_money_in = any(turn.actions[one.type].takes("reference") or one.type == UNCLEAR for one in item.drafts)
+    if is_paid and not asks_of_money_in:
         return True
     argument = arguments.declared(action.arguments).get(item.question.field)
     is_free_text = argument is not None and argument.slot == arguments.Slot(arguments.TEXT)

@@ -2,10 +2,8 @@ import pytest
 
 from bot.features.learning import service
 from config.errors import UserError
-from graphs.reading.router import FILE, training
+from graphs.reading.router import FILE, Router, shipped, training
 from ledger.store.messaging import examples
-
-ODD = "that thing of Grace"
 
 
 @pytest.fixture
@@ -24,31 +22,38 @@ def accept(lender, number, label=None):
         service.accept(uow, number, label)
 
 
+def propose(lender, texts):
+    sender = lender.app.person("amina")
+    with lender.app.unit_of_work("cli") as uow:
+        for number, text in enumerate(texts):
+            examples.propose(uow.conn, str(number), sender, text, uow.now)
+
+
 def test_a_tap_carries_on_with_the_words_and_is_listed_without_their_names(lender):
-    answer = lender.say("amina", "that thing of Grace")
+    knows_nothing = Router(shipped().weights | {"features": {}, "intercepts": [0] * len(shipped().weights["labels"])})
+    lender.app.router = lambda: knows_nothing
+    answer = lender.say("amina", "that matter of Grace")
     assert (answer.outcome, len(answer.replies[0]["buttons"])) == ("ask", 3)
-    assert [(one.text, one.label) for one in waiting(lender)] == [("that thing of {borrower}", None)]
+    assert [(one.text, one.label) for one in waiting(lender)] == [("that matter of {borrower}", None)]
     (tapped,) = lender.say("amina", button=answer.replies[0]["buttons"][0]["data"]).actions
     assert tapped["borrower"] == "8630"
     assert [one.label.partition(".")[0] for one in waiting(lender)] == [tapped["type"]]
 
 
 def test_an_accepted_example_is_understood_after_training(lender, few_examples):
-    assert lender.say("amina", ODD).actions == ()
+    assert lender.say("amina", "zumba kwela report").actions != ({"type": "list_arrears"},)
+    propose(lender, ["zumba kwela"])
     (proposed,) = waiting(lender)
     with pytest.raises(UserError, match="one of these labels"):
         accept(lender, proposed.id)
-    accept(lender, proposed.id, "loan_status")
+    accept(lender, proposed.id, "list_arrears")
     trained = service.train(lender.app.db, lender.home)
     assert (trained.before.own, trained.after.own, trained.is_kept) == (0, 1, True)
-    assert lender.say("amina", ODD.replace("Grace", "Peter")).actions[0]["borrower"] == "8015"
+    assert lender.say("amina", "zumba kwela report").actions == ({"type": "list_arrears"},)
 
 
 def test_a_worse_router_is_not_kept(lender, few_examples):
-    sender = lender.app.person("amina")
-    with lender.app.unit_of_work("cli") as uow:
-        for number, example in enumerate(one for one in training.shipped_examples() if one.label == "list_arrears"):
-            examples.propose(uow.conn, str(number), sender, f"{example.text} please", uow.now)
+    propose(lender, [f"{one.text} sir" for one in training.shipped_examples() if one.label != "none"])
     for proposed in waiting(lender):
         accept(lender, proposed.id, "none")
     assert not service.train(lender.app.db, lender.home).is_kept
