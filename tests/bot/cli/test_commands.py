@@ -124,10 +124,12 @@ def test_with_no_terminal_the_demo_plays_its_tour_and_touches_no_real_book(tmp_p
         "Booked KES 5,000",
         "Which Mary?",
         "upi://pay?pa=john@paytm",
+        "Not paid of what fell due",
+        "Did you mean",
+        "Promise to pay",
         "SCRIPTED",
         "reflect",
-        "How much",
-        "KES 7,600",
+        "Booked KES 7,600",
     ]
     assert re.search(".*".join(map(re.escape, pieces)), played.stdout, re.DOTALL), played.stdout
     assert (played.returncode, played.stderr, (tmp_path / "real").exists()) == (0, "", False)
