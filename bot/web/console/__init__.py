@@ -5,6 +5,7 @@ from bot.web.console import (
     borrower,
     chat,
     conversations,
+    files,
     note,
     office,
     portfolio,
@@ -18,7 +19,20 @@ from bot.web.console.office.jobs import Jobs
 from bot.web.console.pages import assets, failure_page
 from bot.web.console.sessions import ROOT
 
-_PAGES = (signing_in, conversations, note, waiting, requests, portfolio, borrower, audit, quality, chat, reference)
+_PAGES = (
+    signing_in,
+    conversations,
+    files,
+    note,
+    waiting,
+    requests,
+    portfolio,
+    borrower,
+    audit,
+    quality,
+    chat,
+    reference,
+)
 ROUTERS = (assets, *(page.router for page in _PAGES), *office.ROUTERS)
 
 __all__ = ["ROOT", "ROUTERS", "Jobs", "failure_page"]

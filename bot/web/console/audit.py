@@ -48,9 +48,10 @@ class Line(NamedTuple):
 def log(visit: Visitor, filters: Annotated[Filters, Query()]) -> Response:
     db, reader = visit.app.db, visit.person
     head, _ = audit.head(db)
-    if filters.seen == head:
+    conditions = _conditions(visit, filters)
+    if filters.seen is not None and not _has_news(visit, filters.seen, conditions if filters.words else []):
         return nothing_new()
-    rows = audit_queries.newest(db, reader, ROWS_A_PAGE, LOG.seq < filters.before, *_conditions(visit, filters))
+    rows = audit_queries.newest(db, reader, ROWS_A_PAGE, LOG.seq < filters.before, *conditions)
     found = turns_of(reversed(rows))
     shown, rest = found[:TURNS_A_PAGE], found[TURNS_A_PAGE:]
     older = rest[0].first.seq + 1 if rest else rows[0].seq if len(rows) == ROWS_A_PAGE else None
@@ -88,6 +89,12 @@ def _conditions(visit: Visit, filters: Filters) -> list[Condition]:
     known = people.find(visit.app.db, filters.person)
     conditions = audit.matching(known.id if known else filters.person, filters.borrower, filters.event)
     return [*conditions, audit_queries.mentioning(filters.words)] if filters.words else conditions
+
+
+def _has_news(visit: Visit, seen: int, search: list[Condition]) -> bool:
+    """Any new row can change a badge. A search for words is slow, and so is run again only for a row that fits it."""
+    in_reach = [audit_queries.visible_to(visit.person), *search] if search else []
+    return bool(audit_queries.last_rows(visit.app.db, 1, LOG.seq > seen, *in_reach))
 
 
 def _whole(visit: Visit, found: list[TimelineTurn]) -> list[TimelineTurn]:

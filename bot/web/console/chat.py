@@ -39,6 +39,7 @@ router = console_router()
 class Exchange:
     """The bot's answer to something that the visitor typed or tapped."""
 
+    turn: int
     answer: Answer
     replies: list[dict[str, Any]]  # the visitor's own, with the buttons that still work
 
@@ -51,7 +52,7 @@ def exchange_of(visit: Visit, turn: int | None) -> Exchange | None:
         raise HTTPException(404, "There is no such turn of yours.")
     answer = Answer.model_validate(stored.answer)
     own = [reply for reply in answer.replies if reply["to"] == visit.person.id]
-    return Exchange(answer, [reply if _is_open(visit, reply) else reply | {"buttons": []} for reply in own])
+    return Exchange(turn, answer, [reply if _is_open(visit, reply) else reply | {"buttons": []} for reply in own])
 
 
 def _is_open(visit: Visit, reply: dict[str, Any]) -> bool:

@@ -74,7 +74,8 @@ def answer(visit: Submitter, _: Supervisor, id: str, once: Field, text: Words) -
         assert handover is not None
         if not conversations.has_answer(uow.conn, owner, key):
             handovers.answer(uow, handover, visit.person, text, key=key)
-    return go_to(f"conversations/{id}")
+    # The key makes it a new address, since a browser does not load the page that it is on for a fragment.
+    return go_to(f"conversations/{id}", anchor="reply", sent=key)
 
 
 def _handover(visit: Visit, token: str) -> Proposal:

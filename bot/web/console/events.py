@@ -30,6 +30,7 @@ _PROPOSED = {
     "approval": "Approval requested",
     "request": "Passed on",
 }
+_DECIDED: dict[str, Tone] = {"accepted": "good", "declined": "bad"}
 _SHOWN_ELSEWHERE = ("outcome", "spans", "tap")
 
 
@@ -93,10 +94,7 @@ def _heading(event: str, detail: dict[str, Any]) -> tuple[str, Tone]:
         case "decision":
             kind, state = detail.pop("kind"), detail.pop("state")
             said = "answered" if (kind, state) == ("question", "accepted") else state
-            return (
-                f"{kind.capitalize()} {said}",
-                "good" if state == "accepted" else "bad" if state == "declined" else "plain",
-            )
+            return f"{kind.capitalize()} {said}", _DECIDED.get(state, "plain")
         case "posting":
             return f"Journal: {detail.pop('kind')} {detail.pop('source')}".replace("_", " "), "good"
         case "payment":

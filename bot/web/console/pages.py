@@ -71,7 +71,9 @@ def json_line(**values: str) -> str:
 
 def download(name: str) -> dict[str, str]:
     """The headers of a file to save."""
-    return HEADERS | {"Content-Disposition": f'attachment; filename="{name}"'}
+    escaped = quote(name, safe="")
+    naming = f'filename="{name}"' if escaped == name else f"filename*=utf-8''{escaped}"
+    return HEADERS | {"Content-Disposition": f"attachment; {naming}"}
 
 
 def address(path: str, /, **query: object) -> str:
@@ -79,11 +81,11 @@ def address(path: str, /, **query: object) -> str:
     return f"{ROOT}/{quote(path)}" + (f"?{urlencode(given)}" if given else "")
 
 
-def go_to(path: str, /, **query: object) -> Response:
-    return RedirectResponse(address(path, **query), HTTPStatus.SEE_OTHER, HEADERS)
+def go_to(path: str, /, anchor: str = "", **query: object) -> Response:
+    return RedirectResponse(address(path, **query) + (anchor and f"#{anchor}"), HTTPStatus.SEE_OTHER, HEADERS)
 
 
-def done(visit: Visit, what: str, path: str, /, **query: object) -> Response:
+def done(visit: Visit, what: str, path: str, /, **query: str) -> Response:
     """Go to a page that says, once, what was done."""
     response = go_to(path, **query)
     set_cookie(response, visit.app, DONE_COOKIE, quote(what[:LONGEST_DONE], safe=""), timedelta(minutes=1))

@@ -3,20 +3,23 @@
 from typing import Annotated, Literal
 
 from fastapi import Form, Path, Response
+from fastapi.responses import HTMLResponse
 from sqlalchemy import true
 
 from bot.features.support import handovers
 from bot.messages import LONGEST_MESSAGE
+from bot.web.console import navigation
 from bot.web.console.chat import CHANNEL, Exchange, LastTurn, exchange_of
 from bot.web.console.conversations import conversation_of
-from bot.web.console.pages import go_to, page
+from bot.web.console.pages import HEADERS, fragment, go_to, page
 from bot.web.console.results import original_notes
-from bot.web.console.routing import console_router
+from bot.web.console.routing import Seen, console_router, nothing_new
 from bot.web.console.sessions import Submitter, Supervisor, Visit, Visitor
 from bot.web.scope import LARGEST_NUMBER
 from config.replies import render
 from ledger.proposals import Proposal, token_of
 from ledger.store import proposals
+from ledger.store.auditing import audit
 from ledger.store.messaging import undelivered
 from ledger.store.schema import conversation as tables
 
@@ -37,8 +40,14 @@ router = console_router()
 
 
 @router.get("/waiting")
-def waiting(visit: Visitor, turn: LastTurn = None) -> Response:
+def waiting(visit: Visitor, turn: LastTurn = None, seen: Seen = None) -> Response:
     db, person, now = visit.app.db, visit.person, visit.app.clock()
+    head, _ = audit.head(db)
+    if seen == head:
+        return nothing_new()
+    if seen is not None:
+        count = navigation.counts(visit)["waiting"]
+        return HTMLResponse(fragment("waiting_count", visit, seen=head, count=count), headers=HEADERS)
     exchange = exchange_of(visit, turn)
     theirs = proposals.waiting_for(db, person, now, MOST_SHOWN)
     own = [item for item in proposals.open_of(db, person.id, now) if item.kind != "approval"]
@@ -47,6 +56,7 @@ def waiting(visit: Visitor, turn: LastTurn = None) -> Response:
     return page(
         "waiting",
         visit,
+        seen=head,
         exchange=exchange,
         longest=LONGEST_MESSAGE,
         groups=_grouped([item for item in (*theirs, *own) if item not in (*just_shown, *attended)]),

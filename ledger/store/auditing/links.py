@@ -1,6 +1,7 @@
 """What ties rows of the audit log to one another: a proposal, a receipt or a payment that they both name."""
 
 import json
+import re
 from collections.abc import Collection, Iterator
 from typing import Literal, NamedTuple
 
@@ -13,7 +14,8 @@ OPENINGS = ("card", "question", "approval", "request")  # the events that show a
 PAYMENT_EVENTS = ("payment", "payment_held")
 MOST_ROWS = 500
 
-_RECEIPT_POSTINGS = ("repayment", "reversal", "confirmation", "savings", "fee", "deposit_reversal")
+_REPAYMENT_POSTINGS = ("repayment", "reversal", "confirmation")
+_DEPOSIT_NUMBER = re.compile(r"D[0-9]+")
 
 
 class Link(NamedTuple):
@@ -28,7 +30,7 @@ def links_of(step: Step) -> Iterator[Link]:
         yield Link("proposal", step.proposal)
     if step.event in PAYMENT_EVENTS:
         yield Link("payment", str(detail["payment"]))
-    if step.event == "posting" and step.borrower and detail["kind"] in _RECEIPT_POSTINGS:
+    if step.event == "posting" and step.borrower and _is_of_a_receipt(detail["kind"], detail["source"]):
         yield Link("receipt", detail["source"], step.borrower)
     for action in detail.get("actions", ()) if step.event in OPENINGS else ():
         if "receipt" in action and "borrower" in action:
@@ -52,6 +54,10 @@ def decisions(db: Reader, opened: Collection[Step]) -> dict[str, Step]:
     """The row that closed each of these proposals, for those that are closed."""
     later = LOG.seq > min((step.seq for step in opened), default=0)
     return _one_each(db, {str(step.proposal) for step in opened}, LOG.event == "decision", later)
+
+
+def _is_of_a_receipt(kind: str, source: str) -> bool:
+    return kind in _REPAYMENT_POSTINGS or _DEPOSIT_NUMBER.fullmatch(source) is not None
 
 
 def _one_each(db: Reader, proposals: Collection[str], *conditions: Condition) -> dict[str, Step]:

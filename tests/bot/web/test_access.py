@@ -125,7 +125,7 @@ def test_no_link_is_given_where_the_answer_is_stored_or_to_a_borrower(lender, we
     answer = web.api("amina").post("/messages", json={"text": "/console"}).json()
 
     assert "hesabu console amina" in answer["replies"][0]["text"]
-    assert lender.say("8832", "/console").outcome == "refused"
+    assert lender.say("8832", "/console").actions == ()
     assert lender.audit("sign_in_link") == []
 
 

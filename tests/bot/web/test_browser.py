@@ -143,7 +143,7 @@ def test_an_officer_on_a_phone_watches_a_payout_fail_after_its_approval(lender, 
 
     expect(officer.locator("#report .badge")).to_have_text("Failed")
     officer.get_by_role("link", name="Requests").click()
-    expect(officer.locator("#requests")).to_contain_text(re.compile("Approved by wekesa.*Failed.*line is closed", re.S))
+    expect(officer.locator("#requests")).to_contain_text(re.compile("Failed.*Approved by wekesa.*line is closed", re.S))
     assert fits(officer)
 
 

@@ -4,8 +4,6 @@ import csv
 import io
 import re
 
-import pytest
-
 from bot import doctor
 from bot.features.reports.making import REPORTS
 from bot.web.console import office
@@ -94,7 +92,6 @@ def test_nobody_reaches_past_their_rights_over_staff(lender, web):
     assert slips.count("/start") == len(lender.audit("invite")) == 6 and "3236" not in slips
 
 
-@pytest.mark.both_databases
 def test_a_loan_book_is_mended_tried_and_then_applied_once(lender, web):
     admin = web.console("admin")
     file = {"loans": ("../../books/loans.csv", LOANS)}

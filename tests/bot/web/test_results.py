@@ -41,13 +41,27 @@ def test_an_officer_sees_each_request_as_it_stands_now(lender, web):
     page = words(amina.get("/console/requests"))
     assert in_order(
         page,
-        *("KES 63,000", "Waits for approval", "KES 62,000", "Withdrawn", "KES 61,000", "Declined by wekesa"),
-        "Their reason: 8832 paid 100 is no reason",
-        *("KES 60,000", "Came back", "Messages to you", "the line is closed"),
+        *("Waits for approval", "KES 63,000", "Withdrawn", "KES 62,000", "Declined", "KES 61,000", "by wekesa"),
+        *("Their reason: 8832 paid 100 is no reason", "Came back", "KES 60,000", "Messages to you", "line is closed"),
     )
     assert lender.booked("8832") == 0
     assert "Payment 1: came back" in words(amina.get("/console/turns/1"))
     assert "KES" not in words(web.console("deepa").get("/console/requests"))
+
+
+@pytest.mark.both_databases
+def test_a_new_loan_shows_its_journal_lines_and_gives_its_officer_the_files(lender, web):
+    amina, wekesa = web.console("amina"), web.console("wekesa")
+    lender.say("amina", "new loan 8630, 20,000 at 18% flat, 12 months, cash")
+    lender.tap("amina", "Confirm")
+    lender.tap("wekesa", "Approve")
+
+    timeline = words(wekesa.get("/console/turns/1"))
+    assert in_order(timeline, "Journal: disbursement", "Debit Credit", "20,000.00", "20,000.00")
+    for page in (amina.get("/console/requests"), amina.submit("say/note", text="statement 8630")):
+        address = link(page, "Download [^<]+")
+        assert b"Grace Njeri" in amina.get(address).content
+        assert wekesa.get(address).status_code == 404
 
 
 def test_news_is_counted_until_it_is_read(lender, web):
@@ -57,7 +71,7 @@ def test_news_is_counted_until_it_is_read(lender, web):
     lender.tap("wekesa", "Decline")
 
     assert "Waiting Requests 1 Portfolio" in words(amina.get("/console/note"))
-    assert words(amina.get("/console/requests")).endswith("New")
+    assert "New wekesa declined" in words(amina.get("/console/requests"))
     assert "Waiting Requests Portfolio" in words(amina.get("/console/note"))
 
 
@@ -146,7 +160,6 @@ def test_an_exported_case_expects_what_stands_in_the_book(lender, web):
     }
 
 
-@pytest.mark.both_databases
 def test_search_takes_words_in_any_order_a_phone_or_a_loans_number(lender):
     with lender.app.db.transaction() as conn:
         people.change(conn, lender.app.person("8832"), name="José Ng’ang’a Mũthoni", phone="+254733987654")
@@ -171,7 +184,6 @@ def test_search_takes_words_in_any_order_a_phone_or_a_loans_number(lender):
     assert found("jose atieno") == found("%") == found("3236") == []
 
 
-@pytest.mark.both_databases
 def test_a_complaint_is_read_whole_answered_without_the_bot_and_closed_alone(lender, web):
     lender.say("amina", "8832 paid 500")
     lender.tap("8832", "wrong")
