@@ -113,7 +113,9 @@ def turns_of(steps: Iterable[Step]) -> list[TimelineTurn]:
 
 def summaries_of(step: Step) -> list[Summary]:
     """Of the actions that a row lists, those with somebody or a sum."""
-    actions = step.detail.get("actions", ())
+    actions = step.detail.get("actions", [])
+    if step.event == "request":  # its actions are what a button would do, and not what was asked
+        actions = [one | {"type": step.detail["topic"]} for one in actions[:1]]
     listed = (Summary(one["type"], one.get("borrower") or one.get("target"), _sum_in(one)) for one in actions)
     return [summary for summary in listed if summary.who or summary.amount]
 

@@ -89,7 +89,7 @@ def test_nobody_reaches_past_their_rights_over_staff(lender, web):
     admin.submit("staff/change", name="Otieno", role="officer", branch="nairobi", can_pay="true")
     assert (lender.app.person("Otieno").role, lender.app.person("Otieno").can_pay) == ("officer", True)
     slips = words(wekesa.submit("invites/slips"))
-    assert slips.count("/start") == len(lender.audit("invite")) == 6 and "3236" not in slips
+    assert slips.count("/start") == len(lender.audit("invite")) == 6 and "3236" not in slips and "Scan" not in slips
 
 
 def test_a_loan_book_is_mended_tried_and_then_applied_once(lender, web):

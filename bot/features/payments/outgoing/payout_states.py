@@ -86,6 +86,7 @@ def escalate(uow: UnitOfWork, payment: Payment) -> None:
 
 def report(uow: UnitOfWork, payment: Payment, reason: str = "") -> None:
     sent = {"method": payment.method, "target": payment.target, "amount": payment.amount.major}
+    sent["currency"] = payment.amount.currency
     uow.trail.record(
         "payment", borrower=None, text=None, payment=payment.id, state=payment.state, gateway=payment.gateway, **sent
     )

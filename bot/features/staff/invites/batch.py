@@ -98,10 +98,11 @@ def as_slips(batch: Batch, chats: Chats, lender: str) -> str:
     import jinja2
     import segno
 
+    phrase = "invites.slip" if chats else "invites.slip_without_qr"
     slips = [
         {
             "person": person,
-            "words": say("invites.slip", code=code, day=batch.good_until).render(person.language),
+            "words": say(phrase, code=code, day=batch.good_until).render(person.language),
             "codes": {
                 app: segno.make_qr(link, error="m").png_data_uri(scale=QR_MODULE_PX)
                 for app, link in chats.links(code).items()
