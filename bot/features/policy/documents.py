@@ -71,5 +71,6 @@ def _add(app: AppContext, actor: str, source: Path, audience: Audience) -> str:
         uow.trail.record("policy_added", file=str(file), passages=len(passages))
         with replacing(folder / file) as draft:
             draft.write_bytes(source.read_bytes())
+            draft.chmod(0o644)  # the server may run as another user than the command
         twin.unlink(missing_ok=True)
     return f"{verb} {file}, for {readers_of(passages)}. Passages: {len(passages)}."

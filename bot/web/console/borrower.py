@@ -6,17 +6,17 @@ from typing import NamedTuple
 
 from fastapi import Response
 
+from bot.features.savings.service import saved
 from bot.features.staff import rights
 from bot.web.console.pages import day, page
 from bot.web.console.routing import Search, console_router
 from bot.web.console.sessions import Visitor
 from bot.web.scope import borrower_in_reach
 from ledger.apr import apr_percent
-from ledger.deposits import Deposit, savings_of
+from ledger.deposits import Deposit
 from ledger.loan import Adjustment, Loan, Repayment
 from ledger.money import Money
 from ledger.settlement import to_settle
-from ledger.store.accounting import journal
 from ledger.store.lending import deposits, loan_list, loans
 from ledger.store.lending.loan_list import Authorship
 from ledger.store.schema import routine
@@ -67,7 +67,7 @@ def borrower(visit: Visitor, id: Search) -> Response:
         loans=[(loan, loan.latest(today), _history(loan, authors)) for loan in reversed(theirs)],
         numbers={loan.id: loan.loan_id or loan.id for loan in theirs},
         replaced_by={loan.replaces: loan.id for loan in theirs},
-        savings=-journal.balance(db, savings_of(person.id), person.country.currency),
+        savings=saved(db, person),
         deposits=_newest_first(list(map(_of_deposit, deposits.where(db, routine.deposits.c.borrower == person.id)))),
         may_invite=rights.may_manage(visit.person, person),
         apr_percent=apr_percent,

@@ -44,7 +44,8 @@ def sign_in(chromium, web, origin):
         page.on("console", lambda message: is_a_fault(message) and faults.append(message.text))
         page.on("request", lambda request: request.url.startswith(origin) or faults.append(request.url))
         page.goto(web.link(who, origin))
-        page.get_by_role("button", name="Sign in").dblclick()
+        page.get_by_role("button", name="Sign in").click()
+        page.wait_for_url("**/note")
         return page
 
     yield sign_in

@@ -130,13 +130,16 @@ def test_each_audit_line_names_its_own_borrowers_and_sums(lender, web):
 def test_a_borrowers_page_has_savings_and_what_was_overpaid(lender, web):
     lender.say("amina", "8832 saved 250")
     lender.tap("amina", "Confirm")
+    lender.say("amina", "8832 withdrew 50 from savings")
+    lender.tap("amina", "Confirm")
+    lender.tap("wekesa", "Approve")
     lender.say("wekesa", "8832 paid 60000")
     lender.tap("wekesa", "Confirm")
 
     page = words(web.console("amina").get("/console/borrower?id=8832"))
 
     assert re.search(r"Overpaid KES [\d,]+ owed to the borrower", page)
-    assert in_order(page, "APR", "Savings and fees KES 250 saved", "receipt D1")
+    assert in_order(page, "APR", "Savings and fees KES 200 saved", "Savings withdrawn KES 50", "receipt D1")
 
 
 def test_an_exported_case_expects_what_stands_in_the_book(lender, web):
