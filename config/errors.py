@@ -1,4 +1,4 @@
-"""The one error that is meant for a person's eyes."""
+"""The error whose message is shown to the user."""
 
 
 class UserError(Exception):

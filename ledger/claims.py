@@ -1,4 +1,4 @@
-"""A borrower's word that they paid. It counts for nothing until the money is booked."""
+"""A borrower's claim to have paid. It changes no balance until the money is booked."""
 
 from dataclasses import dataclass
 from datetime import date, datetime

@@ -67,7 +67,7 @@ class Prompt:
 
     @property
     def account(self) -> str:
-        """An id that was cut short could be somebody else's, so a long one gives way to the prompt's own key."""
+        """An id that was cut short could be somebody else's, so the prompt's own key replaces a long one."""
         return self.borrower if len(self.borrower) <= LONGEST_ACCOUNT else self.key[:LONGEST_ACCOUNT]
 
 

@@ -59,12 +59,12 @@ class Dispatch:
     ask_at: datetime | None = None
     asks: int = 0
     is_escalated: bool = False
-    settled_by: str | None = None  # the supervisor whose word its state rests on
+    settled_by: str | None = None  # the supervisor who set its state by hand
     holds: int = 0  # how often it was refused for a fault of the lender's account, and kept for later
 
 
 def next_state(state: PaymentState, heard: PaymentState, *, by_hand: bool = False) -> PaymentState:
-    """Results repeat and overtake each other, so a state only moves forward. A person's word yields to a gateway's."""
+    """Results repeat and come out of order, so a state only moves forward. A gateway overrules a person."""
     if heard == "sending":
         return state
     if state in UNSETTLED or (state, heard) == ("paid", "reversed"):

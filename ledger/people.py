@@ -1,4 +1,4 @@
-"""Who is who, and what is theirs."""
+"""Staff and borrowers, their roles, and whom each may see."""
 
 from dataclasses import dataclass
 from datetime import date, datetime

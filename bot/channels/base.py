@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 
     from bot.core.context import AppContext
 
-MOST_COURTESIES = 200  # under way at once
-COURTESY_GRACE_S = 1
+MOST_OPTIONAL_CALLS = 200  # under way at once
+OPTIONAL_CALL_GRACE_S = 1
 LONGEST_CALL_S = 25  # for a whole call, however slowly its answer comes
 
 log = structlog.get_logger()
@@ -68,7 +68,7 @@ class Channel(ABC):
     @formerly(office="app")
     def __init__(self, app: AppContext) -> None:
         self.app = self.office = app  # `office` is its released name
-        self._courtesies: set[asyncio.Task[None]] = set()
+        self._optional_calls: set[asyncio.Task[None]] = set()
 
     def routes(self) -> APIRouter | None:
         """Its webhooks. Each stores what arrives before it answers."""
@@ -82,9 +82,9 @@ class Channel(ABC):
 
     async def stop(self) -> None:
         """Close connections."""
-        if self._courtesies:
-            await asyncio.wait(self._courtesies, timeout=COURTESY_GRACE_S)
-        for task in self._courtesies:
+        if self._optional_calls:
+            await asyncio.wait(self._optional_calls, timeout=OPTIONAL_CALL_GRACE_S)
+        for task in self._optional_calls:
             task.cancel()
 
     def fallback_address(self, person: Person, purpose: Purpose) -> str | None:
@@ -100,7 +100,7 @@ class Channel(ABC):
         """The service's id for the message. Raises `TryLater`, `TryElsewhere` or `Unreachable`."""
 
     def remove_buttons(self, message_id: str) -> None:  # noqa: B027
-        """Where the service allows it. It is only for looks, since a dead button does nothing."""
+        """Where the service allows it. Nothing depends on this, since a tap on a closed card does nothing."""
 
     async def download(self, media: Media, most_bytes: int) -> bytes:
         """Raises `Unreadable` for a file that is too big or cannot be had."""
@@ -122,10 +122,10 @@ class Channel(ABC):
             except Exception as error:
                 log.info("an optional call failed", channel=self.name, call=what, why=str(error))
 
-        if len(self._courtesies) < MOST_COURTESIES:
+        if len(self._optional_calls) < MOST_OPTIONAL_CALLS:
             task = asyncio.create_task(attempt())
-            self._courtesies.add(task)
-            task.add_done_callback(self._courtesies.discard)
+            self._optional_calls.add(task)
+            task.add_done_callback(self._optional_calls.discard)
 
 
 def require(settings: Section, section: str, *names: str) -> None:

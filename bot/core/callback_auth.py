@@ -1,4 +1,4 @@
-"""Telling a service's callback from a stranger's."""
+"""Authenticating a service's callback by its secret and its network."""
 
 from __future__ import annotations
 

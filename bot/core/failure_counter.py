@@ -1,4 +1,4 @@
-"""Counting failures in a row, so that an admin hears of what keeps failing and not of every hiccup."""
+"""Counting failures in a row, so that admins are told only of what keeps failing."""
 
 import threading
 from dataclasses import dataclass

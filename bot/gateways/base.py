@@ -90,7 +90,7 @@ class Gateway(ABC):
     reach: ClassVar[Coverage | None] = None  # with none, it takes any checked payment
     needs_to_pay: ClassVar[Sequence[str]] = ()  # settings
     repeats_safely: ClassVar[bool] = False  # a key that is sent twice is paid once
-    fails_after_paying: ClassVar[bool] = False  # "failed" can be its last word on a payment that came back
+    fails_after_paying: ClassVar[bool] = False  # it reports a payment that came back as "failed"
     reverses_within: ClassVar[timedelta] = timedelta(0)  # for so long, what was paid is still asked about
 
     @formerly(office="app")

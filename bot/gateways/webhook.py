@@ -24,7 +24,7 @@ class Outcome(Body):
     receipt: Text = ""
     reason: Text = ""
 
-    def word(self) -> Status:
+    def as_status(self) -> Status:
         return Status(self.state, self.receipt or None, self.reason)
 
 
@@ -79,7 +79,7 @@ class Webhook(Gateway):
         status, reply = signing.send(self.app, self._url, payment.key, order)
         if status in REFUSALS:
             return Status("failed", reason=plain(reply.get("reason")) or f"HTTP {status}")
-        return _word(status, reply)
+        return _status_in(status, reply)
 
     def ask(self, payment: Payment, trace: str | None) -> Status:
         status, reply = signing.send(self.app, f"{self._url}/{payment.key}", payment.key, None)
@@ -87,7 +87,7 @@ class Webhook(Gateway):
             raise UnknownPayment
         if "state" not in reply:
             raise GatewayError(f"HTTP {status}, with no state")
-        return _word(status, reply)
+        return _status_in(status, reply)
 
     def check(self) -> str:
         self.require(self.needs_to_pay)
@@ -101,7 +101,7 @@ class Webhook(Gateway):
     def read(cls, event: Mapping[str, Any], now: dt.datetime) -> News | None:
         told = CALLBACK.validate_python(event["body"])
         if isinstance(told, PaymentResult):
-            return PayoutNews(told.key, told.word())
+            return PayoutNews(told.key, told.as_status())
         if isinstance(told, MoneyReceived):
             today, amount = day_in(told.currency, now), Money.of(told.amount, told.currency)
             day = min(told.date or today, today)
@@ -113,7 +113,7 @@ class Webhook(Gateway):
         return str(self.app.settings.webhook.payments_url)
 
 
-def _word(status: int, reply: dict[str, Any]) -> Status:
+def _status_in(status: int, reply: dict[str, Any]) -> Status:
     if not httpx.codes.is_success(status):
         raise GatewayError(f"HTTP {status}")
-    return Outcome.model_validate(reply).word()
+    return Outcome.model_validate(reply).as_status()

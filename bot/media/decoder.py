@@ -14,7 +14,7 @@ from bot.media.ocr import Ocr
 from bot.media.refusal import Unreadable
 from bot.media.speech import LocalSpeech, RemoteSpeech
 from bot.media.vision import Vision
-from bot.messages import is_longer_than
+from bot.messages import is_longer_than, storable
 from config.countries import Country
 from config.settings.core import ModelSettings
 from config.settings.media import MediaSettings
@@ -61,12 +61,12 @@ class Decoder:
         file = open_file(data, claims_media=kind in ("voice", "photo"))
         with self._slots:
             if isinstance(file, Recording):
-                heard = _storable(self.speech.hear(file, names))
+                heard = storable(self.speech.hear(file, names))
                 return Decoded("voice", _captioned(caption, heard), heard)
             return self._see(load_picture(file), caption, country)
 
     def _see(self, picture: Image.Image, caption: str, country: Country) -> Decoded | SeveralCodes:
-        scanned = [_storable(text) for text in codes.scan(picture)]
+        scanned = [storable(text) for text in codes.scan(picture)]
         order = f"pay {caption}" if _LONE_FIGURE.fullmatch(caption) else caption
         choices = [Decoded("photo", _captioned(order, code.payload), _label(code), True) for code in _payable(scanned)]
         if choices:
@@ -74,7 +74,7 @@ class Decoder:
 
         # A receipt may carry a QR code of its own, so its print is still read.
         try:
-            rows = [[_storable(cell) for cell in row] for row in self._rows(picture)]
+            rows = [[storable(cell) for cell in row] for row in self._rows(picture)]
         except Unreadable:
             if not scanned:
                 raise
@@ -117,10 +117,6 @@ def _label(code: qr.Code) -> str:
     if code.amount is None:
         return code.target or code.payload
     return f"{code.target}, {code.currency} {code.amount:,}"
-
-
-def _storable(text: str) -> str:
-    return text.replace("\0", " ")
 
 
 def _captioned(caption: str, text: str) -> str:

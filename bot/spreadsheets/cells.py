@@ -47,7 +47,7 @@ def text(cell: Cell) -> str:
 
 
 def code(cell: Cell) -> str:
-    """An id or a phone, which a spreadsheet may have dressed as a number: 8832.0, 8,832 or 8.832E+3."""
+    """An id or a phone, which a spreadsheet may have formatted as a number: 8832.0, 8,832 or 8.832E+3."""
     if isinstance(cell, date):
         raise BadCell("was turned into a date by the spreadsheet. Format the column as text and type it again")
     written = _in_full(_plain_digits(text(cell)))
@@ -94,8 +94,8 @@ def money(cell: Cell) -> Figure | Readings:
         return values["point"]
     # Money has no third decimal, so 45,000 is in thousands unless the file has decimal commas.
     if "," in digits:
-        return Readings("decimal", values, usual="point", far_fetched="comma")
-    return Readings("decimal", values, far_fetched="point")
+        return Readings("decimal", values, usual="point", unlikely="comma")
+    return Readings("decimal", values, unlikely="point")
 
 
 def currency(cell: Cell) -> str:

@@ -6,7 +6,7 @@ from datetime import date
 from typing import Any, get_args
 
 from bot.spreadsheets import dates
-from bot.spreadsheets.conventions import BadCell, Conventions, Habit, Readings, ways_that_fit
+from bot.spreadsheets.conventions import BadCell, Convention, Conventions, Readings, ways_that_fit
 from bot.spreadsheets.faults import Faults
 from bot.spreadsheets.grid import Cell, Line
 from bot.spreadsheets.headings import Column
@@ -23,7 +23,7 @@ def read_cells(
         {cell: attempt(column, cell) for cell in {cells[place] for _, cells in lines}}
         for place, column in enumerate(columns)
     ]
-    in_file = {habit: _shown_by_file(distinct, habit) for habit in get_args(Habit)}
+    in_file = {convention: _shown_by_file(distinct, convention) for convention in get_args(Convention)}
     if len(in_file["dates"] or ()) > 1:
         in_file["dates"] = _shown_by_codes(lines, distinct, in_file["dates"] or ())
     for place, (column, values) in enumerate(zip(columns, distinct, strict=True)):
@@ -48,9 +48,9 @@ def attempt(column: Column, cell: Cell) -> Any:
         return fault.with_traceback(None)
 
 
-def _shown_by_file(distinct: list[dict[Cell, Any]], habit: Habit) -> set[str] | None:
-    ways = ways_that_fit((value for values in distinct for value in values.values()), habit)
-    if habit == "dates" or ways is None or len(ways) < 2:
+def _shown_by_file(distinct: list[dict[Cell, Any]], convention: Convention) -> set[str] | None:
+    ways = ways_that_fit((value for values in distinct for value in values.values()), convention)
+    if convention == "dates" or ways is None or len(ways) < 2:
         return ways
     # A rate of 18,5 says how the sums beside it are written.
     small = (
@@ -70,16 +70,16 @@ def _shown_by_codes(lines: list[Line], distinct: list[dict[Cell, Any]], orders: 
     return fitting.intersection(orders) or set(orders)
 
 
-def _settle(values: dict[Cell, Any], conventions: Conventions, in_file: Mapping[Habit, set[str] | None]) -> None:
-    """A column's own cells speak first, and the rest of the file where they leave it open."""
-    for habit, everywhere in in_file.items():
-        shown = ways_that_fit(values.values(), habit)
+def _settle(values: dict[Cell, Any], conventions: Conventions, in_file: Mapping[Convention, set[str] | None]) -> None:
+    """A column's own cells decide. Where they leave it open, the rest of the file does."""
+    for convention, everywhere in in_file.items():
+        shown = ways_that_fit(values.values(), convention)
         if shown and len(shown) > 1:
             shown = everywhere
         for cell, value in values.items():
-            if isinstance(value, Readings) and value.habit == habit:
+            if isinstance(value, Readings) and value.convention == convention:
                 try:
-                    values[cell] = value.settle(getattr(conventions, habit), shown)
+                    values[cell] = value.settle(getattr(conventions, convention), shown)
                 except BadCell as fault:
                     values[cell] = fault.with_traceback(None)
 

@@ -1,1 +1,1 @@
-"""A message's way from the inbox to its one commit."""
+"""Processing a message, from the inbox to its one commit."""

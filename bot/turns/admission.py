@@ -1,4 +1,4 @@
-"""What is turned back before it is read."""
+"""The checks that refuse a message before it is read: the rate limit, access, length and edits."""
 
 from bot.app import App
 from bot.messages import LONGEST_MESSAGE, Incoming, is_longer_than

@@ -1,4 +1,4 @@
-"""A voice note or photo on its way into a turn: fetched, decoded, and shown back to its sender."""
+"""Fetching and decoding a voice note or photo for a turn, and showing its sender what was read."""
 
 import mimetypes
 from collections.abc import Callable

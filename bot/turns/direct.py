@@ -42,7 +42,7 @@ def converse(app: App, incoming: Incoming, fetch: Fetch = no_files, watcher: Wat
         if row.state != "pending":
             return Answer.model_validate(row.result)
         # It was left by a run that died, or is in other hands, and only one run can commit it. So take it
-        # at once the first time, and after that only when its lease is over, lest two runs keep ousting each other.
+        # at once the first time, and after that only when its lease is over, or two runs would take turns.
         if has_tried or jobs:
             has_tried, jobs = True, []
             time.sleep(POLL_S)
@@ -53,7 +53,7 @@ def converse(app: App, incoming: Incoming, fetch: Fetch = no_files, watcher: Wat
 
 
 def _pay_in_sandbox(app: App, turn: int, by_force: bool = False) -> None:
-    """A real gateway is the worker's job. The sandbox answers at once, so its word joins the turn's replies."""
+    """A real gateway is the worker's job. The sandbox answers at once, so its result joins the turn's replies."""
     for outbox_task in outbox.pending_of_turn(app.db, turn, payouts.PAYOUT):
         if stored_payments.get(app.db, outbox_task.payload["payment"]).gateway != "sandbox":
             continue

@@ -41,7 +41,7 @@ def welcome(person: Person, incoming: Incoming) -> OutgoingMessage:
     return OutgoingMessage(to=person.id, text=text, via=incoming.account, menu_for=person.role)
 
 
-def turn_away(incoming: Incoming) -> OutgoingMessage:
+def reply_to_stranger(incoming: Incoming) -> OutgoingMessage:
     """The same words whatever was tried, so that a stranger learns nothing."""
     text = say("common.stranger").render(DEFAULT_LANGUAGE)
     return OutgoingMessage(to=None, text=text, via=incoming.account, asks_for_contact=incoming.own_phone is None)

@@ -46,7 +46,7 @@ def take_turn(app: App, job: Job, fetch: Fetch, watcher: Watcher | None = None) 
 
     for _ in range(MOST_RUNS if job.attempts <= MOST_ATTEMPTS else 0):
         try:
-            Run(app, job, incoming, fetch, watcher).to_its_end()
+            Run(app, job, incoming, fetch, watcher).complete()
             return
         except (LeaseLost, *OUTAGES):
             raise
@@ -72,16 +72,16 @@ class Run:
         self.sender = sender_of(self.app.db, self.incoming)
         self.trail = AuditTrail(self.watcher)
 
-    def to_its_end(self) -> None:
+    def complete(self) -> None:
         if self.sender is None or enrolment.has_invite(self.incoming):
-            self._meet()
+            self._enrol()
             return
         self._record_arrival()
         objection = admission.objection(self.app, self.job, self.incoming, self.sender)
         if objection is None:
             self._converse(self.sender)
         else:
-            self._turn_back(self.sender, objection)
+            self._refuse(self.sender, objection)
 
     def apologise(self) -> None:
         """The failed run's transaction was rolled back, so it is safe to say that nothing was booked."""
@@ -91,7 +91,7 @@ class Run:
             if self.sender:
                 uow.tell(self.sender, say("refuse.error"))
 
-    def _meet(self) -> None:
+    def _enrol(self) -> None:
         incoming, is_flood = self.incoming, admission.flood_excess(self.app, self.job, self.incoming)
         with self.app.unit_of_work(self.job.lane, turn=self.job.id, trail=self.trail) as uow:
             person = None if is_flood else enrolment.enrol(uow, incoming, self.job.lane)
@@ -105,10 +105,10 @@ class Run:
                 spent = say("common.invite_spent").render(self.sender.language)
                 uow.post(OutgoingMessage(to=self.sender.id, text=spent, via=incoming.account))
             elif not is_flood:
-                uow.post(enrolment.turn_away(incoming))
+                uow.post(enrolment.reply_to_stranger(incoming))
             self._finish(uow, Conclusion("none" if person else "refused", ()))
 
-    def _turn_back(self, sender: Person, phrases: list[Phrase]) -> None:
+    def _refuse(self, sender: Person, phrases: list[Phrase]) -> None:
         with self._closing(Conclusion("refused", ())) as uow:
             if phrases:
                 uow.tell(sender, *phrases)

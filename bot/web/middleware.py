@@ -19,7 +19,7 @@ BODY_TIMEOUT_S = 30
 DISCARD_TIMEOUT_S = 2
 
 
-class Gate:
+class BodyLimit:
     def __init__(self, app: ASGIApp) -> None:
         self._app = app
 

@@ -17,7 +17,7 @@ from bot.channels.base import Channel
 from bot.gateways.routes import gateway_routes
 from bot.turns.direct import converse
 from bot.web import api, console, health, metrics
-from bot.web.middleware import Gate
+from bot.web.middleware import BodyLimit
 from bot.web.turn_runner import TurnRunner
 
 log = structlog.get_logger()
@@ -27,7 +27,7 @@ def build_site(app: App, channels: Mapping[str, Channel]) -> FastAPI:
     # FastAPI's own pages of documentation load scripts from another host, so /docs is ours.
     site = FastAPI(title="Hesabu", version=version("hesabu"), description=api.ABOUT, docs_url=None, redoc_url=None)
     site.state.app, site.state.runner, site.state.jobs = app, TurnRunner(app), console.Jobs()
-    site.add_middleware(Gate)
+    site.add_middleware(BodyLimit)
     for failure in (HTTPException, RequestValidationError, DBAPIError, PoolTimeout):
         site.add_exception_handler(failure, _explain)
 

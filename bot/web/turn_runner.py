@@ -30,7 +30,7 @@ class TurnRunner:
 
     def __init__(self, app: App) -> None:
         self._app = app
-        self._threads = ThreadPoolExecutor(app.settings.worker.turns_at_once, "counter")
+        self._threads = ThreadPoolExecutor(app.settings.worker.turns_at_once, "web turn")
         self._queues: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
 
     async def hand_in(

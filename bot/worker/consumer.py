@@ -20,16 +20,21 @@ log = structlog.get_logger()
 
 
 class Consumer:
-    """It keeps up to `at_once` jobs of each pool in hand, and starts them `abreast` at a time.
+    """It keeps up to `at_once` jobs of each pool in hand, and starts them `starting_at_once` at a time.
 
     Threads that all want the processor only slow each other, so the next job starts once one ends or proves slow.
     """
 
     def __init__(
-        self, app: AppContext, queue: Queue, handle: Callable[[Job], Awaitable[object]], at_once: int, abreast: int
+        self,
+        app: AppContext,
+        queue: Queue,
+        handle: Callable[[Job], Awaitable[object]],
+        at_once: int,
+        starting_at_once: int,
     ) -> None:
         self._app, self._queue, self._handle, self._at_once = app, queue, handle, at_once
-        self._starting = asyncio.Semaphore(abreast)
+        self._starting = asyncio.Semaphore(starting_at_once)
         self._in_hand: dict[asyncio.Task[None], Job] = {}
         self._failing: set[int] = set()
         self._wake = asyncio.Event()

@@ -33,7 +33,7 @@ from ledger.store.messaging import deliveries
 from ledger.store.messaging.outbox import PARKED_FOR
 from ledger.store.messaging.queues import LONGEST_WAIT, OUTBOX, Job
 
-PATIENCE = timedelta(minutes=10)  # with a channel that is down, since the reader's later messages wait behind this one
+TRY_OTHER_CHANNELS_AFTER = timedelta(minutes=10)  # since the reader's later messages wait behind this one
 TOO_FAST_WAITS_S = (1, 4, 16, 64)
 
 log = structlog.get_logger()
@@ -62,7 +62,7 @@ class Delivery:
             why_not = str(failure)
             if isinstance(failure, TryLater):
                 delay = failure
-                if age < PATIENCE and not isinstance(failure, AccountFault):
+                if age < TRY_OTHER_CHANNELS_AFTER and not isinstance(failure, AccountFault):
                     break
         if delay and age < PARKED_FOR:
             await self._app.write(OUTBOX.postpone, job, now() + _wait(delay, job))

@@ -23,9 +23,9 @@ from bot.worker.threads import Threads
 from ledger.store.messaging.queues import INBOX, OUTBOX, Job
 
 TASKS_AT_ONCE = 16  # in each pool of the outbox
-TASKS_ABREAST = 128  # they wait for the network, not the processor
+TASKS_STARTING_AT_ONCE = 128  # they wait for the network, not the processor
 RECHECK_CLOCK_S = 1
-ABREAST_ON_POSTGRES = 3  # one turn computes while the others wait for the server
+TURNS_STARTING_ON_POSTGRES = 3  # one turn computes while the others wait for the server
 
 log = structlog.get_logger()
 
@@ -37,9 +37,9 @@ class Worker:
         turns_at_once = app.settings.worker.turns_at_once
         self._turn_threads, self._task_threads = Threads("turn", turns_at_once), Threads("task", TASKS_AT_ONCE)
         self._clock_watch = ClockWatch(app.clock)
-        abreast = 1 if app.db.is_sqlite else ABREAST_ON_POSTGRES
-        self.turns = Consumer(app, INBOX, self.take_turn, turns_at_once, abreast)
-        self._consumers = self.turns, Consumer(app, OUTBOX, self.run_outbox_task, TASKS_AT_ONCE, TASKS_ABREAST)
+        starting_at_once = 1 if app.db.is_sqlite else TURNS_STARTING_ON_POSTGRES
+        self.turns = Consumer(app, INBOX, self.take_turn, turns_at_once, starting_at_once)
+        self._consumers = self.turns, Consumer(app, OUTBOX, self.run_outbox_task, TASKS_AT_ONCE, TASKS_STARTING_AT_ONCE)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:

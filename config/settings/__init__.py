@@ -70,6 +70,11 @@ class Settings(BaseSettings):
     fineract: FineractSettings = FineractSettings()
 
     @property
+    def paybill(self) -> str:
+        """Where borrowers pay by M-Pesa. A till's shortcode is its store number, which they cannot pay to."""
+        return self.lender.paybill or ("" if self.daraja.till else self.daraja.shortcode)
+
+    @property
     def backup_folder(self) -> Path:
         return self.operations.backup_folder or self.home / "backups"
 

@@ -24,7 +24,7 @@ from ledger.store.messaging.queues import INBOX
 CALLBACKS = {"inbound": callbacks.take_message, "delivery": callbacks.take_report, "opt-out": callbacks.take_opt_out}
 FALLS_BACK = ("receipt", "reminder", "overdue")
 ACCEPTED = (100, 101, 102)
-PASSING = (402, 405, 500, 501, 502)  # a wrong short code, no balance, and the gateway's own faults
+TEMPORARY = (402, 405, 500, 501, 502)  # a wrong short code, no balance, and the gateway's own faults
 WRONG_SENDER = "InvalidSenderId"
 MOST_MESSAGES = 2  # for one message, unless it is a card, which must be seen whole
 MOST_TO_A_STRANGER = 3  # in a day. Each costs money, and anybody can pose as any number.
@@ -107,7 +107,7 @@ class Sms(Channel):
         if recipient.get("statusCode") in ACCEPTED:
             return str(recipient["messageId"])
         why = f"the SMS was refused: {recipient.get('status')}"
-        raise TryLater(why) if recipient.get("statusCode") in PASSING else TryElsewhere(why)
+        raise TryLater(why) if recipient.get("statusCode") in TEMPORARY else TryElsewhere(why)
 
     def _sent_in_a_day(self, address: str) -> int:
         a_day_ago = self.app.clock() - timedelta(days=1)

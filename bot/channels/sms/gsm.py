@@ -1,4 +1,4 @@
-"""One character outside GSM-7 more than doubles a message's cost, so typography gives way where that saves it."""
+"""Fitting text to GSM-7. One character outside it more than doubles a message's cost."""
 
 import unicodedata
 

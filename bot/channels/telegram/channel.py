@@ -1,4 +1,4 @@
-"""The library's `Bot`, under a loop of our own. Its `Updater` acknowledges an update before anything is stored."""
+"""The library's `Bot` with our own polling loop, since its `Updater` acknowledges an update before it is stored."""
 
 import asyncio
 import hmac
@@ -41,7 +41,7 @@ TIMEOUT_S = 15
 LONGEST_REASON = 300
 SHARE_FOR_NOTICES = 0.8  # of the rate limit, so that a reply never queues for it
 TOKEN_REFUSED = "Telegram refuses telegram.token (HESABU_TELEGRAM__TOKEN). Copy it from BotFather again."
-WEBHOOK_IN_THE_WAY = 'A webhook has this bot\'s messages. To take them over here, set telegram.mode = "polling".'
+WEBHOOK_IS_SET = 'A webhook has this bot\'s messages. To take them over here, set telegram.mode = "polling".'
 
 log = structlog.get_logger()
 
@@ -79,7 +79,7 @@ class Telegram(Channel):
         except error.InvalidToken:
             raise UserError(TOKEN_REFUSED) from None
         except (error.TelegramError, TimeoutError) as outage:
-            log.warning("Telegram does not answer, and will be tried again", why=self._told(outage))
+            log.warning("Telegram does not answer, and will be tried again", why=self._without_token(outage))
         self.as_a_courtesy("menu", partial(self._bot.set_my_commands, keyboards.strangers_menu()))
 
     async def stop(self) -> None:
@@ -89,11 +89,11 @@ class Telegram(Channel):
             await request.shutdown()
 
     async def check(self) -> str:
-        with self._explaining():
+        with self._as_user_error():
             me, hook = await self._bot.get_me(), await self._bot.get_webhook_info()
         if self._settings.mode != "webhook":
             if hook.url and self._settings.mode is None:
-                raise UserError(WEBHOOK_IN_THE_WAY)
+                raise UserError(WEBHOOK_IS_SET)
             return f"@{me.username}, by polling"
         if hook.last_error_message and hook.pending_update_count:
             raise UserError(f"Telegram cannot reach {hook.url}: {hook.last_error_message}. Check web.public_url.")
@@ -129,8 +129,8 @@ class Telegram(Channel):
                 offset, failures = await self._poll(offset), 0
                 self.app.failures.note(POLLING, None)
             except Exception as failure:
-                log.error("no updates from Telegram", why=self._told(failure))
-                self.app.failures.note(POLLING, self._told(failure))
+                log.error("no updates from Telegram", why=self._without_token(failure))
+                self.app.failures.note(POLLING, self._without_token(failure))
                 asked_s = _wait_s(failure) if isinstance(failure, error.RetryAfter) else 0
                 await asyncio.sleep(asked_s or WAITS_S[min(failures, len(WAITS_S) - 1)])
                 failures += 1
@@ -143,7 +143,7 @@ class Telegram(Channel):
             self.as_a_courtesy("menu", partial(self._show_menu, address, part))
         if part.purpose != "reply":
             await self._pace_notices()
-        with self._sorting_errors():
+        with self._as_undelivered():
             sent = await self._post(int(address), part)
         return f"{address}:{sent.message_id}"
 
@@ -154,7 +154,7 @@ class Telegram(Channel):
     async def download(self, media: Media, most_bytes: int) -> bytes:
         async def fetch() -> bytes:
             try:
-                with self._sorting_errors():
+                with self._as_undelivered():
                     file = await self._bot.get_file(media.ref)
             except TryElsewhere as refusal:
                 raise Unreadable("too_big" if "too big" in str(refusal) else "not_fetched") from None
@@ -218,35 +218,35 @@ class Telegram(Channel):
         await self._bot.set_my_commands(menu, scope=BotCommandScopeChat(int(address)))
 
     @contextmanager
-    def _sorting_errors(self) -> Iterator[None]:
+    def _as_undelivered(self) -> Iterator[None]:
         try:
             yield
         except error.RetryAfter as busy:
             raise TryLater("Telegram asks for a pause", _wait_s(busy)) from None
         except error.Forbidden as refusal:
-            raise Unreachable(self._told(refusal)) from None
+            raise Unreachable(self._without_token(refusal)) from None
         except error.BadRequest as refusal:  # before its parent, NetworkError
-            raise TryElsewhere(self._told(refusal)) from None
+            raise TryElsewhere(self._without_token(refusal)) from None
         except error.TelegramError as outage:
-            raise TryLater(self._told(outage)) from None
+            raise TryLater(self._without_token(outage)) from None
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _as_user_error(self) -> Iterator[None]:
         try:
             yield
         except error.InvalidToken:
             raise UserError(TOKEN_REFUSED) from None
         except error.TelegramError as outage:
-            why = self._told(outage)
+            why = self._without_token(outage)
             raise UserError(f"{self._settings.api_url} does not answer ({why}). Check telegram.api_url.") from None
 
-    def _told(self, failure: Exception) -> str:
+    def _without_token(self, failure: Exception) -> str:
         """What can be logged or stored of it. A proxy's error page may quote the address, which holds the token."""
         if isinstance(failure, error.InvalidToken):
             return TOKEN_REFUSED
         if isinstance(failure, error.Conflict):
             is_a_webhook = "webhook" in failure.message.lower()
-            return WEBHOOK_IN_THE_WAY if is_a_webhook else "Another program is polling with this bot's token."
+            return WEBHOOK_IS_SET if is_a_webhook else "Another program is polling with this bot's token."
         why = str(failure) or type(failure).__name__
         return why.replace(self._token.rpartition(":")[2], "[secret]")[:LONGEST_REASON]
 

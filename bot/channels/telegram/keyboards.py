@@ -1,4 +1,4 @@
-"""What there is to tap: a message's buttons, and each role's command menu."""
+"""A message's buttons, and each role's command menu."""
 
 from collections.abc import Iterable
 

@@ -39,7 +39,7 @@ def take_change(uow: UnitOfWork, change: IdentityChange) -> None:
     for sender in change.senders:
         known = _known(uow.conn, sender) or _newcomer(sender)
         if known.changed_at is None or change.at > known.changed_at:
-            _doubt(uow, known, change.at)
+            _sign_out(uow, known, change.at)
 
 
 def take_status(uow: UnitOfWork, status: Status) -> None:
@@ -58,17 +58,17 @@ def take_status(uow: UnitOfWork, status: Status) -> None:
 
 
 def learn_from(uow: UnitOfWork, reader: Identity, code: int | None) -> None:
-    """A failed send can tell us something about its reader."""
+    """Record what a failed send shows: the 24-hour window has closed, or the reader's identity has changed."""
     if code == errors.WINDOW_CLOSED:
         identities.save(uow.conn, replace(reader, last_wrote_at=None))
     elif code == errors.IDENTITY_CHANGED and reader.key_hash:
-        _doubt(uow, reader, uow.now.replace(microsecond=0))
+        _sign_out(uow, reader, uow.now.replace(microsecond=0))
 
 
 def _outcome_of_failure(code: int | None) -> deliveries.MessageOutcome:
     if code in errors.ACCOUNT_FAULTS:
         return "held"
-    return "bounced" if code in errors.PASSING or code == errors.WINDOW_CLOSED else "failed"
+    return "bounced" if code in errors.TEMPORARY or code == errors.WINDOW_CLOSED else "failed"
 
 
 def _quoted(conn: Connection, arrival: Arrival, sender: Identity) -> str | None:
@@ -82,25 +82,25 @@ def _heard_from(uow: UnitOfWork, known: Identity, sender: Sender, at: datetime) 
     earlier_holders = [holder for holder in holders if holder.address != known.address]
     has_another_key = sender.key_hash and known.key_hash and sender.key_hash != known.key_hash
     if has_another_key or earlier_holders:
-        known = _doubt(uow, known, at)
+        known = _sign_out(uow, known, at)
     for holder in earlier_holders:
         # Messages go to a number, and this one is no longer theirs.
-        _doubt(uow, replace(holder, phone=None), at)
+        _sign_out(uow, replace(holder, phone=None), at)
     known = replace(known, last_wrote_at=max(at, known.last_wrote_at or at), **sender.model_dump(exclude_none=True))
     identities.save(uow.conn, known)
     return known
 
 
-def _doubt(uow: UnitOfWork, known: Identity, at: datetime) -> Identity:
-    """The account is nobody's until an invite is sent from it. Those who can give one are told."""
+def _sign_out(uow: UnitOfWork, known: Identity, at: datetime) -> Identity:
+    """Unlink the account until a new invite is sent from it, and tell the supervisors."""
     if owner := accounts.owner(uow.conn, known.account):
         accounts.unlink(uow.conn, known.account)
         uow.trail.record("identity_changed", person=owner.id, channel=CHANNEL)
         for supervisor in people.supervisors(uow.conn, owner.branch, but=[owner.id]):
             uow.tell(supervisor, say("channel.identity_changed", who=owner))
-    doubted = replace(known, key_hash=None, changed_at=at)
-    identities.save(uow.conn, doubted)
-    return doubted
+    signed_out = replace(known, key_hash=None, changed_at=at)
+    identities.save(uow.conn, signed_out)
+    return signed_out
 
 
 def _known(conn: Connection, sender: Sender) -> Identity | None:

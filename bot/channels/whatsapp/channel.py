@@ -98,7 +98,7 @@ class WhatsApp(Channel):
         try:
             answer = await self._call("POST", f"{self._number}/messages", json={"messaging_product": CHANNEL} | message)
         except Undelivered as refusal:
-            if refusal.code in (errors.WINDOW_CLOSED, errors.IDENTITY_CHANGED) or self._is_news(refusal.code):
+            if refusal.code in (errors.WINDOW_CLOSED, errors.IDENTITY_CHANGED) or self._needs_an_alert(refusal.code):
                 await asyncio.to_thread(self._learn, reader, refusal)
             if refusal.code == errors.WINDOW_CLOSED and "template" not in message:
                 raise TryLater(str(refusal), after_s=0) from None
@@ -142,12 +142,12 @@ class WhatsApp(Channel):
 
     def _alert(self, uow: UnitOfWork, code: int | None, cause: str) -> None:
         """At once, since waiting mends none of these. The audit log has it too, in case no channel reaches an admin."""
-        if self._is_news(code):
+        if self._needs_an_alert(code):
             self._alerted_at[code] = uow.now
             uow.trail.record("alarm", part=CHANNEL, cause=cause)
             uow.tell_admins(say("channel.needs_an_admin", cause=cause))
 
-    def _is_news(self, code: int | None) -> bool:
+    def _needs_an_alert(self, code: int | None) -> bool:
         last = self._alerted_at.get(code)
         return code in errors.NEED_AN_ADMIN and (last is None or abs(self.app.clock() - last) >= ALERT_EVERY)
 
@@ -194,7 +194,7 @@ class WhatsApp(Channel):
             return answer
         error = answer["error"] if isinstance(answer.get("error"), dict) else {}
         words = str(error.get("message", "")).replace(revealed(self._settings.token), "[secret]")
-        raise errors.sorted_out(error.get("code"), words, response.status_code)
+        raise errors.exception_for(error.get("code"), words, response.status_code)
 
 
 def _as_object(raw: bytes) -> Json | None:

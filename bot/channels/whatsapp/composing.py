@@ -80,7 +80,7 @@ def _rows(buttons: tuple[Button, ...]) -> list[Json]:
 
 
 def _description(label: str) -> str:
-    """A label's end holds the id that tells two long names apart, so it is the start that gives way."""
+    """A label's end holds the id that tells two long names apart, so its start is cut."""
     return shortened(label[::-1], LONGEST_DESCRIPTION)[::-1]
 
 

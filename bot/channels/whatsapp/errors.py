@@ -5,7 +5,7 @@ from bot.channels.base import AccountFault, TooFast, TryElsewhere, TryLater, Und
 WINDOW_CLOSED = 131047
 IDENTITY_CHANGED = 137000
 TOO_FAST_TO_ONE_USER = 131056
-PASSING = frozenset({1, 2, 4, 80007, 130429, 131000, 131016, 131048, TOO_FAST_TO_ONE_USER})
+TEMPORARY = frozenset({1, 2, 4, 80007, 130429, 131000, 131016, 131048, TOO_FAST_TO_ONE_USER})
 UNDELIVERABLE = frozenset({100, 131008, 131009, 131026, 131049, 131050, WINDOW_CLOSED, IDENTITY_CHANGED})
 
 # The lender must act on these. Until then no message will go, or none with that template.
@@ -33,7 +33,7 @@ def described(code: int | None, metas_words: str) -> str:
     return f"WhatsApp error {code}: {ours or metas_words}"
 
 
-def sorted_out(code: int | None, metas_words: str, http_status: int) -> Undelivered:
+def exception_for(code: int | None, metas_words: str, http_status: int) -> Undelivered:
     why = described(code, metas_words)
     if code == TOO_FAST_TO_ONE_USER:
         return TooFast(why, code=code)
@@ -41,4 +41,4 @@ def sorted_out(code: int | None, metas_words: str, http_status: int) -> Undelive
         return AccountFault(why, code=code)
     is_for_good = code in TEMPLATE_FAULTS or code in UNDELIVERABLE
     is_an_outage = not is_for_good and (http_status == 429 or http_status >= 500)
-    return TryLater(why, code=code) if code in PASSING or is_an_outage else TryElsewhere(why, code=code)
+    return TryLater(why, code=code) if code in TEMPORARY or is_an_outage else TryElsewhere(why, code=code)

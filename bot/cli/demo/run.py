@@ -21,7 +21,7 @@ from config.errors import UserError
 from config.settings import Settings, load_settings
 from ledger.store.maintenance.opening import create_book
 
-CAST = ("amina", "wekesa", "8832", "ravi", "3236", "admin")
+INVITED = ("amina", "wekesa", "8832", "ravi", "3236", "admin")
 
 
 def run_demo(*, telegram: bool, web: bool, port: int) -> None:
@@ -54,7 +54,7 @@ def _serve(app: App, port: int, *, telegram: bool, web: bool) -> None:
 
 
 def _invite_links(app: App) -> list[str]:
-    chats, cast = Chats.of(app.settings, may_ask_telegram=True), [app.person(who) for who in CAST]
+    chats, cast = Chats.of(app.settings, may_ask_telegram=True), [app.person(who) for who in INVITED]
     with app.unit_of_work("cli") as uow:
         links = [(person, chats.links(staffing.invite(uow, person))["Telegram"]) for person in cast]
     heading = "Open a link on your phone to become that person. Opening another switches."

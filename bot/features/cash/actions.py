@@ -1,4 +1,4 @@
-"""An officer's cash, and handing it in. It leaves their account only on a supervisor's word."""
+"""An officer's cash, and handing it in. It leaves their account only when a supervisor approves."""
 
 from collections.abc import Iterator, Sequence
 from datetime import date

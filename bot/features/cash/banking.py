@@ -1,4 +1,4 @@
-"""A branch's cash goes to the bank, on a supervisor's word."""
+"""A supervisor records that the branch's cash went to the bank."""
 
 import secrets
 from collections.abc import Iterator, Sequence

@@ -45,7 +45,7 @@ def described(officer: Person, holding: Holding, today: date) -> list[Phrase]:
 
 
 def under_codes(holding: Holding) -> list[Phrase]:
-    """The part that may not be in notes at all."""
+    """The part that was booked under receipt codes which nothing has confirmed yet."""
     codes = list(dict.fromkeys(str(taking.reference) for taking in holding.unconfirmed))
     total = Money(sum(taking.amount for taking in holding.unconfirmed), holding.amount.currency)
     named = ", ".join(codes[:MOST_CODES_NAMED]) + (", ..." if len(codes) > MOST_CODES_NAMED else "")

@@ -17,14 +17,14 @@ from ledger.store.lending import claims as stored_claims
 MOST_AT_ONCE = 500
 
 
-def raise_old_claims(app: FeatureContext) -> None:
+def escalate_old_claims(app: FeatureContext) -> None:
     filed_by = app.clock() - timedelta(days=app.settings.routine.claim_days)
     for claim in stored_claims.filed_before(app.db, filed_by, MOST_AT_ONCE):
         with suppress(Conflict), app.unit_of_work(CLOCK) as uow:
-            _raise(uow, claim)
+            _escalate(uow, claim)
 
 
-def _raise(uow: UnitOfWork, claim: Claim) -> None:
+def _escalate(uow: UnitOfWork, claim: Claim) -> None:
     """The officer's buttons go on working, and whoever decides first decides."""
     borrower = people.lock(uow.conn, [claim.borrower])[claim.borrower]
     asked = claims.requests_about(uow, claim)
@@ -40,4 +40,4 @@ def _raise(uow: UnitOfWork, claim: Claim) -> None:
     uow.tell(borrower, say("claim.still_waiting", amount=claim.amount, day=claim.on))
 
 
-JOB = ScheduledJob("old claims", 300, raise_old_claims)
+JOB = ScheduledJob("old claims", 300, escalate_old_claims)

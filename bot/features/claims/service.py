@@ -1,4 +1,4 @@
-"""A claim's way: to the officer, to the supervisors if it is rejected or left lying, and into the book."""
+"""Putting a claim to the officer, then to the supervisors if it is rejected or waits too long, and closing it."""
 
 from collections.abc import Sequence
 

@@ -63,7 +63,7 @@ def copy_in(uow: UnitOfWork, borrower: Person, reading: Reading) -> bool:
     else:
         number = record.account_no or str(record.id)
         new = NewLoan(borrower, terms, record.loan_product_name or None, FINERACT, number)
-        _refuse_a_twin(uow, new)
+        _refuse_a_duplicate(uow, new)
         (loan,) = loan_events.disburse(uow.conn, [new], uow.now)
     copies.save(uow.conn, [Copy(loan.id, record.id, record.totals, reading.at)])
 
@@ -87,7 +87,7 @@ def copy_in(uow: UnitOfWork, borrower: Person, reading: Reading) -> bool:
     for paid in booked:
         if paid.held_in != FINERACT and (held := confirmations.lock(uow.conn, str(paid.reference))):
             suspense.square(uow, replace(held, borrower=borrower.id))
-    if copy:  # a new loan's past is no news, as in an import
+    if copy:  # a new loan's past repayments are not announced, as in an import
         for entry in entries:
             uow.record_posting(entry, borrower.id, currency=currency)
         for paid in booked:
@@ -96,7 +96,7 @@ def copy_in(uow: UnitOfWork, borrower: Person, reading: Reading) -> bool:
     return True
 
 
-def _refuse_a_twin(uow: UnitOfWork, new: NewLoan) -> None:
+def _refuse_a_duplicate(uow: UnitOfWork, new: NewLoan) -> None:
     for own in (loan for loan in loans.of_borrower(uow.conn, new.borrower.id) if loan.core is None):
         has_its_number = own.loan_id and own.loan_id.lstrip("0") == str(new.loan_id).lstrip("0")
         if has_its_number or (own.terms.disbursed_on, own.terms.principal) == (

@@ -21,7 +21,7 @@ class Matches(NamedTuple):
 
 def match(loan: Loan, links: Sequence[Link], transactions: Sequence[Transaction]) -> Matches:
     receipts = {paid.id: paid for paid in loan.repayments}
-    free = sorted(transactions, key=lambda one: not one.stands)  # a replay leaves a reversed twin behind
+    free = sorted(transactions, key=lambda one: not one.stands)  # a replay leaves a reversed copy behind
     found: dict[int, Transaction] = {}
     for fits in _RULES:
         for link in (link for link in links if link.receipt not in found):

@@ -1,4 +1,4 @@
-"""Reminders and late fees start here, so that a half-loaded book accuses nobody."""
+"""Starting reminders and late fees. Until then a half-loaded book could treat paid loans as late."""
 
 from contextlib import suppress
 from datetime import date

@@ -12,7 +12,7 @@ from bot.features.importing import savings
 from bot.features.importing.loans import LoanRow, LoanSheet
 from bot.features.importing.rates import Rates
 from bot.features.importing.register import Register
-from bot.features.importing.repayments import PaidSoFar, Past, Payers, RepaymentSheet, brought_forward
+from bot.features.importing.repayments import LoanHistory, PaidSoFar, Payers, RepaymentSheet, brought_forward
 from bot.features.importing.rows import BadRow, check_each
 from bot.features.reports.periods import todays
 from bot.spreadsheets import Table
@@ -128,38 +128,38 @@ class Importer:
         payers = Payers(self._register, in_book := list(imports.known_loans(self._conn)))
         named = payers.named_in(table.rows)
         theirs = [known.id for known in in_book if known.borrower in named]
-        pasts = [
-            Past.of(loan, self._lump(loan, with_sum_paid.pop(loan.id, None)))
+        histories = [
+            LoanHistory.of(loan, self._lump(loan, with_sum_paid.pop(loan.id, None)))
             for page in self._pages("Finding loans", theirs)
             for loan in self._loans(page)
         ]
-        sheet = RepaymentSheet(payers, pasts, imports.standing_references(self._conn), self._uow.now)
+        sheet = RepaymentSheet(payers, histories, imports.standing_references(self._conn), self._uow.now)
         oldest_first = replace(table, rows=sorted(table.rows, key=lambda row: row["date"]))
         is_new = check_each(oldest_first, sheet.take, self._progress("Checking repayments", len(table.rows)))
         self._outcome.added["repayment"] = sum(is_new)
         self._outcome.already_there["repayment"] = len(is_new) - sum(is_new)
 
         faults = Faults(table.name)
-        for page in self._pages("Booking repayments", pasts):
+        for page in self._pages("Booking repayments", histories):
             ready = []
-            for past in page:
+            for history in page:
                 try:
-                    ready.append(self._with_lump_shrunk(past))
+                    ready.append(self._with_lump_shrunk(history))
                 except BadRow as fault:
-                    faults.add(past.last_row, table.heading(fault.column), str(fault))
+                    faults.add(history.last_row, table.heading(fault.column), str(fault))
             self._repay(ready)
         faults.raise_any()
 
-    def _with_lump_shrunk(self, past: Past) -> tuple[Loan, list[Repayment]]:
+    def _with_lump_shrunk(self, history: LoanHistory) -> tuple[Loan, list[Repayment]]:
         """A sum paid so far that is already booked is reversed, and what is left of it booked anew."""
-        loan, lump, left = past.loan, past.lump, past.lump_left(self._choices.paid_so_far)
+        loan, lump, left = history.loan, history.lump, history.lump_left(self._choices.paid_so_far)
         if lump is None or left is None or (lump.id and left == lump.amount):
-            return loan, past.added
+            return loan, history.added
         if lump.id:
             loan = loan_events.reverse(self._conn, loan, lump, imports.IMPORTER, lump.on, self._uow.now).loan
             self._outcome.sums["repaid", loan.currency] -= lump.amount.minor
         rest = [brought_forward(loan, left, lump.on, self._uow.now)] if left else []
-        return loan, [*past.added, *rest]
+        return loan, [*history.added, *rest]
 
     def _bring_forward(self, rows: list[LoanRow]) -> None:
         by_loan = {one.loan: one for one in rows}
@@ -172,10 +172,10 @@ class Importer:
             return None
         return brought_forward(loan, one.paid, self._day(one), self._uow.now)
 
-    def _repay(self, pasts: list[tuple[Loan, list[Repayment]]]) -> None:
-        imports.repay_many(self._conn, pasts, self._uow.now)
-        for loan, past in pasts:
-            self._outcome.sums["repaid", loan.currency] += sum(paid.amount.minor for paid in past)
+    def _repay(self, histories: list[tuple[Loan, list[Repayment]]]) -> None:
+        imports.repay_many(self._conn, histories, self._uow.now)
+        for loan, history in histories:
+            self._outcome.sums["repaid", loan.currency] += sum(paid.amount.minor for paid in history)
 
     def _compare(self, rows: list[LoanRow]) -> None:
         stated = {one.loan: one for one in rows if one.states_a_balance}

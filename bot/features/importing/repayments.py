@@ -30,7 +30,7 @@ def is_brought_forward(paid: Repayment) -> bool:
 
 
 @dataclass(slots=True)
-class Past:
+class LoanHistory:
     """A loan, and what the sheet adds to it."""
 
     loan: Loan
@@ -40,7 +40,7 @@ class Past:
     last_row: int = 0
 
     @classmethod
-    def of(cls, loan: Loan, lump: Repayment | None) -> "Past":
+    def of(cls, loan: Loan, lump: Repayment | None) -> "LoanHistory":
         listed = [paid for paid in loan.repayments if not is_brought_forward(paid)]
         booked = next((paid for paid in loan.repayments if is_brought_forward(paid) and paid.stands), None)
         return cls(loan, listed, booked or lump)
@@ -106,50 +106,50 @@ class Payers:
 
 
 class RepaymentSheet:
-    def __init__(self, payers: Payers, pasts: list[Past], references: set[str], now: datetime) -> None:
+    def __init__(self, payers: Payers, histories: list[LoanHistory], references: set[str], now: datetime) -> None:
         self._payers = payers
         self._booked_references = references
         self._now = now
         self._shares: defaultdict[str, list[tuple[int, Repayment]]] = defaultdict(list)
-        self._pasts: defaultdict[str, list[Past]] = defaultdict(list)
-        for past in pasts:
-            self._pasts[past.loan.borrower].append(past)
+        self._histories: defaultdict[str, list[LoanHistory]] = defaultdict(list)
+        for history in histories:
+            self._histories[history.loan.borrower].append(history)
 
     def take(self, row: Row) -> bool:
         """False for a repayment that the book already has. Rows must come oldest first."""
         borrower = self._payers.of(row)
-        if borrower.id not in self._pasts:
+        if borrower.id not in self._histories:
             raise BadRow("borrower_id", f"{borrower.id} has no loan in the book. Import the loans first")
         amount = positive_sum_in(row, "amount", borrower.country.currency)
         if row["date"] > borrower.day_of(self._now):
             raise BadRow("date", f"{row['date']} has not come yet")
         candidates = self._candidates(row, borrower)
-        if _tick_off(candidates, amount, row["date"], row["reference"]):
+        if _match_to_booked(candidates, amount, row["date"], row["reference"]):
             return False
-        past = _only(candidates, borrower)
-        if past.loan.core:
+        history = _only(candidates, borrower)
+        if history.loan.core:
             raise BadRow("amount", f"Fineract keeps this loan of {borrower}. Enter its past repayments there")
-        part = self._part(row, past.loan)
+        part = self._part(row, history.loan)
         paid = Repayment(
-            past.loan.id, amount, row["date"], BRANCH, IMPORTER, self._now, reference=row["reference"], part=part
+            history.loan.id, amount, row["date"], BRANCH, IMPORTER, self._now, reference=row["reference"], part=part
         )
         if paid.reference:
             self._shares[paid.reference].append((row.number, paid))
-        past.added.append(paid)
-        past.last_row = row.number
+        history.added.append(paid)
+        history.last_row = row.number
         return True
 
-    def _candidates(self, row: Row, borrower: Person) -> list[Past]:
-        theirs = self._pasts[borrower.id]
-        if row["loan_id"] and any(past.loan.loan_id for past in theirs):
-            theirs = [past for past in theirs if (past.loan.loan_id or "").upper() == row["loan_id"].upper()]
+    def _candidates(self, row: Row, borrower: Person) -> list[LoanHistory]:
+        theirs = self._histories[borrower.id]
+        if row["loan_id"] and any(history.loan.loan_id for history in theirs):
+            theirs = [history for history in theirs if (history.loan.loan_id or "").upper() == row["loan_id"].upper()]
             if not theirs:
                 raise BadRow("loan_id", f"{borrower} has no loan {row['loan_id']}")
         if row["disbursed_on"]:
-            theirs = [past for past in theirs if past.loan.terms.disbursed_on == row["disbursed_on"]]
+            theirs = [history for history in theirs if history.loan.terms.disbursed_on == row["disbursed_on"]]
             if not theirs:
                 raise BadRow("disbursed_on", f"{borrower} has no loan from {row['disbursed_on']}")
-        if running := [past for past in theirs if past.loan.terms.disbursed_on <= row["date"]]:
+        if running := [history for history in theirs if history.loan.terms.disbursed_on <= row["date"]]:
             return running
         raise BadRow("date", f"{row['date']} is before the loan of {borrower}, on {theirs[0].loan.terms.disbursed_on}")
 
@@ -167,25 +167,25 @@ class RepaymentSheet:
         return len(shares)
 
 
-def _tick_off(candidates: list[Past], amount: Money, day: date, reference: str | None) -> bool:
-    """Each booked repayment answers for one row, so that two equal payments on a day stay two."""
+def _match_to_booked(candidates: list[LoanHistory], amount: Money, day: date, reference: str | None) -> bool:
+    """Each booked repayment matches one row, so that two equal payments on a day stay two."""
     alike = [
-        (past, paid)
-        for past in candidates
-        for paid in past.unmatched
+        (history, paid)
+        for history in candidates
+        for paid in history.unmatched
         if (paid.amount, paid.on) == (amount, day)
         and (paid.reference == reference or None in (paid.reference, reference))
     ]
     if not alike:
         return False
-    past, paid = max(alike, key=lambda pair: pair[1].reference == reference)
-    past.unmatched.remove(paid)
+    history, paid = max(alike, key=lambda pair: pair[1].reference == reference)
+    history.unmatched.remove(paid)
     return True
 
 
-def _only(candidates: list[Past], borrower: Person) -> Past:
+def _only(candidates: list[LoanHistory], borrower: Person) -> LoanHistory:
     if len(candidates) > 1:
-        candidates = [past for past in candidates if not past.is_cleared] or candidates
+        candidates = [history for history in candidates if not history.is_cleared] or candidates
     if len(candidates) > 1:
         raise BadRow(
             "borrower_id",

@@ -2,10 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from decimal import Decimal
 
 from bot.features.importing.going_live import LiveProduct, WentLive
 from bot.features.importing.importer import Outcome
+from bot.features.reports.report import major
 from ledger.money import Money
 
 
@@ -41,8 +41,8 @@ def _of_product(product: LiveProduct) -> str:
     whose, fee = f"Product {product.name}, {_counted('loan', product.loans)}", product.lateness.late_fee
     if fee is None:
         return f"{whose}: no late fee."
-    parts = [f"{_major(fee.fixed)}"] * bool(fee.fixed) + [f"{fee.percent}% of the overdue sum"] * bool(fee.percent)
-    cap = "" if fee.cap is None else f", at most {_major(fee.cap)} a loan"
+    parts = [f"{major(fee.fixed)}"] * bool(fee.fixed) + [f"{fee.percent}% of the overdue sum"] * bool(fee.percent)
+    cap = "" if fee.cap is None else f", at most {major(fee.cap)} a loan"
     return f"{whose}: {' and '.join(parts)} for each late instalment{cap}."
 
 
@@ -53,7 +53,3 @@ def _listed(counts: Counter[str]) -> str:
 def _counted(what: str, count: int) -> str:
     plural = f"{what}es" if what.endswith("ch") else f"{what}s"
     return f"{count:,} {what if count == 1 else plural}"
-
-
-def _major(minor: int) -> Decimal:
-    return Decimal(minor).scaleb(-2)

@@ -149,7 +149,8 @@ def schedule_changes(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if loan.terms.interest_method == "flat":
         yield Caution("flat loan", say("servicing.flat_loan"))
     elif (
-        draft.details["purpose"] in PREPAYMENT_PURPOSES and _with_it_booked(draft, ctx).instalments == loan.instalments
+        RepaymentArguments.of(draft).purpose in PREPAYMENT_PURPOSES
+        and _with_it_booked(draft, ctx).instalments == loan.instalments
     ):
         yield Caution("nothing over", say("servicing.nothing_over"))
 
@@ -195,7 +196,7 @@ class PrepayLoan(RecordRepayment):
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         lines = list(super().describe(draft, ctx))
-        if (purpose := draft.details["purpose"]) in PREPAYMENT_PURPOSES:
+        if (purpose := RepaymentArguments.of(draft).purpose) in PREPAYMENT_PURPOSES:
             lines += [say(f"servicing.{purpose}"), *key_facts.what_is_left(ctx.position(_with_it_booked(draft, ctx)))]
         return lines
 

@@ -99,7 +99,7 @@ def goes_to_the_registered_number(draft: Draft, ctx: TurnContext) -> Iterator[Fi
     borrower = _borrower(draft, ctx)
     if draft.target not in (None, borrower.phone):
         yield Refused(say("lending.other_number", borrower=borrower))
-    if draft.details["payout"] in PAID_BY_HAND_FROM:
+    if LoanArguments.of(draft).payout in PAID_BY_HAND_FROM:
         return
     yield from sender_may_pay(draft, ctx)
     payout = _payout(draft, ctx)
@@ -128,7 +128,7 @@ def is_not_proposed_already(draft: Draft, ctx: TurnContext) -> Iterator[Finding]
     """Nor can the second of two like cards be approved unseen."""
 
     def whose(one: Draft) -> str:
-        return one.borrower or one.target or one.details["name"].casefold()
+        return one.borrower or one.target or LoanArguments.of(one).name.casefold()
 
     waiting = [other for item in ctx.open_proposals if item.kind == "approval" for other in item.drafts]
     if whose(draft) in [whose(one) for one in waiting if one.type in LENDING_TYPES]:
@@ -196,9 +196,11 @@ class ProposeLoan(CommandAction):
 
     def _fixed(self, draft: Draft, ctx: TurnContext) -> Draft:
         """The phone, the sums and the first due date are fixed now, so that a later approval does what was shown."""
-        if draft.details["payout"] == "mobile" and draft.target is None:
+        if LoanArguments.of(draft).payout == "mobile" and draft.target is None:
             draft = draft.settled(target=_borrower(draft, ctx).phone)
-        elif draft.details["payout"] != "mobile" and draft.borrower and draft.target == ctx.borrower(draft).phone:
+        elif (
+            LoanArguments.of(draft).payout != "mobile" and draft.borrower and draft.target == ctx.borrower(draft).phone
+        ):
             draft = draft.settled(target=None)
         if "first_due_on" in draft.details:
             return draft
@@ -219,13 +221,13 @@ class ProposeLoan(CommandAction):
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         borrower, terms = _borrower(draft, ctx), terms_of(draft, ctx)
-        lines = [self.heading(draft, ctx), say(f"lending.by_{draft.details['payout']}", phone=borrower.phone)]
-        if draft.details["payout"] == "mobile":
+        lines = [self.heading(draft, ctx), say(f"lending.by_{LoanArguments.of(draft).payout}", phone=borrower.phone)]
+        if LoanArguments.of(draft).payout == "mobile":
             lines += sandbox_notice(str(ctx.settings.payments.gateway_of(borrower.branch)))
         return lines + key_facts.in_short(terms, settled_by(draft.details, terms.principal.currency))
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        borrower, officer, way = _borrower(draft, ctx), ctx.sender, draft.details["payout"]
+        borrower, officer, way = _borrower(draft, ctx), ctx.sender, LoanArguments.of(draft).payout
         terms, payout = terms_of(draft, ctx), _payout(draft, ctx)
         if not draft.borrower:
             borrower = enter(uow, borrower)

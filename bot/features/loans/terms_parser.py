@@ -5,7 +5,7 @@ from decimal import Decimal
 
 import regex
 
-from config.commands.words import mentions, wordings
+from config.commands.words import blanked, mentions, wordings
 from graphs.reading.note import Note
 from ledger.schedule import DAYS_A_PERIOD
 
@@ -95,8 +95,7 @@ def terms_in(text: str) -> tuple[Details, str]:
     """The terms that the text gives, and the text without their figures."""
     details: Details = {}
     for reader in _READERS:
-        for start, end in list(reader(text, details)):
-            text = text[:start] + " " * (end - start) + text[end:]
+        text = blanked(text, list(reader(text, details)))
     unread = _FIRST_DUE.sub(lambda found: regex.sub(_UNIT, "", found[0], flags=regex.I), text)
     for term, values in CHOICES.items():
         said = [value for value, lists in values.items() if any(mentions(words, unread) for words in lists)]

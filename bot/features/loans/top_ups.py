@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from datetime import date
 
 import regex
 
@@ -47,7 +46,9 @@ def old_terms_stay(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 def quote_still_holds(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     shown = proposed_terms.settled_by(draft.details, draft.money.currency)
-    if to_settle(ctx.loan(draft).latest(date.fromisoformat(draft.details["quoted_on"]))) != shown:
+    quoted_on = TopUpArguments.of(draft).quoted_on
+    assert quoted_on is not None
+    if to_settle(ctx.loan(draft).latest(quoted_on)) != shown:
         yield Refused(say("lending.quote_changed", borrower=ctx.borrower(draft), amount=shown))
     elif not shown:
         yield Refused(say("status.covered"))

@@ -80,7 +80,7 @@ def change_is_found(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 
 def _change(draft: Draft, ctx: TurnContext) -> Adjustment:
-    return next(change for change in ctx.loan(draft).adjustments if str(change.id) == draft.details["change"])
+    return next(change for change in ctx.loan(draft).adjustments if str(change.id) == UndoArguments.of(draft).change)
 
 
 def is_approved(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:

@@ -21,17 +21,19 @@ def handle(event: dict[str, Any], uow: UnitOfWork) -> None:
         uow.tell_admins(say("payment.unreadable_callback", gateway=gateway.title, turn=uow.turn))
         return
     match news:
-        case PayoutNews(key, word) if payment := _locked_payment(uow, gateway.name, key):
-            payouts.take_result(uow, payment, word)
+        case PayoutNews(key, status) if payment := _locked_payment(uow, gateway.name, key):
+            payouts.take_result(uow, payment, status)
         case MoneyIn(confirmation, key):
             inflow.receive(uow, confirmation, prompts.find(uow.conn, key) if key else None)
         case PromptUnpaid(key, reason) if prompt := prompts.find(uow.conn, key):
             payment_requests.end_unpaid(uow, prompt, reason)
-        case PayoutNews(key, word):
-            uow.trail.record("stray_callback", gateway=gateway.name, key=key, state=word.state, receipt=word.receipt)
+        case PayoutNews(key, status):
+            uow.trail.record(
+                "stray_callback", gateway=gateway.name, key=key, state=status.state, receipt=status.receipt
+            )
             # Ordered after the backup that this book was restored from, or made in the gateway's own dashboard.
-            if word.state == "paid":
-                uow.tell_admins(say("payment.stray_payout", gateway=gateway.title, code=word.receipt or key))
+            if status.state == "paid":
+                uow.tell_admins(say("payment.stray_payout", gateway=gateway.title, code=status.receipt or key))
 
 
 def _locked_payment(uow: UnitOfWork, gateway: str, key: str) -> Payment | None:

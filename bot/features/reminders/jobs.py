@@ -8,7 +8,7 @@ from bot.actions.context import FeatureContext
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.jobs import CLOCK, ScheduledJob
 from bot.features.reminders import promises
-from bot.features.reminders.sending_hours import is_polite_hour
+from bot.features.reminders.sending_hours import is_sending_hour
 from bot.features.repayments.standing import freshness
 from config.countries import COUNTRIES
 from config.replies import Phrase, say
@@ -35,7 +35,7 @@ def remind(app: FeatureContext) -> None:
         return
     now = app.clock()
     for branch, code in people.countries_of_branches(app.db).items():
-        if is_polite_hour(COUNTRIES[code], now):
+        if is_sending_hour(COUNTRIES[code], now):
             _remind_branch(app, branch, COUNTRIES[code].day_of(now))
 
 

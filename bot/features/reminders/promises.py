@@ -1,4 +1,4 @@
-"""A promise is kept or broken by what the book holds, never by anybody's word."""
+"""Marking promises to pay as kept or broken, from the repayments in the book."""
 
 from collections.abc import Sequence
 from datetime import date

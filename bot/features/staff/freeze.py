@@ -1,4 +1,4 @@
-"""A stolen phone: everything that it could do stops at once, and a new invite brings the person back."""
+"""Freezing a person, as when their phone is stolen. Their access ends at once, and a new invite restores it."""
 
 import json
 import shlex
@@ -24,7 +24,7 @@ from ledger.store.identity import people
 from ledger.store.messaging import requests
 from ledger.store.schema.conversation import audit_log
 
-LAST_DEEDS = 12
+LAST_ACTIONS = 12
 
 
 class FreezeArguments(Arguments):
@@ -65,18 +65,18 @@ class Freeze(CommandAction):
         person = people.get(uow.conn, FreezeArguments.of(draft).person)
         inherited = len(requests.put_to(uow.conn, person.id))
         voided, stopped = staffing.end_access(uow, person, "frozen")
-        deeds = list(_last_deeds(person, uow))
+        last_actions = list(_last_actions(person, uow))
         counts = {"voided": voided, "stopped": stopped, "inherited": inherited}
         uow.tell(ctx.sender, say("freeze.done", who=person))
         uow.tell(ctx.sender, *(say(f"freeze.{what}", count=count) for what, count in counts.items() if count))
         uow.tell(ctx.sender, say("freeze.to_restore", who=person, id=shlex.quote(person.id)))
-        uow.tell(ctx.sender, say("freeze.last_deeds" if deeds else "freeze.no_deeds"), *deeds)
+        uow.tell(ctx.sender, say("freeze.last_deeds" if last_actions else "freeze.no_deeds"), *last_actions)
 
 
-def _last_deeds(person: Person, uow: UnitOfWork) -> Iterator[Phrase]:
+def _last_actions(person: Person, uow: UnitOfWork) -> Iterator[Phrase]:
     theirs = (audit_log.c.actor == person.id, audit_log.c.event.in_(("message", "posting", "payment")))
     currency = person.country.currency
-    for row in audit.last(uow.conn, LAST_DEEDS, *theirs):
+    for row in audit.last(uow.conn, LAST_ACTIONS, *theirs):
         moment = datetime.fromisoformat(row["at"]).astimezone(person.country.zone)
         when, detail = {"day": moment.date(), "time": f"{moment:%H:%M}"}, json.loads(row["detail"])
         if row["event"] == "message":
@@ -90,7 +90,7 @@ def _last_deeds(person: Person, uow: UnitOfWork) -> Iterator[Phrase]:
 
 
 class Unfreeze(CommandAction):
-    """It only says how: a word in chat cannot tell that the phone is back in the right hands."""
+    """It only says how: a chat message cannot prove that the owner has the phone again."""
 
     type = "explain_restoring"
     description = "How to give a frozen person their access back"

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.claims import service as claims
 from bot.features.payments.outgoing import payout_states
-from bot.gateways.base import Word
+from bot.gateways.base import Status
 from config.countries import COUNTRIES
 from config.errors import UserError
 from config.replies import say
@@ -78,7 +78,9 @@ def _stop_payouts(uow: UnitOfWork, person: Person) -> int:
     sending += [one for one in disbursements.under_way(uow.conn, person.id) if one.state == "sending"]
     unsent = [one for one in sending if dispatches.get(uow.conn, one.id).called_at is None]
     for payment in unsent:
-        payout_states.settle(uow, payment, Word("failed", reason=say("freeze.payout_stopped").render(person.language)))
+        payout_states.settle(
+            uow, payment, Status("failed", reason=say("freeze.payout_stopped").render(person.language))
+        )
     return len(unsent)
 
 

@@ -1,4 +1,4 @@
-"""Which staff somebody's words may be about. In doubt they are, since a complaint then only goes one rank up."""
+"""Which staff a complaint may be about. A doubtful match counts, since that only sends it one rank higher."""
 
 import regex
 

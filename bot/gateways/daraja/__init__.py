@@ -74,7 +74,7 @@ class Daraja(Collector):
                 "RecieverIdentifierType": SHORTCODE,  # so spelt
                 "AccountReference": payment.details.get("account", str(payment.id)),
             }
-        return self._word(*self._session.post(path, order), "OriginatorConversationID")
+        return self._status_in(*self._session.post(path, order), "OriginatorConversationID")
 
     def ask(self, payment: Payment, trace: str | None) -> Status:
         """The answer comes as a callback."""
@@ -85,9 +85,9 @@ class Daraja(Collector):
             "OriginalConversationID": trace or payment.key,
             "Remarks": f"Payment {payment.id}",
         }
-        word = self._word(*self._session.post("/mpesa/transactionstatus/v1/query", query))
-        if word.state == "failed":
-            raise GatewayError(f"it refuses to be asked about a payment: {word.reason}")
+        result = self._status_in(*self._session.post("/mpesa/transactionstatus/v1/query", query))
+        if result.state == "failed":
+            raise GatewayError(f"it refuses to be asked about a payment: {result.reason}")
         return Status("unknown")
 
     @classmethod
@@ -109,7 +109,7 @@ class Daraja(Collector):
         status, reply = self._session.post("/mpesa/stkpush/v1/processrequest", push)
         if reply.get("errorCode") == NO_PROMPT_SENT:
             raise Unreachable(f"it sent no prompt: {self._reason(reply.get('errorMessage'))}")
-        return self._word(status, reply, "CheckoutRequestID")
+        return self._status_in(status, reply, "CheckoutRequestID")
 
     def ask_prompt(self, prompt: Prompt) -> Status:
         query = self._password() | {"CheckoutRequestID": prompt.trace}
@@ -127,9 +127,9 @@ class Daraja(Collector):
         addresses = {"ConfirmationURL": self._address("confirmation"), "ValidationURL": self._address("validation")}
         order = addresses | {"ShortCode": self._settings.shortcode, "ResponseType": "Completed"}
         with as_user_error(self.title):
-            word = self._word(*self._session.post("/mpesa/c2b/v2/registerurl", order))
-        if word.state == "failed":
-            raise UserError(f"M-Pesa refused the addresses: {word.reason}")
+            result = self._status_in(*self._session.post("/mpesa/c2b/v2/registerurl", order))
+        if result.state == "failed":
+            raise UserError(f"M-Pesa refused the addresses: {result.reason}")
 
     def check(self) -> str:
         self._check_addresses()
@@ -156,7 +156,7 @@ class Daraja(Collector):
                 "Change web.public_url or daraja.callback_secret."
             )
 
-    def _word(self, status: int, reply: dict[str, Any], their_id: str = "") -> Status:
+    def _status_in(self, status: int, reply: dict[str, Any], their_id: str = "") -> Status:
         """Accepted is not paid. Only a refusal in Daraja's own words is a failure; a 5xx may have gone through."""
         if status == httpx.codes.OK and "ResponseCode" in reply:
             if set(str(reply["ResponseCode"])) == {callbacks.DONE}:

@@ -91,8 +91,8 @@ def read(event: Mapping[str, Any], now: datetime) -> News | None:
         if outcome.code != DONE:
             return PromptUnpaid(key, PROMPT_REASONS.get(outcome.code, outcome.reason))
         return MoneyIn(Received.model_validate(outcome.items).confirmation(now), key)
-    word = _result(outcome) if kind == "result" else _status(outcome)
-    return PayoutNews(key, word) if word else None
+    result = _result(outcome) if kind == "result" else _status(outcome)
+    return PayoutNews(key, result) if result else None
 
 
 def _result(outcome: Outcome) -> Status:

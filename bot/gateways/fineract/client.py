@@ -20,7 +20,7 @@ from ledger.money import Money
 
 PAGE = 200
 FIRST_PAUSE_S = 0.1  # between tries of a read; it doubles
-PASSING = (408, 409, 425, 429)  # timed out, the loan is locked, the same call is still running, too many calls
+TEMPORARY = (408, 409, 425, 429)  # timed out, the loan is locked, the same call is still running, too many calls
 DATE_FORMAT = {"dateFormat": "yyyy-MM-dd", "locale": "en"}
 
 R = TypeVar("R", bound=Record)
@@ -169,7 +169,7 @@ class Fineract:
         # Older servers give 503 for some of a loan's rules, such as no undo after a write-off.
         is_a_rule = any(".loan." in str(one.get("userMessageGlobalisationCode")) for one in (*causes, answer))
         is_final = is_a_rule if status == httpx.codes.SERVICE_UNAVAILABLE else httpx.codes.is_client_error(status)
-        if said and is_final and status not in PASSING:
+        if said and is_final and status not in TEMPORARY:
             return Refusal(said, status)
         if status == httpx.codes.NOT_FOUND:
             said = "Check that fineract.url ends in /fineract-provider"

@@ -68,13 +68,13 @@ class Razorpay(Collector):
             "fund_account": _fund_account(payment),
         }
         status, reply = self._call("POST", "/v1/payouts", json=order, headers={"X-Payout-Idempotency": payment.key})
-        return _refusal(status, reply) or Payout.model_validate(reply).word()
+        return _refusal(status, reply) or Payout.model_validate(reply).as_status()
 
     def ask(self, payment: Payment, trace: str | None) -> Status:
         listed = [Payout.model_validate(one) for one in self._payouts(reference_id=payment.key)]
         for payout in listed:
             if payout.reference_id == payment.key:
-                return payout.word()
+                return payout.as_status()
         raise GatewayError("it listed other payouts than the one asked for") if listed else UnknownPayment
 
     def collect(self, prompt: Prompt, borrower: Person) -> Status:

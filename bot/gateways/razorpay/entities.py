@@ -34,7 +34,7 @@ class Payout(Body):
     utr: Text = ""
     reason: Text = Field("", validation_alias=AliasPath("status_details", "description"))
 
-    def word(self) -> Status:
+    def as_status(self) -> Status:
         state = ENDINGS.get(self.status, "sending")
         return Status(state, self.utr or None, self.reason, Money(self.amount, CURRENCY), self.id, fee=self.fees or 0)
 
@@ -88,7 +88,7 @@ class Event(Body):
 def read(event: Mapping[str, Any], now: datetime) -> News | None:
     told = Event.model_validate(event["body"])
     if told.payout and told.event.startswith("payout."):
-        return PayoutNews(told.payout.reference_id, told.payout.word())
+        return PayoutNews(told.payout.reference_id, told.payout.as_status())
     if told.event not in ("payment_link.paid", "payment_link.partially_paid"):
         return None
     link = Link.model_validate(told.link | {"payments": None})  # the event names its own payment

@@ -9,9 +9,9 @@ from tests.servers.whatsapp import Refusal
 
 def test_a_fault_of_the_account_is_waited_out_and_one_of_the_message_is_not():
     for code in (0, 3, 10, 190, 200, 299, 368, 131005, 131031, 131042, 131064):
-        assert (type(errors.sorted_out(code, "", 403)), code in errors.NEED_AN_ADMIN) == (AccountFault, True)
+        assert (type(errors.exception_for(code, "", 403)), code in errors.NEED_AN_ADMIN) == (AccountFault, True)
     for code in (None, 100, 300, 131026):
-        refusal = errors.sorted_out(code, "Meta's words", 400)
+        refusal = errors.exception_for(code, "Meta's words", 400)
         assert (type(refusal), str(refusal).endswith("Meta's words")) == (TryElsewhere, True)
 
 

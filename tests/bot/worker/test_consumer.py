@@ -27,7 +27,9 @@ def most_at_once(lender, hold):
         running.remove(job.id)
 
     async def drain():
-        consuming = asyncio.create_task(consumer.Consumer(lender.app, INBOX, handle, at_once=100, abreast=2).run())
+        consuming = asyncio.create_task(
+            consumer.Consumer(lender.app, INBOX, handle, at_once=100, starting_at_once=2).run()
+        )
         async with asyncio.timeout(60):
             while INBOX.backlog(lender.app.db)[0]:
                 await asyncio.sleep(0.01)
@@ -61,7 +63,9 @@ def test_a_row_that_keeps_failing_is_reported_although_others_succeed(lender):
         await lender.app.write(INBOX.finish, job, NOW)
 
     async def until_reported():
-        consuming = asyncio.create_task(consumer.Consumer(lender.app, INBOX, handle, at_once=10, abreast=1).run())
+        consuming = asyncio.create_task(
+            consumer.Consumer(lender.app, INBOX, handle, at_once=10, starting_at_once=1).run()
+        )
         async with asyncio.timeout(60):
             while not (news := lender.app.failures.news()):
                 lender.wait(seconds=5)

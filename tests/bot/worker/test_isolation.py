@@ -13,7 +13,7 @@ from bot.core.unit_of_work import MESSAGE_KIND
 from bot.messages import OutgoingMessage
 from bot.worker.clock_watch import DOUBTED_FOR_S, ClockWatch
 from bot.worker.consumer import Consumer
-from bot.worker.worker import TASKS_ABREAST, TASKS_AT_ONCE
+from bot.worker.worker import TASKS_AT_ONCE, TASKS_STARTING_AT_ONCE
 from graphs.model.tools import NO_TOOL
 from ledger.store.identity.accounts import ChatAccount
 from ledger.store.messaging.queues import OUTBOX
@@ -38,7 +38,9 @@ def done_while_stuck(lender, is_stuck):
         done.append(job.payload["text"])
 
     async def consume():
-        consuming = asyncio.create_task(Consumer(lender.app, OUTBOX, handle, TASKS_AT_ONCE, TASKS_ABREAST).run())
+        consuming = asyncio.create_task(
+            Consumer(lender.app, OUTBOX, handle, TASKS_AT_ONCE, TASKS_STARTING_AT_ONCE).run()
+        )
         async with asyncio.timeout(30):
             while "the reply" not in done:
                 await asyncio.sleep(0.01)

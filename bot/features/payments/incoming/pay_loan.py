@@ -94,8 +94,7 @@ class ShowPaymentDetails(Action):
     safe_if_forged = True
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
-        lender, daraja, currency = ctx.settings.lender, ctx.settings.daraja, ctx.sender.country.currency
-        paybill = lender.paybill or ("" if daraja.till else daraja.shortcode)
+        lender, paybill, currency = ctx.settings.lender, ctx.settings.paybill, ctx.sender.country.currency
         if paybill and currency == "KES":
             uow.tell(ctx.sender, say("status.our_paybill", paybill=paybill))
         elif lender.upi_address and currency == "INR":

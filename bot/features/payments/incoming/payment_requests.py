@@ -55,20 +55,20 @@ def send_prompt(app: FeatureContext, job: Job) -> None:
         is_new = prompts.move(conn, prompt, "sent", only_from=["new"])
     age = abs(app.clock() - prompt.made_at)
     if is_new and age <= SEND_WITHIN:
-        word = _collect(app, gateway, prompt)
+        status = _collect(app, gateway, prompt)
     elif prompt.state == "sent" and prompt.trace:
-        word = payouts.heard_from(app, gateway.name, lambda: gateway.ask_prompt(prompt)) or Status("unknown")
+        status = payouts.status_from(app, gateway.name, lambda: gateway.ask_prompt(prompt)) or Status("unknown")
     else:
-        word = Status("unknown" if prompt.state == "sent" else "failed")
+        status = Status("unknown" if prompt.state == "sent" else "failed")
     with app.unit_of_work(prompt.gateway, turn=job.turn) as uow:
-        if word is None:
+        if status is None:
             prompts.move(uow.conn, prompt, "new", only_from=["sent"])
             wait: timedelta | None = job.backoff
         else:
-            if is_new and word.trace:
-                prompts.note_trace(uow.conn, prompt, word.trace)
-            is_a_link = word.link or (prompt.trace and not gateway.asks_for_a_pin)
-            wait = (_follow_link if is_a_link else _follow_prompt)(uow, prompt, word, age)
+            if is_new and status.trace:
+                prompts.note_trace(uow.conn, prompt, status.trace)
+            is_a_link = status.link or (prompt.trace and not gateway.asks_for_a_pin)
+            wait = (_follow_link if is_a_link else _follow_prompt)(uow, prompt, status, age)
         if wait is None:
             OUTBOX.finish(uow.conn, job, uow.now)
         else:
@@ -86,8 +86,7 @@ def end_unpaid(uow: UnitOfWork, prompt: Prompt, reason: str) -> None:
 
 
 def give_details(uow: UnitOfWork, borrower: Person, amount: Money) -> None:
-    lender, daraja = uow.settings.lender, uow.settings.daraja
-    paybill = lender.paybill or ("" if daraja.till else daraja.shortcode)
+    lender, paybill = uow.settings.lender, uow.settings.paybill
     if paybill and amount.currency == "KES":
         uow.tell(borrower, say("payment.by_paybill", amount=amount, paybill=paybill, account=borrower.id))
     elif lender.upi_address and amount.currency == "INR":
@@ -117,20 +116,20 @@ def _collect(app: FeatureContext, gateway: Collector, prompt: Prompt) -> Status 
             is_throttled = True
             raise
 
-    word = payouts.heard_from(app, gateway.name, call)
-    return None if is_throttled else word or Status("failed")
+    status = payouts.status_from(app, gateway.name, call)
+    return None if is_throttled else status or Status("failed")
 
 
-def _follow_link(uow: UnitOfWork, prompt: Prompt, word: Status, age: timedelta) -> timedelta | None:
+def _follow_link(uow: UnitOfWork, prompt: Prompt, status: Status, age: timedelta) -> timedelta | None:
     """The wait before asking again, in case the webhook is lost. Most links are paid at once or never."""
-    if word.link:
-        uow.tell(people.get(uow.conn, prompt.borrower), say("payment.by_link", amount=prompt.amount, link=word.link))
-    for confirmation in word.received:
+    if status.link:
+        uow.tell(people.get(uow.conn, prompt.borrower), say("payment.by_link", amount=prompt.amount, link=status.link))
+    for confirmation in status.received:
         inflow.receive(uow, confirmation, prompt)
-    if word.state == "failed":
-        _close(uow, prompt, word.reason)
+    if status.state == "failed":
+        _close(uow, prompt, status.reason)
         return None
-    if word.received or (word.link and not word.trace):
+    if status.received or (status.link and not status.trace):
         return None
     if age < FOLLOW_A_LINK_FOR:
         return min(max(age, ASK_AFTER), LONGEST_WAIT)
@@ -138,23 +137,23 @@ def _follow_link(uow: UnitOfWork, prompt: Prompt, word: Status, age: timedelta) 
     return None
 
 
-def _follow_prompt(uow: UnitOfWork, prompt: Prompt, word: Status, age: timedelta) -> timedelta | None:
+def _follow_prompt(uow: UnitOfWork, prompt: Prompt, status: Status, age: timedelta) -> timedelta | None:
     """The wait before asking again, if there is more to ask."""
-    if word.state == "failed":
-        end_unpaid(uow, prompt, word.reason)
-    elif age < ASK_FOR and (word.trace or prompt.trace):
+    if status.state == "failed":
+        end_unpaid(uow, prompt, status.reason)
+    elif age < ASK_FOR and (status.trace or prompt.trace):
         return ASK_AFTER
     else:
-        _end_in_doubt(uow, prompt, word)
+        _end_in_doubt(uow, prompt, status)
     return None
 
 
-def _end_in_doubt(uow: UnitOfWork, prompt: Prompt, word: Status) -> None:
+def _end_in_doubt(uow: UnitOfWork, prompt: Prompt, status: Status) -> None:
     borrower = people.get(uow.conn, prompt.borrower)
-    if word.state == "paid" and _close(uow, prompt, "paid, with no receipt"):
+    if status.state == "paid" and _close(uow, prompt, "paid, with no receipt"):
         uow.tell(borrower, say("payment.prompt_no_receipt", amount=prompt.amount))
         uow.tell_supervisors(borrower.branch, say("payment.receipt_lost", amount=prompt.amount, borrower=borrower))
-    elif word.state != "paid" and _close(uow, prompt, "unknown"):
+    elif status.state != "paid" and _close(uow, prompt, "unknown"):
         uow.tell(borrower, say("payment.prompt_unknown", amount=prompt.amount))
         give_details(uow, borrower, prompt.amount)
 

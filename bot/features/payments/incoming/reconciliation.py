@@ -1,4 +1,4 @@
-"""Laying a statement beside the book, by receipt code."""
+"""Comparing a statement with the book, by receipt code."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -68,7 +68,7 @@ class Reconciler:
         for movement in movements:
             on_row()
             first = seen.setdefault((movement.code, movement.amount > 0), movement)
-            if self._ticks_off_a_banking(movement):
+            if self._matches_a_banking(movement):
                 self.found.agreeing += 1
             elif movement.code is None:
                 self._list("statement_only", movement, "it has no code, so it cannot be matched or booked")
@@ -136,7 +136,7 @@ class Reconciler:
         noted = inflow.noted_under(self.db, code)
         return (inflow.total_of(noted), noted[0].on) if noted else None
 
-    def _ticks_off_a_banking(self, movement: Movement) -> bool:
+    def _matches_a_banking(self, movement: Movement) -> bool:
         """A branch's cash has no code, so it is known by its sum and day."""
         alike = [
             banking

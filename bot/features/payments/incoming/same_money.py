@@ -34,12 +34,12 @@ def ask(uow: UnitOfWork, confirmation: Confirmation, loan: Loan, twin: Repayment
     ]
     values = {"amount": confirmation.amount, "code": confirmation.code, "number": twin.id, "day": twin.on}
     text = [say("suspense.same_money", **values, borrower=borrower, source=suspense.source_of(confirmation.gateway))]
-    decider = decider or _who_would_know(uow.conn, borrower, twin)
+    decider = decider or _whom_to_ask(uow.conn, borrower, twin)
     uow.request(suspense.SAME_MONEY, borrower, text, options, subject=confirmation.code, decider=decider)
     uow.tell(borrower, say("suspense.being_checked", **values), purpose="receipt")
 
 
-def _who_would_know(db: Reader, borrower: Person, twin: Repayment) -> str | None:
+def _whom_to_ask(db: Reader, borrower: Person, twin: Repayment) -> str | None:
     return next(
         (who for who in (twin.booked_by, borrower.officer) if people.at_work_in(db, borrower.branch, who)), None
     )

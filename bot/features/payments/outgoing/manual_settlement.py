@@ -71,9 +71,9 @@ class SettlePayment(Action):
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         payment = payments.get(uow.conn, int(SettlementArguments.of(draft).payment))
-        word = Status(SettlementArguments.of(draft).state, draft.reference)
-        payout_states.settle(uow, payment, word, by=ctx.sender.id)
-        state = say(f"payment.state_{word.state}")
+        status = Status(SettlementArguments.of(draft).state, draft.reference)
+        payout_states.settle(uow, payment, status, by=ctx.sender.id)
+        state = say(f"payment.state_{status.state}")
         for person in dict.fromkeys((ctx.sender, people.get(uow.conn, payment.sender))):
             uow.tell(person, say("payment.settled_by_hand", number=payment.id, who=ctx.sender, state=state))
 

@@ -1,4 +1,4 @@
-"""A payment's way out: ordered in a turn, sent from the outbox, and asked about until its outcome is known."""
+"""Sending a payment: it is ordered in a turn, sent from the outbox, and asked about until its outcome is known."""
 
 from collections.abc import Callable
 from datetime import datetime, timedelta
@@ -52,16 +52,16 @@ def pay_out(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
         if not _begin_call(uow, payout_states.hold(uow, payment.id)):
             OUTBOX.finish(uow.conn, job, uow.now)
             return uow.messages
-    word = heard_from(app, payment.gateway, lambda: gateway_called(app, payment.gateway).pay(payment))
+    status = status_from(app, payment.gateway, lambda: gateway_called(app, payment.gateway).pay(payment))
     with app.unit_of_work(payment.gateway, turn=job.turn) as uow:
         called, payment = payment, payout_states.hold(uow, payment.id)
         if payment.key != called.key:  # its refusal came before the answer to the call, and it is held already
             OUTBOX.finish(uow.conn, job, uow.now)
-        elif word is None and payment.state == "sending":
+        elif status is None and payment.state == "sending":
             dispatches.change(uow.conn, payment.id, called_at=None)
             OUTBOX.postpone(uow.conn, job, uow.now + job.backoff)
         else:
-            if _take_word(uow, payment, word or Status("unknown")).state == "unknown":
+            if _take_status(uow, payment, status or Status("unknown")).state == "unknown":
                 dispatches.change(uow.conn, payment.id, ask_at=uow.now)
             OUTBOX.finish(uow.conn, job, uow.now)
     return uow.messages
@@ -70,24 +70,24 @@ def pay_out(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
 def inquire(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
     asked = payments.get(app.db, job.payload["payment"])
     is_worth_asking = _is_watched(asked, app.clock()) and not _is_unsent(app.db, asked)
-    word = heard_from(app, asked.gateway, lambda: _ask(app, asked)) if is_worth_asking else None
+    status = status_from(app, asked.gateway, lambda: _ask(app, asked)) if is_worth_asking else None
     with app.unit_of_work(asked.gateway, turn=job.turn) as uow:
         payment = payout_states.hold(uow, asked.id)
         if not _is_unsent(uow.conn, payment):
-            _take_answer(uow, payment, word or Status("unknown"))
+            _take_answer(uow, payment, status or Status("unknown"))
         OUTBOX.finish(uow.conn, job, uow.now)
     return uow.messages
 
 
-def take_result(uow: UnitOfWork, payment: Payment, word: Status) -> Payment:
-    """The gateway's word on a payment that is locked."""
-    if word.is_account_fault:
-        held_payouts.alert_admins(uow, payment, word.reason)
+def take_result(uow: UnitOfWork, payment: Payment, status: Status) -> Payment:
+    """The gateway's status on a payment that is locked."""
+    if status.is_account_fault:
+        held_payouts.alert_admins(uow, payment, status.reason)
         # One that is unknown may be in a supervisor's hands, or in a restored book that lacks its later tries.
         if payment.state == "sending":
-            _queue(uow, PAYOUT, payment, after=held_payouts.keep_for_later(uow, payment, word.reason))
+            _queue(uow, PAYOUT, payment, after=held_payouts.keep_for_later(uow, payment, status.reason))
             return payment
-    return payout_states.settle(uow, payment, word)
+    return payout_states.settle(uow, payment, status)
 
 
 def follow_up(app: FeatureContext) -> None:
@@ -111,18 +111,18 @@ def gateway_called(app: FeatureContext, name: str) -> Gateway:
     return app.gateways.get(name) or GATEWAYS[name](app)
 
 
-def heard_from(app: FeatureContext, gateway: str, call: Callable[[], Status]) -> Status | None:
+def status_from(app: FeatureContext, gateway: str, call: Callable[[], Status]) -> Status | None:
     """`None` where the call certainly did nothing."""
     try:
-        word = call()
+        status = call()
     except Exception as error:
         # Another error's text may quote the request.
         why = str(error) if isinstance(error, Unreachable | GatewayError | UserError) else type(error).__name__
         log.warning("the gateway gave no usable answer", gateway=gateway, why=why)
         app.failures.note(gateway, why)
         return None if isinstance(error, Unreachable) else Status("unknown")
-    app.failures.note(gateway, word.reason if word.is_account_fault else None)
-    return word
+    app.failures.note(gateway, status.reason if status.is_account_fault else None)
+    return status
 
 
 def _is_unsent(db: Reader, payment: Payment) -> bool:
@@ -137,7 +137,7 @@ def _begin_call(uow: UnitOfWork, payment: Payment) -> bool:
         why_not = say("payment.never_reached")
     if why_not:
         language = people.get(uow.conn, payment.sender).language
-        _take_word(uow, payment, Status("failed", reason=why_not.render(language)))
+        _take_status(uow, payment, Status("failed", reason=why_not.render(language)))
     else:
         dispatches.change(uow.conn, payment.id, called_at=uow.now, ask_at=uow.now + FIRST_ASK_AFTER, asks=0)
     return why_not is None
@@ -165,27 +165,27 @@ def _ask(app: FeatureContext, payment: Payment) -> Status:
         is_ours_to_repeat = dispatch.called_at and payment.state in UNSETTLED and not dispatch.is_escalated
         if not (gateway.repeats_safely and is_ours_to_repeat) or _objection(app.db, payment, app.clock()):
             return Status("unknown")
-    word = gateway.pay(payment)
+    status = gateway.pay(payment)
     # That the repeat was refused says nothing of the first try.
-    return Status("unknown") if word.state == "failed" else word
+    return Status("unknown") if status.state == "failed" else status
 
 
-def _take_answer(uow: UnitOfWork, payment: Payment, word: Status) -> None:
+def _take_answer(uow: UnitOfWork, payment: Payment, status: Status) -> None:
     dispatch = dispatches.get(uow.conn, payment.id)
     age = abs(uow.now - (dispatch.called_at or payment.ordered_at))
-    if word.state == "sending" and age > LONGEST_IN_HAND:
-        word = Status("unknown")
-    payment = _take_word(uow, payment, word)
-    if payment.state == word.state == "unknown" and age >= ESCALATE_AFTER and not dispatch.is_escalated:
+    if status.state == "sending" and age > LONGEST_IN_HAND:
+        status = Status("unknown")
+    payment = _take_status(uow, payment, status)
+    if payment.state == status.state == "unknown" and age >= ESCALATE_AFTER and not dispatch.is_escalated:
         payout_states.escalate(uow, payment)
 
 
-def _take_word(uow: UnitOfWork, payment: Payment, word: Status) -> Payment:
-    if word.trace:
-        dispatches.change(uow.conn, payment.id, trace=word.trace)
-    payment = take_result(uow, payment, word)
+def _take_status(uow: UnitOfWork, payment: Payment, status: Status) -> Payment:
+    if status.trace:
+        dispatches.change(uow.conn, payment.id, trace=status.trace)
+    payment = take_result(uow, payment, status)
     if payment.state not in UNSETTLED:
-        next_look = uow.now + (LONGEST_ASK_GAP if word.state == "unknown" else PAID_ASK_GAP)
+        next_look = uow.now + (LONGEST_ASK_GAP if status.state == "unknown" else PAID_ASK_GAP)
         dispatches.change(uow.conn, payment.id, ask_at=next_look if _is_watched(payment, next_look) else None)
     return payment
 
