@@ -88,7 +88,7 @@ def _id_of(found: CheckpointTuple | None) -> str | None:
 
 @contextmanager
 def _outages_named(conn: Connection) -> Iterator[None]:
-    """The savers talk to the driver, whose errors nobody else would know for an outage."""
+    """The savers use the driver directly, so its errors are turned into SQLAlchemy's, which callers retry."""
     try:
         yield
     except conn.dialect.loaded_dbapi.OperationalError as error:
@@ -97,7 +97,7 @@ def _outages_named(conn: Connection) -> Iterator[None]:
 
 
 def saver_on(conn: Connection) -> BaseCheckpointSaver[str]:
-    """The real saver, on a connection whose commit is not its own to make."""
+    """LangGraph's saver, on a connection that the caller commits."""
     driver: Any = conn.connection.driver_connection
     if isinstance(driver, sqlite3.Connection):
         return _UncommittingSqliteSaver(driver)

@@ -133,7 +133,7 @@ def collections_by_day(db: Reader, scope: Scope, since: date, until: date) -> li
 
 
 def arrears_by_age(db: Reader, scope: Scope, day: date, *, with_overdue: bool = False) -> list[AgeBand]:
-    """A loan is as old as its oldest instalment that is not fully paid. Empty bands are given too."""
+    """A loan is as late as its oldest instalment that is not fully paid. Empty bands are given too."""
     by_currency: defaultdict[str, list[standings.Standing]] = defaultdict(list)
     for loan in standings.on(db, scope, day, with_overdue=with_overdue):
         by_currency[loan.currency].append(loan)

@@ -71,7 +71,7 @@ def save(conn: Connection, confirmation: Confirmation) -> None:
 
 
 def vouch_for(conn: Connection, confirmation: Confirmation, repayment: Repayment) -> None:
-    """The repayment is now known to be this money."""
+    """Give the repayment the confirmation's code, and move it to the gateway's account."""
     place = {"account": confirmation.held_in.name, "holder": confirmation.held_in.holder}
     conn.execute(update(repayments).where(repayments.c.id == repayment.id), place | {"reference": confirmation.code})
 

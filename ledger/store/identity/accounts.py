@@ -42,7 +42,7 @@ def reachable(db: Reader, person: str) -> list[ChatAccount]:
 
 
 def link(conn: Connection, account: ChatAccount, person: str, now: datetime) -> None:
-    """A person has one account on a channel, so a new one puts out the old."""
+    """A person has one account on a channel, so a new one replaces the old."""
     conn.execute(delete(accounts).where(accounts.c.person == person, accounts.c.channel == account.channel))
     values = {"person": person, "last_heard_at": now, "reachable": True}
     linked = upsert(conn, accounts).values(account._asdict() | values)

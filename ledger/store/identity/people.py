@@ -28,7 +28,7 @@ def find(db: Reader, who: str) -> Person | None:
 
 
 def get(db: Reader, who: str) -> Person:
-    """Somebody whom the book itself names."""
+    """For an id that came from the book, and so must exist."""
     return Person(**db.execute(_BY_ID, {"id": who.casefold()}).mappings().one())
 
 

@@ -64,7 +64,7 @@ def give_loan_ids(conn: Connection, loan_ids: Mapping[int, str]) -> None:
 
 
 def repay_many(conn: Connection, pasts: Sequence[tuple[Loan, Sequence[Repayment]]], now: datetime) -> None:
-    """What `books.repay` does for each, oldest first, but folding a loan once where its new past only adds on."""
+    """`loan_events.repay` for each, oldest first. A loan is folded only once if all of them follow its last event."""
     adding_on = []
     for loan, past in pasts:
         in_order = sorted(past, key=lambda paid: paid.on)

@@ -4,10 +4,11 @@ from datetime import date
 
 import pytest
 
-from ledger.deposits import savings_of
+from ledger.deposits import Deposit, savings_of
 from ledger.journal import BRANCH, Entry
+from ledger.money import Money
 from ledger.store.accounting import journal
-from ledger.store.lending import loans
+from ledger.store.lending import deposits, loans
 from tests.admin import HEADINGS, loan_row
 
 FINERACT_LOANS = (
@@ -105,6 +106,8 @@ def test_savings_that_have_moved_in_the_book_need_the_sheets_day(admin):
     admin.run("import", admin.file(HEADINGS, loan_row(1)))
     deposit = Entry("savings", "D1", date(2026, 5, 10), "kisumu", "KES", {BRANCH: 10000, savings_of("1"): -10000})
     with admin.db.transaction() as conn:
+        taken = Deposit("1", "savings", Money(10000, "KES"), deposit.on, None, BRANCH, "akinyi", admin.clock())
+        deposits.add(conn, taken)
         journal.post(conn, [deposit], admin.clock())
     sheet = admin.file(f"{HEADINGS},savings", f"{loan_row(1)},800")
     assert ("--as-of" in admin.run("import", sheet), saved(admin, "1")) == (True, 100)
