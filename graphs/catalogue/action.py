@@ -30,6 +30,7 @@ class ActionRules:
     moves_money: ClassVar[bool] = False
     belongs_to_core: ClassVar[bool] = False  # refused for the loans that a core banking system keeps
     is_harmless: ClassVar[bool] = False  # the router or a model may start it with no tap
+    needs_certainty: ClassVar[bool] = False  # though harmless to the book, it gets a card unless plainly meant
     has_a_grammar: ClassVar[bool] = False  # the grammar reads its sums better than the router can judge them
     passes_words_on: ClassVar[bool] = False  # a person reads the whole message, so nothing in it is dropped
     safe_if_forged: ClassVar[bool] = False  # may come by SMS

@@ -108,8 +108,19 @@ def filled(draft: Draft, model: type[Arguments], request: Request) -> Draft:
         elif request.pointed is not None:
             draft = _with(draft, argument, request.pointed.get(argument.name, []), request)
         elif argument.slot and not argument.slot.only_if_pointed:
-            draft = _with(draft, argument, entities_for(argument, request), request)
+            entities = entities_for(argument, request)
+            if argument.name == "borrower" and not entities and "amount" not in declared(model):
+                entities = _unknown_ids(request)
+            draft = _with(draft, argument, entities, request)
     return draft
+
+
+def _unknown_ids(request: Request) -> list[Entity]:
+    """Where no sum is wanted, a number of an id's length is somebody whom the book lacks."""
+    numbers = (
+        one for one in request.of("sum") if one.text.isdigit() and request.note.scene.roster.has_ids_like(one.text)
+    )
+    return [one._replace(value=()) for one in numbers][:1]
 
 
 def _with(draft: Draft, argument: Argument, entities: Sequence[Entity], request: Request) -> Draft:

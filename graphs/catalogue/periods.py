@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import NamedTuple
 
+import regex
 from dateutil.relativedelta import relativedelta
 
-from config.commands.words import words
+from config.commands.words import wordings, words
 from config.replies import Phrase, say
 from graphs.reading.note import Note
 
@@ -35,8 +36,15 @@ def periods_in(note: Note, *, ahead: bool) -> Iterator[tuple[int, int, Period]]:
     for which, step in _STEPS.items():
         monday = today + timedelta(weeks=step, days=-today.weekday())
         periods = {"week": Period(monday, monday + timedelta(days=6)), "month": _month(today, step)}
+        periods["year"] = Period(date(today.year + step, 1, 1), date(today.year + step, 12, 31))
         for unit, period in periods.items():
             yield from ((*found.span(), period) for found in words(f"period.{which}_{unit}").finditer(note.text))
+    for which in ("last", "next"):
+        for found in regex.finditer(
+            rf"(?i){wordings(f'period.{which}')} (\d{{1,3}}) {wordings('period.days')}", note.text
+        ):
+            other = today + timedelta(days=_STEPS[which] * int(found[1]))
+            yield *found.span(), Period(min(today, other), max(today, other))
     for token in (token for clause in note.clauses for token in clause.all("month")):
         step = int(token.tags["month"]) - today.month
         if token.text != "may" and token.start > 0:  # "may I see"

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import regex
 
+from config.commands.words import mentions
 from config.languages import LANGUAGES
 from config.replies import say
 from graphs import reading
@@ -118,10 +119,13 @@ def _periods(request: Request, ahead: bool) -> Iterator[Entity]:
     ahead = ahead and not any(clause.does("past") for clause in request.note.clauses)
     if days := [one for one in _days(request, ahead) if one.value]:
         period = Period(min(one.value for one in days), max(one.value for one in days))
-        yield Entity(days[0].start, days[-1].end, request.text[days[0].start : days[-1].end], period)
-        return
-    for start, end, period in periods_in(request.note, ahead=ahead):
-        yield Entity(start, end, request.text[start:end], period)
+        found = [(days[0].start, days[-1].end, period)]
+    else:
+        found = list(periods_in(request.note, ahead=ahead))
+    for start, end, period in found:
+        is_open_ended = len(days) < 2 and mentions("period.since", request.text)
+        until = max(period.last, request.note.scene.today) if is_open_ended else period.last
+        yield Entity(start, end, request.text[start:end], Period(period.first, until))
 
 
 def colleagues(ctx: TurnContext) -> list[Person]:
@@ -129,7 +133,8 @@ def colleagues(ctx: TurnContext) -> list[Person]:
 
 
 def _officers(request: Request) -> Iterator[Entity]:
-    staff = colleagues(request.ctx)
+    """Of any branch, so that one outside the sender's rights is refused rather than passed over."""
+    staff = people.staff(request.ctx.db) if request.ctx.sender.is_staff else []
     first_names = [one.id.split()[0] for one in staff]
     short = {name: one.id for name, one in zip(first_names, staff, strict=True) if first_names.count(name) == 1}
     return _named(request.text, short | {one.id: one.id for one in staff})

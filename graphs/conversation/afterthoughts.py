@@ -6,21 +6,22 @@ a card, so a wrong guess costs one tap.
 
 from typing import Any, NamedTuple
 
-from config.commands.words import mentions
+from config.commands.words import mentions, words_beside
 from graphs import reading
 from graphs.catalogue.arguments import borrower_fields
 from graphs.catalogue.request import Request
 from graphs.conversation.amendments import as_it_was_read, entries_just_made, in_its_place
+from graphs.conversation.context_checks import in_place_of_a_claim
 from graphs.conversation.open_items import Answered, matter_in_hand
-from graphs.conversation.quoting import reversal_of
 from graphs.conversation.routing import CERTAIN, REVERSAL, Routed
 from graphs.conversation.state import Memory
 from graphs.reading.router import NONE
 from ledger.drafts import UNCLEAR, Draft
 from ledger.loan import Repayment
+from ledger.proposals import Proposal
 
-REPAYMENT = "record_repayment"
-LONGEST_UNANNOUNCED = 10  # words of a change that comes with no word such as "sorry" or "wrong"
+REPAYMENT, CLAIM = "record_repayment", "claim_repayment"
+MOST_STRAY_WORDS = 2  # beside an order to remove something, which may be about a visit or a reminder
 _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
 
 
@@ -31,54 +32,76 @@ class Line(NamedTuple):
 
 def afterthought(request: Request, routed: Routed, focus: Draft | None, memory: Memory) -> Answered | None:
     ctx = request.ctx
-    if not ctx.sender.is_staff or _stands_alone(request, routed):
+    if not ctx.sender.is_staff:
+        return _claim_again(request, routed, focus)
+    item = None if memory.get("is_overtaken") else matter_in_hand(ctx)
+    is_a_card = item and item.kind == "card" and all(draft.type == REPAYMENT for draft in item.drafts)
+    if ctx.message.forgeable or (item and not is_a_card):
+        return None
+    if item and (restated := _lines_restated(request, routed, item)):
+        return restated
+    if _stands_alone(request, routed):
         return None
     if more := _another_from_the_same(request, focus):
         return Answered(None, (more,))
-    item = None if memory.get("is_overtaken") else matter_in_hand(ctx)
-    if item is None:
-        made = entries_just_made(ctx) if memory.get("just_booked") else []
-        lines = [Line(as_it_was_read(borrower, paid), paid) for borrower, paid in made]
-    elif item.kind == "card" and all(draft.type == REPAYMENT for draft in item.drafts):
-        lines = [Line(draft) for draft in item.drafts]
-    else:
-        return None
+    made = entries_just_made(ctx) if memory.get("just_booked") and not item else []
+    lines = [Line(draft) for draft in item.drafts] if item else [Line(as_it_was_read(*one), one[1]) for one in made]
     if not lines or not (meant := _lines_meant(request, lines, focus)):
         return None
     changes = _changes(request, lines, meant, routed)
-    if not changes and not _takes_back(request, routed):
+    if not changes and not _takes_back(request, lines, routed):
         return None
 
     def mended(line: Line) -> tuple[Draft, ...]:
-        borrower = str(line.draft.borrower)
-        if line.paid and not changes:
-            return (reversal_of(borrower, line.paid),)
-        draft = line.draft.settled(**changes).flagged("corrected")
-        return in_its_place(borrower, line.paid, (draft,), ctx) if line.paid else (draft,) * bool(changes)
+        borrower, drafts = str(line.draft.borrower), (line.draft.settled(**changes),) * bool(changes)
+        return in_its_place(borrower, line.paid, drafts, ctx) if line.paid else drafts
 
     kept = lines if item else meant
-    drafts = tuple(draft for line in kept for draft in (mended(line) if line in meant else (line.draft,)))
-    return Answered(item, tuple(draft.flagged("corrected") for draft in drafts)) if drafts else None
+    drafts = (draft for line in kept for draft in (mended(line) if line in meant else (line.draft,)))
+    return Answered(item, tuple(draft.flagged("corrected") for draft in drafts))
+
+
+def _claim_again(request: Request, routed: Routed, focus: Draft | None) -> Answered | None:
+    """A borrower's "sorry, it was 600". The context checks put it in the place of their last claim."""
+    is_read = any(draft.type != UNCLEAR for draft in routed.reading.drafts)
+    if is_read or not (focus and focus.type == CLAIM and len(request.note.sums) == 1 and _is_a_change(request)):
+        return None
+    claim = Draft(type=CLAIM, amount=request.note.sums[0], date=focus.date, quote=request.text)
+    return Answered(None, (in_place_of_a_claim(claim.flagged("corrected"), request.ctx),))
+
+
+def _lines_restated(request: Request, routed: Routed, item: Proposal) -> Answered | None:
+    """As in "sorry, Peter 600 and Grace 800", where both are on the card."""
+    said = {draft.borrower: draft.amount for draft in routed.reading.drafts if draft.type == REPAYMENT and draft.amount}
+    listed = [draft.borrower for draft in item.drafts]
+    if len(said) != len(routed.reading.drafts) or len(said) < 2 or any(listed.count(one) != 1 for one in said):
+        return None
+    drafts = (
+        draft.settled(amount=said.get(draft.borrower, draft.amount)).flagged("corrected") for draft in item.drafts
+    )
+    return Answered(item, tuple(drafts)) if _is_a_change(request) else None
 
 
 def _stands_alone(request: Request, routed: Routed) -> bool:
     """A whole note or another request, and not a piece of one, nor one that is worded as a correction."""
-    is_announced = bool(request.note.sums) and mentions("memory.make", request.text)
-    for draft in routed.reading.drafts:
+    has_a_verb = any(clause.does("pay", "get") for clause in request.note.clauses)
+    is_announced = len(request.note.sums) == 1 and not has_a_verb and mentions("memory.make", request.text)
+
+    def is_whole(draft: Draft) -> bool:
         if draft.type == REPAYMENT:
             has_a_subject = draft.borrower or draft.doubt_about("borrower") or _says_that_they_paid(request)
-            is_whole = has_a_subject and (draft.amount or not _is_a_change(request))
-        elif draft.type == REVERSAL:
-            is_whole = bool(draft.amount and draft.borrower)
-        elif draft.type == "schedule_follow_up":
+            return bool(has_a_subject and (draft.amount or not _is_a_change(request)) and not is_announced)
+        if draft.type == REVERSAL:
+            return bool(draft.amount and draft.borrower)
+        if draft.type == "schedule_follow_up":
             is_denied = _is_a_change(request) and _denies_payment(request)
-            is_whole = not (is_denied or mentions("memory.remove", request.text))
-        else:
-            is_a_guess = routed.by == "router" and routed.guesses[0].chance < CERTAIN
-            is_whole = draft.type not in (UNCLEAR, "correct_loan") and not (is_a_guess and _is_a_change(request))
-        if is_whole and not is_announced:
-            return True
-    return False
+            return not (is_denied or (mentions("memory.remove", request.text) and not draft.date))
+        is_a_guess = routed.by == "router" and routed.guesses[0].chance < CERTAIN and _is_a_change(request)
+        return (
+            draft.type not in (UNCLEAR, "correct_loan") and not is_a_guess and not (is_announced and not draft.amount)
+        )
+
+    return any(map(is_whole, routed.reading.drafts))
 
 
 def _says_that_they_paid(request: Request) -> bool:
@@ -100,7 +123,8 @@ def _another_from_the_same(request: Request, focus: Draft | None) -> Draft | Non
         return None
     day = next((entity.value for entity in request.of("day")), None)
     more = Draft(type=REPAYMENT, borrower=focus.borrower, amount=sums[0], date=day, quote=request.text)
-    return None if any(clause.looks_ahead for clause in request.note.clauses) else more.flagged("remembered")
+    is_not_paid = any(one.looks_ahead or one.does("owe") or one.has("not", "status") for one in request.note.clauses)
+    return None if is_not_paid else more.flagged("remembered")
 
 
 def _lines_meant(request: Request, lines: list[Line], focus: Draft | None) -> list[Line]:
@@ -123,17 +147,18 @@ def _changes(request: Request, lines: list[Line], meant: list[Line], routed: Rou
     drafts, today, is_a_change = [line.draft for line in meant], request.ctx.today, _is_a_change(request)
     top = None if routed.reading.drafts else next(iter(routed.guesses), None)
     is_chatter = top and top.label == NONE and top.chance >= CERTAIN
-    is_short = len(request.text.split()) <= LONGEST_UNANNOUNCED
-    if not is_a_change and any(clause.looks_ahead or clause.query for clause in request.note.clauses):
+    if not is_a_change and any(one.looks_ahead or one.query or one.does("owe") for one in request.note.clauses):
         return {}
     changes: dict[str, Any] = {}
     sums = [one for one in request.of("sum") if one.value and one.value not in (draft.amount for draft in drafts)]
     is_bare = any(one.text == request.text.strip() for one in sums)  # it could be anything, and is asked about
+    if len(sums) > 1 and request.of("borrower"):
+        return {}
     if sums and len(meant) == 1 and not is_bare and (is_a_change or (len(sums) == 1 and not is_chatter)):
         changes["amount"] = sums[-1].value
     days = {one.value for one in request.of("day") if one.value and one.value <= today}
     days -= {draft.date for draft in drafts}
-    if len(days) == 1 and (changes or is_a_change or (is_short and not sums)):
+    if len(days) == 1 and (changes or is_a_change or not (sums or _other_words(request, "memory.was"))):
         changes["date"] = days.pop()
     listed = {line.draft.borrower for line in lines}
     others = [one for one in request.of("borrower") if one.value and listed.isdisjoint(one.value)]
@@ -145,13 +170,20 @@ def _changes(request: Request, lines: list[Line], meant: list[Line], routed: Rou
     return changes | {"borrower": None, "loan": None} | borrower_fields(others[-1:])
 
 
-def _takes_back(request: Request, routed: Routed) -> bool:
+def _takes_back(request: Request, lines: list[Line], routed: Routed) -> bool:
     """A bare "Peter did not pay" takes no booking back: it brings a reminder that his receipt stands."""
     named = {borrower for entity in request.of("borrower") for borrower in entity.value}
-    listed = {draft.borrower for item in request.ctx.open_items[-1:] for draft in item.drafts}
-    is_ordered = mentions("memory.remove", request.text) or any(one.type == REVERSAL for one in routed.reading.drafts)
-    is_of_a_stranger = bool(named) and named.isdisjoint({*listed, *(who for who, _ in entries_just_made(request.ctx))})
-    return not is_of_a_stranger and (is_ordered or (_denies_payment(request) and (not named or bool(named & listed))))
+    if named and named.isdisjoint(line.draft.borrower for line in lines):
+        return False
+    is_picked = bool(named) or any(mentions(f"memory.{word}", request.text) for word in (*_PLACES, "middle"))
+    is_bare = not request.of("day") and len(_other_words(request, "memory.remove")) <= MOST_STRAY_WORDS
+    is_ordered = mentions("memory.remove", request.text) and (is_picked or is_bare)
+    is_denied = _denies_payment(request) and not (named and lines[0].paid)
+    return is_ordered or is_denied or any(draft.type == REVERSAL for draft in routed.reading.drafts)
+
+
+def _other_words(request: Request, *known: str) -> list[str]:
+    return words_beside(request.text, request.note.spans, "memory.around", "memory.meant", *known)
 
 
 def _denies_payment(request: Request) -> bool:

@@ -74,6 +74,8 @@ def _requests_beside(request: Request, money: Sequence[Draft], known: set[str], 
     flags = (flag for draft in money for flag in draft.flags if flag.kind == NOT_UNDERSTOOD)
     unread = {word for flag in flags for word in flag.said.split()}
     for start, end in list(_parts(request, money))[:MOST_PARTS]:
+        if any(one.start < start < one.end or one.start < end < one.end for one in request.of("period") * (not money)):
+            continue  # "between 1 March and 5 March"
         if unread and unread.isdisjoint(request.text[start:end].split()):
             continue
         part = request.within(request.text[start:end])

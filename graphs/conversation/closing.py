@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from config.replies import say
+from graphs.catalogue.action import ActionRules
 from graphs.checks import MOST_CHOICES
 from graphs.conversation import offers
 from graphs.conversation.effects import Conclusion, Effect, Learn, Propose, Tell
@@ -35,11 +36,11 @@ def completed(conclusion: Conclusion, state: State) -> Conclusion:
 
 
 def _left_out(conclusion: Conclusion, state: State) -> list[str]:
-    """With no draft, or on a refusal, the reply already says that nothing was booked."""
+    """With no draft, or on a refusal, the reply says that nothing was booked. A `hear` reads its own figures."""
     actions = [state["turn"].actions[draft.type] for draft in conclusion.drafts]
     if "note" not in state or not actions or conclusion.outcome == "refused":
         return []
-    if any(action.passes_words_on for action in actions):
+    if any(action.passes_words_on or type(action).hear is not ActionRules.hear for action in actions):
         return []
     read = (*state["case"].read, *conclusion.drafts)
     if conclusion.outcome not in ("confirm", "approval"):  # only a card shows the words that its flags quote

@@ -8,6 +8,7 @@ from graphs import reading
 from graphs.context import TurnContext
 from graphs.conversation.amendments import AMENDED_WITHIN, fresh_entries
 from graphs.conversation.memory import aside_before
+from graphs.conversation.quoting import quoted_receipt
 from graphs.conversation.state import Memory
 from graphs.reading.note import Note
 from ledger.drafts import Draft
@@ -32,7 +33,7 @@ def of_a_note(drafts: Iterable[Draft], note: Note, ctx: TurnContext, memory: Mem
             )
             return draft.flagged("payment_stands") if has_paid else draft
         if draft.type == "claim_repayment" and regrets:
-            return _in_place_of_a_claim(draft, ctx)
+            return in_place_of_a_claim(draft, ctx)
         if draft.type != "record_repayment":
             return draft
         doubt = draft.doubt_about("borrower")
@@ -65,6 +66,8 @@ def of_an_answer(
 
 def _receipt_revised(borrower: str, draft: Draft, note: Note, ctx: TurnContext, regrets: bool) -> str | None:
     """The number of one of the same borrower's, or of the sender's last if it has the same sum."""
+    if (quoted := quoted_receipt(ctx)) and quoted[0] == borrower and quoted[1].stands:
+        return str(quoted[1].id)
     points_back = regrets or mentions("card.points_back", note.text) or _is_that_sum(draft, note)
     revises = points_back or mentions("card.revises", note.text) or note.text.rstrip().endswith("*")
     is_pasted = reading.is_pasted(note)
@@ -89,7 +92,7 @@ def _is_that_sum(draft: Draft, note: Note) -> bool:
     return any(mentions("card.that", word) for lead in leads for word in lead)
 
 
-def _in_place_of_a_claim(draft: Draft, ctx: TurnContext) -> Draft:
+def in_place_of_a_claim(draft: Draft, ctx: TurnContext) -> Draft:
     """As in "sorry, I paid 600", after a claim of another sum for the same day."""
     for claim in reversed(claims.unsettled_of(ctx.db, ctx.sender.id)):
         if claim.state == "filed" and claim.on == (draft.date or ctx.today) and claim.amount.major != draft.amount:

@@ -11,6 +11,7 @@ from graphs.conversation.open_items import LOOKING_UP, typed_verdict
 from graphs.conversation.quoting import quoted_borrower, quoted_receipt
 from graphs.conversation.state import Aside, Memory, State, Turn, remark_in
 from ledger.drafts import Draft
+from ledger.proposals import Proposal
 
 ASIDE_LASTS = timedelta(hours=1)
 FOCUS_LASTS = timedelta(minutes=30)
@@ -32,9 +33,17 @@ def remembered(state: State, conclusion: Conclusion, turn: Turn) -> State:
         "just_booked": booked_one if has_moved_on or has_promised else state.get("just_booked", False),
         "aside": None if opened or has_moved_on else _aside(state, conclusion, turn),
         "last_heard_at": turn.ctx.message.sent_at,
-        "offered": None if opened else next((item.token for item in proposed), None),
+        "offered": None if opened else _offered(state, proposed, turn),
         **_focus(state, conclusion, turn),
     }
+
+
+def _offered(state: State, proposed: list[Proposal], turn: Turn) -> list[str] | None:
+    """The buttons of the menu or suggestions that this turn shows, or else of the menu that it picked from."""
+    if proposed:
+        return [data for _, data in proposed[0].buttons()]
+    before = state.get("offered") or []
+    return before if turn.ctx.message.button in before and "case" in state and not state["case"].ctx.answering else None
 
 
 def focus_of(ctx: TurnContext, memory: Memory) -> Draft | None:

@@ -34,6 +34,8 @@ def repeated(request: Request, focus: Draft | None, turn: Turn) -> Sequence[Draf
     is_outright &= not any(clause.has("not", "future", "status") or clause.query for clause in request.note.clauses)
     if not taken or (not is_outright and words_beside(request.text, taken, "memory.again", "memory.around")):
         return ()
+    if is_a_repayment and request.of("sum") and len(request.of("borrower")) > 1:
+        return ()
     if is_a_repayment:
         again = Draft(type=focus.type, amount=focus.amount, date=focus.date, quote=request.text).flagged("remembered")
         people = [[one] for one in request.of("borrower")]
@@ -99,6 +101,9 @@ def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, t
         one for span in request.note.of("borrower") for one in span.value
     }
     meant = (here.pop() if len(here) == 1 else None) if here else focus and focus.borrower
+    opener = request.note.clauses[0].tokens[0] if request.note.clauses else None
+    if not here and opener and opener.text.istitle() and opener.has("unknown") and not opener.has("everyday"):
+        meant = None  # "Wambui came, she will pay" is about somebody who is not in the book
     has_a_pronoun = mentions("memory.pronoun", request.text) or any(one.has("they") for one in request.note.clauses)
     says_the_other = mentions("memory.other", request.text)
 
@@ -115,9 +120,7 @@ def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, t
         )
         if not (meant and lacks_one and (has_a_pronoun or _needs_no_pronoun(action))) or says_the_other:
             return draft
-        return (
-            draft.settled(borrower=meant) if action.is_harmless else draft.settled(borrower=meant).flagged("remembered")
-        )
+        return draft.settled(borrower=meant).flagged("remembered")
 
     return tuple(map(resolved, drafts))
 

@@ -63,7 +63,11 @@ def guesses_at(request: Request, turn: Turn, hinted: Sequence[str] = ()) -> list
 def drafts_of(guess: Guess, request: Request, turn: Turn) -> tuple[Draft, ...]:
     action = turn.actions[guess.action]
     drafts = action.drafts_for(replace(request, variant=guess.variant))
-    return tuple(draft if turn.actions[draft.type].is_harmless else draft.flagged("routed") for draft in drafts)
+    is_in_doubt = action.needs_certainty and guess.chance < OVER_A_SUM
+    return tuple(
+        draft.flagged("routed") if is_in_doubt or not turn.actions[draft.type].is_harmless else draft
+        for draft in drafts
+    )
 
 
 def is_a_money_note(draft: Draft, turn: Turn) -> bool:

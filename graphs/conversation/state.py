@@ -70,7 +70,7 @@ class Memory(TypedDict, total=False):
     last_heard_at: datetime
     focus: str | None  # the draft that was last spoken of, as JSON
     focus_at: datetime
-    offered: str | None  # the token of the menu or the suggestions just shown, which a typed number picks from
+    offered: list[str] | None  # the buttons of the menu or the suggestions just shown, which a typed number picks from
 
 
 class Said(TypedDict):

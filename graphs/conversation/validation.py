@@ -14,7 +14,7 @@ from ledger.drafts import Draft
 from ledger.people import Person
 
 MOST_ACTIONS = 200  # in one message
-GUESSED = ("routed", "model_only")
+GUESSED = ("routed", "remembered", "model_only")
 
 Step = Literal["refuse", "ask", "confirm", "approve", "act"]
 Kind = TypeVar("Kind", bound=Finding)
@@ -102,12 +102,16 @@ def validate_drafts(drafts: Sequence[Draft], ctx: TurnContext, actions: Catalogu
     ctx.batch = complete
     for index, draft in enumerate(drafts):
         action = actions[draft.type]
-        is_guessed = not action.is_harmless and any(flag.kind in GUESSED for flag in draft.flags)
-        heeds_flags = action.moves_money or is_guessed
+        heeds_flags = action.moves_money or is_a_guess(draft, action)
         validation.apply(index, (_flags_bring_a_card, *action.rules) if heeds_flags else action.rules, ctx)
     if sum(actions[draft.type].moves_money for draft in drafts) > 1:
         validation.findings.append((0, Caution("several")))
     return validation
+
+
+def is_a_guess(draft: Draft, action: ActionRules) -> bool:
+    """One that must be shown on a card."""
+    return any(flag.kind in GUESSED for flag in draft.flags) and (action.needs_certainty or not action.is_harmless)
 
 
 def _sender_may(action: ActionRules, ctx: TurnContext) -> Iterator[Refused]:

@@ -63,7 +63,7 @@ class DemoChat(Prompt):
             who, _, typed = line.partition(": ")
             self.person = self.app.person(who)
             self.print(f"{who}> {typed}", "bold")
-            if typed.split()[0] == "tap":
+            if typed.startswith("tap "):
                 numbers = [number for number, button in enumerate(self.buttons, 1) if typed[4:] in button["label"]]
                 typed = f"#{max(numbers, default=0)}"
             super().handle(typed)

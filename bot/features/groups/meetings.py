@@ -13,7 +13,7 @@ from bot.features.groups.splits import SPLIT, total_of
 from bot.features.savings.parser import DEPOSIT, REPAYMENT
 from config.commands.words import mentions
 from config.replies import say
-from graphs import checks, reading
+from graphs import checks
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Choice, Finding, Missing, Refused
@@ -62,11 +62,6 @@ class Meeting(CommandAction):
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
         return meetings_in(request.note, request.ctx, is_routed=True)
-
-    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
-        """Its "except Peter" would otherwise be taken for a correction of Peter's sum on an earlier card."""
-        is_mistakable = mentions("group.all_paid", note.text) and reading.is_a_second_thought(note)
-        return self.parse(note, ctx) if is_mistakable and mentions("group.except", note.text) else []
 
     def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
         return meetings_in(note, ctx) if ctx.sender.is_staff and "?" not in note.text else []

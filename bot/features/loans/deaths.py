@@ -72,6 +72,7 @@ class ReportDeath(CommandAction):
     description = "A borrower has died"
     arguments = DeathArguments
     is_harmless = True  # it stops reminders, and the rest waits for a supervisor
+    needs_certainty = True
     checks = (checks.borrower_is_theirs, checks.needs("borrower"), checks.paid_on_a_past_day)
     rules = (death_is_news, is_plainly_the_borrowers)
 

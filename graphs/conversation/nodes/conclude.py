@@ -21,6 +21,10 @@ HAND_OVER = "request_human"
 def act(state: State) -> State:
     turn, case = state["turn"], state["case"]
     ctx = case.ctx
+    if not case.drafts and ctx.answering:  # every line was taken off the card
+        return {
+            "conclusion": reply_only(ctx, "none", say("card.cancelled"), after=(Decide(ctx.answering, "declined"),))
+        }
     if not case.drafts:
         return {
             "conclusion": reply_only(

@@ -99,6 +99,8 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
     item, note = answered.item, request.note
     if complaints.interrupts(item, request, turn):
         return True
+    if reading.is_a_second_thought(note) and any(one.type == "group_meeting" for one in turn.grammar(note).drafts):
+        return True  # its "except Peter" corrects nothing
     if item is None or item.question is None:
         return False
     action = turn.actions[item.drafts[item.question.index].type]
@@ -111,10 +113,11 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
         return True
     argument = arguments.declared(action.arguments).get(item.question.field)
     is_free_text = argument is not None and argument.slot == arguments.Slot(arguments.TEXT)
-    asks = any(clause.query or clause.has("ask") for clause in note.clauses)
+    asks = any(clause.query or clause.has("ask", "show") for clause in note.clauses)
+    is_bare = len(note.text.split()) <= LONGEST_BARE_ANSWER and answered.drafts != item.drafts
     kinds = {"target": "phone", "date": "date"} | ({"amount": "sum"} if item.options else {})
     gives_it = not asks and any(span.kind == kinds.get(item.question.field) for span in note.spans)
-    if (is_free_text and not asks) or gives_it or len(note.text.split()) <= LONGEST_BARE_ANSWER:
+    if (is_free_text and not asks) or gives_it or is_bare:
         return False
     top = routing.guesses_at(request, turn, hinted=[action.type])[0]
     is_another = top.action not in (NONE, action.type) and not turn.actions[top.action].has_a_grammar

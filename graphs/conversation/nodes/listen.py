@@ -51,8 +51,9 @@ def _enter(context: Turn, memory: Memory, said: Said) -> Command[First]:
 
 def turn_of(context: Turn, memory: Memory, said: Said) -> Turn:
     """A number that is typed just after a menu is a tap on that button."""
-    if (offered := memory.get("offered")) and (number := said["text"].strip()).isdecimal() and len(number) <= 2:
-        said = Said(text="", button=f"{offered}:{int(number) - 1}")
+    numbered = {str(number): data for number, data in enumerate(memory.get("offered") or (), 1)}
+    if button := numbered.get(said["text"].strip()):
+        said = Said(text="", button=button)
     return context.with_words(said)
 
 

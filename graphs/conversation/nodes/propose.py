@@ -8,7 +8,7 @@ from graphs.checks import echoed
 from graphs.context import TurnContext
 from graphs.conversation.effects import Conclusion, Decide, Effect, Propose, Tell, reply_only
 from graphs.conversation.state import Case, State, Turn
-from graphs.conversation.validation import GUESSED, Validation
+from graphs.conversation.validation import Validation, is_a_guess
 from graphs.findings import Missing, NeedsApproval
 from ledger.drafts import Draft
 from ledger.money import Money
@@ -100,8 +100,9 @@ def _lines(case: Case, turn: Turn) -> Iterator[Phrase]:
     sums = [draft for draft in case.drafts if turn.actions[draft.type].moves_money and draft.amount is not None]
     for draft in case.drafts:
         action = turn.actions[draft.type]
-        is_a_guess = any(flag.kind in GUESSED for flag in draft.flags) and not action.is_harmless
-        yield from action.describe(draft, case.ctx) or [say("common.go_on", action=action.label())] * is_a_guess
+        yield from action.describe(draft, case.ctx) or [say("common.go_on", action=action.label())] * is_a_guess(
+            draft, action
+        )
     kinds = {(turn.actions[draft.type].totalled_with or draft.type, draft.currency) for draft in sums}
     if len(sums) > 1 and len(kinds) == 1:
         yield say("card.total", count=len(sums), total=_total(sums))

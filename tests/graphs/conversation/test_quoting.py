@@ -20,3 +20,9 @@ def test_a_reply_to_a_card_is_about_that_one(lender):
     newer = shown(lender.say("amina", "make it 14,000", quoted=card))
     lender.say("amina", "yes", quoted=newer)
     assert (lender.booked("8832"), lender.booked("8015")) == (14000, 0)
+
+
+def test_a_note_that_quotes_its_borrowers_receipt_is_not_booked_on_top_unseen(lender):
+    receipt = shown(lender.say("amina", "Peter paid 500"))
+    assert "receipt 36 still stands" in shown(lender.say("amina", "Peter 600", quoted=receipt))
+    assert lender.booked("8015") == 500
