@@ -175,7 +175,7 @@ class ProposeLoan(CommandAction):
         (draft,), field, figure = drafts, question.field, note.text.strip()
         if field in ("rate", "instalments") and figure.isascii() and figure.isdigit():
             return (draft.with_details(**{field: figure}),)
-        if any(one.borrower and one.amount for one in reading.read(note).drafts):
+        if any(one.borrower and one.amount for one in reading.read_by_grammar(note).drafts):
             return None  # a repayment, which is no part of this loan
         if field == "date":
             return next(((draft.with_details(first_due_said=str(day)),) for day in days_ahead(note)), None)
