@@ -54,7 +54,7 @@ def _read(state: State) -> State:
     if again := references.repeated(request, focus, turn):
         return {"case": new_case(again, turn, "memory")}
 
-    expected = [routing.REVERSAL] if focus and state.get("just_booked") and not note.of("borrower") else []
+    expected = [routing.REVERSAL] if focus and state.get("just_booked") and not _is_about_another(request) else []
     routed = routing.route(request, _by_grammar(note, turn), turn, expected)
     if kept := complaints.for_a_supervisor(request, routed, turn):
         offer = kept[1] and _about_this_borrower(kept[1], request, focus, turn)
@@ -122,6 +122,11 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
     top = routing.guesses_at(request, turn, hinted=[action.type])[0]
     is_another = top.action not in (NONE, action.type) and not turn.actions[top.action].has_a_grammar
     return is_another and top.chance >= routing.CERTAIN
+
+
+def _is_about_another(request: Request) -> bool:
+    """A message that names somebody, or a day to come, is not about what was just booked."""
+    return bool(request.of("borrower")) or any(day.value and day.value > request.ctx.today for day in request.of("day"))
 
 
 def _about_this_borrower(offer: Offer, request: Request, focus: Draft | None, turn: Turn) -> Offer:

@@ -53,7 +53,7 @@ def test_an_accepted_example_is_understood_after_training(lender, few_examples):
 
 
 def test_a_worse_router_is_not_kept(lender, few_examples):
-    propose(lender, [f"{one.text} sir" for one in training.shipped_examples() if one.label != "none"])
+    propose(lender, [f"{one.text} ." for one in training.shipped_examples() if one.label != "none"])
     for proposed in waiting(lender):
         accept(lender, proposed.id, "none")
     assert not service.train(lender.app.db, lender.home).is_kept
