@@ -6,7 +6,7 @@ from typing import TypedDict
 from langgraph.checkpoint.sqlite.aio import AsyncSqliteSaver
 from langgraph.graph import START, StateGraph
 
-from benchmarks.town import Stopwatch
+from benchmarks.made_up_lender import Stopwatch
 
 
 class State(TypedDict):

@@ -14,7 +14,7 @@ from pathlib import Path
 
 from sqlalchemy import select
 
-from benchmarks.town import on_telegram, town
+from benchmarks.made_up_lender import made_up_lender, on_telegram
 from bot.core.context import real_clock
 from bot.core.logs import set_up_logs
 from config.settings import Settings
@@ -23,7 +23,7 @@ from ledger.store.maintenance.opening import open_book
 from ledger.store.messaging.queues import INBOX, OUTBOX
 from ledger.store.schema.conversation import inbox, outbox
 from tests.crashes import book
-from tests.crashes.intentions import Wishes
+from tests.crashes.intentions import Intentions
 from tests.crashes.world import World
 from tests.lender import hesabu
 from tests.servers.loopback import eventually
@@ -31,33 +31,35 @@ from tests.serving import Serve
 
 NOTES_A_LIFE = 15
 LONGEST_LIFE_S = 2
-RARE_SHARE = 0.05  # of wishes, since each writes to the one supervisor, and Telegram limits the rate of a chat
+RARE_SHARE = 0.05  # of intentions, since each writes to the one supervisor, and Telegram limits the rate of a chat
 
 
 def simulate(messages=100_000, seed=1):
     set_up_logs(Settings(), logging.ERROR)
     with tempfile.TemporaryDirectory() as folder:
-        return World(seed, Path(folder), loans_count=max(200, messages // 10), most_wishes=messages // 2).run(messages)
+        return World(seed, Path(folder), loans_count=max(200, messages // 10), most_intentions=messages // 2).run(
+            messages
+        )
 
 
 def kill(kills=200, seed=1):
     chance = random.Random(seed)
     with (
-        town(repayments_each=0) as settings,
+        made_up_lender(repayments_each=0) as settings,
         on_telegram(settings) as (api, phones),
         closing(open_book(settings)) as db,
     ):
-        wishes = Wishes(chance, db, real_clock(), 1000, len(phones), kills * NOTES_A_LIFE, RARE_SHARE)
+        intentions = Intentions(chance, db, real_clock(), 1000, len(phones), kills * NOTES_A_LIFE, RARE_SHARE)
         serve = Serve(settings.home, **api.variables)
         phones[book.SUPERVISOR] = supervisor = api.user()
         supervisor.has_started = True
         book.link(db, real_clock(), "telegram", {book.SUPERVISOR: supervisor.id})
-        api.on_message = _tapping(wishes)
+        api.on_message = _tapping(intentions)
         for _ in range(kills):
             serve.start()
             for _ in range(NOTES_A_LIFE):
-                wish = wishes.make(("note", "note", "question", "card", "payment"))
-                phones[wish.sender].say(wish.text)
+                intention = intentions.make(("note", "note", "question", "card", "payment"))
+                phones[intention.sender].say(intention.text)
             time.sleep(chance.uniform(0, LONGEST_LIFE_S))
             serve.kill()
         with serve:
@@ -66,7 +68,7 @@ def kill(kills=200, seed=1):
         sent = [(one.payee, int(one.amount.major)) for one in payments.where(db) if one.state != "failed"]
         turns = set(db.execute(select(inbox.c.id, inbox.c.lane)))
         answered = set(db.execute(select(outbox.c.turn, outbox.c.lane).where(outbox.c.state == "done")))
-        return wishes.reckon(db, sent) | {
+        return intentions.reckon(db, sent) | {
             "unanswered": len(turns - answered),
             "unsound": hesabu(settings.home, "audit", "verify").returncode,
             "messages": len(turns),
@@ -74,12 +76,12 @@ def kill(kills=200, seed=1):
         }
 
 
-def _tapping(wishes):
+def _tapping(intentions):
     """Whoever is shown a card or a question taps the button that they want, twice."""
 
     def tap(phone, shown):
-        for wish in reversed(wishes.all) if shown.buttons else ():
-            if wish.is_shown_in(shown.text) and (data := wish.choice(shown.buttons)):
+        for intention in reversed(intentions.all) if shown.buttons else ():
+            if intention.is_shown_in(shown.text) and (data := intention.choice(shown.buttons)):
                 phone.tap(data)
                 phone.tap(data)
                 return

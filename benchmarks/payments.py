@@ -11,7 +11,7 @@ from pathlib import Path
 
 from bot.core.logs import set_up_logs
 from tests.conftest import fill_demo_book
-from tests.gateway_lender import till_with
+from tests.gateway_lender import connect_gateway
 from tests.lender import Lender
 from tests.servers.daraja import Daraja
 from tests.servers.own_system import OwnSystem
@@ -32,12 +32,12 @@ def main() -> None:
     for name in options.gateway or STAND_INS:
         with tempfile.TemporaryDirectory() as folder:
             fill_demo_book(home=Path(folder))
-            with closing(Lender(Path(folder))) as lender, till_with(lender, STAND_INS[name]) as till:
+            with closing(Lender(Path(folder))) as lender, connect_gateway(lender, STAND_INS[name]) as connected:
                 set_up_logs(lender.app.settings)
-                simulation = Simulation(till, options.seed, options.timeout)
+                simulation = Simulation(connected, options.seed, options.timeout)
                 met = simulation.run(options.payouts)
-                in_journal = till.with_gateway(simulation.place["currency"])
-                print(f"{name}, seed {options.seed}: journal {in_journal}, gateway {till.gateway.balance:.2f}")
+                in_journal = connected.with_gateway(simulation.place["currency"])
+                print(f"{name}, seed {options.seed}: journal {in_journal}, gateway {connected.gateway.balance:.2f}")
                 for what, count in sorted(met.items()):
                     print(f"  {count:6,}  {what}", flush=True)
 

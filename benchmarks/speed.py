@@ -18,7 +18,7 @@ from pathlib import Path
 from sqlalchemy import func, select, text
 
 from benchmarks import baseline
-from benchmarks.town import OFFICERS, Stopwatch, note, on_telegram, percentile, timed_ms, town
+from benchmarks.made_up_lender import OFFICERS, Stopwatch, made_up_lender, note, on_telegram, percentile, timed_ms
 from bot.app import App
 from bot.cli import tune_collector
 from bot.cli.serve import warm_up
@@ -47,7 +47,7 @@ def throughput():
     rounds = []
     tune_collector()
     for _ in range(ROUNDS):
-        with town() as settings, closing(open_book(settings)) as db:
+        with made_up_lender() as settings, closing(open_book(settings)) as db:
             app = App(settings, db)
             warm_up()
             empty = asyncio.run(baseline.turn_ms(settings.home / "baseline.db", OFFICERS, TURNS_EACH))
@@ -70,7 +70,11 @@ async def _turn_ms(app):
 
 def single():
     """One message at a time through Telegram, with the receipt to the borrower: from sending it to seeing the reply."""
-    with town() as settings, on_telegram(settings) as (api, phones), Serve(settings.home, **api.variables) as serve:
+    with (
+        made_up_lender() as settings,
+        on_telegram(settings) as (api, phones),
+        Serve(settings.home, **api.variables) as serve,
+    ):
         rounds = []
         for start in range(0, 100 * (ROUNDS + 1), 100):
             before = _processor_s(serve.process.pid)
@@ -111,7 +115,7 @@ def latency():
     model.will_say(extraction("none"), after_s=5)
     with (
         on_loopback(model.site) as origin,
-        town(officers=150, model={"name": "slow", "base_url": f"{origin}/v1"}) as settings,
+        made_up_lender(officers=150, model={"name": "slow", "base_url": f"{origin}/v1"}) as settings,
         on_telegram(settings, 150) as (api, phones),
         Serve(settings.home, **api.variables),
     ):
@@ -153,7 +157,7 @@ def _reply_times_ms(phones, numbers, a_second=20, loans=1000):
 
 def size():
     """Turns on the two books alternate, so that both meet the same noise."""
-    with town(loans=1000) as small, town(loans=100_000) as large:
+    with made_up_lender(loans=1000) as small, made_up_lender(loans=100_000) as large:
         apps = {loans: App(settings, open_book(settings)) for loans, settings in ((1000, small), (100_000, large))}
         times = {loans: [] for loans in apps}
         for number in range(600):
@@ -166,7 +170,7 @@ def size():
 
 def age():
     """A sender with 10,000 messages behind them takes turns with one who has 100. Each has a card open throughout."""
-    with town(loans=10_000, repayments_each=0) as settings, closing(open_book(settings)) as db:
+    with made_up_lender(loans=10_000, repayments_each=0) as settings, closing(open_book(settings)) as db:
         app, numbers = App(settings, db), iter(range(20_000))
 
         def send(officer, **fields):
@@ -187,7 +191,7 @@ def memory():
     """Through Telegram, as fast as it goes. MESSAGES gives a shorter run than the hour that this takes."""
     messages, unhindered = int(os.environ.get("MESSAGES", 100_000)), {"messages_a_second": 1000}
     with (
-        town(loans=10_000, repayments_each=0, telegram=unhindered) as settings,
+        made_up_lender(loans=10_000, repayments_each=0, telegram=unhindered) as settings,
         on_telegram(settings) as (api, phones),
         Serve(settings.home, **api.variables) as serve,
     ):
@@ -200,7 +204,7 @@ def memory():
 
 
 def commands():
-    with town() as settings:
+    with made_up_lender() as settings:
         converse(App(settings, open_book(settings)), _incoming(0))
         for arguments, bar_s in ((["--help"], 0.5), (["audit", "tail"], 1)):
             taken_ms = statistics.median(timed_ms(hesabu, settings.home, *arguments) for _ in range(7))
@@ -210,7 +214,7 @@ def commands():
 def workers():
     """Needs TEST_POSTGRES_URL. It counts until every turn is committed, with the outbox running too."""
     for count in (1, 2, 4):
-        with new_database() as url, town(database={"url": url}) as settings, ExitStack() as running:
+        with new_database() as url, made_up_lender(database={"url": url}) as settings, ExitStack() as running:
             db = running.enter_context(closing(open_book(settings)))
             for _ in range(count):
                 running.enter_context(Serve(settings.home))

@@ -87,12 +87,12 @@ class GatewayLender:
 
 
 @contextmanager
-def till_with(lender, stand_in):
+def connect_gateway(lender, stand_in):
     gateway, site = stand_in(lender.clock), FastAPI()
     with ExitStack() as stack:
         origin, public_url = stack.enter_context(on_loopback(gateway.site)), stack.enter_context(on_loopback(site))
         client = stack.enter_context(httpx.Client(base_url=public_url, verify=False))
-        till = GatewayLender(lender, gateway, origin, site, client)
+        connected = GatewayLender(lender, gateway, origin, site, client)
         own = {gateway.name: gateway.settings(origin), "payments": {"gateway": gateway.name}}
-        till.restart(**own, web={"public_url": public_url})
-        yield till
+        connected.restart(**own, web={"public_url": public_url})
+        yield connected

@@ -47,12 +47,12 @@ SERVICING = (
 
 
 class Simulation:
-    def __init__(self, till, seed, timeout_s=1):
-        self.till, self.gateway, self.dice = till, till.gateway, random.Random(seed)
+    def __init__(self, connected, seed, timeout_s=1):
+        self.connected, self.gateway, self.dice = connected, connected.gateway, random.Random(seed)
         self.place = INDIA if self.gateway.name == "razorpay" else KENYA
         self.met, self.in_flight = Counter(), []
         self.settled_with = self.paid_twice = Decimal(0)  # the cash that the officer took and has not handed in
-        till.restart(**ROOMY, **{self.gateway.name: {"timeout_s": timeout_s}})
+        connected.restart(**ROOMY, **{self.gateway.name: {"timeout_s": timeout_s}})
 
     def run(self, payouts):
         """One collection for every two payouts. Gives what was met, once the books are shown to agree."""
@@ -67,13 +67,13 @@ class Simulation:
                 self._service(*step)
             self._disturb()
             self._deliver_some()
-            self.till.wait(seconds=self.dice.randrange(20, 200))
+            self.connected.wait(seconds=self.dice.randrange(20, 200))
         self._let_it_settle()
         self._settle_by_hand()
         self._reconcile()
         self._try_to_keep_the_cash()
         self._check(payouts)
-        met = self.met + Counter(self.till.states())
+        met = self.met + Counter(self.connected.states())
         self._try_to_split_a_payout()
         return met
 
@@ -98,48 +98,50 @@ class Simulation:
         self.gateway.declines = self.dice.random() < 0.08
         payee = f"07000{number:05}" if self.place is KENYA else f"shop{number}@examplebank"
         order = f"send {self.place['currency']} {self._sum(number)} to {payee}"
-        assert self.till.say(self.place["officer"], order).outcome == "done"
+        assert self.connected.say(self.place["officer"], order).outcome == "done"
 
     def _collect(self, number):
         borrower, amount = self.dice.choice(self.place["borrowers"]), self._sum(number)
         can_prompt, can_walk_in = hasattr(self.gateway, "collect"), hasattr(self.gateway, "money_in")
         if can_prompt and (not can_walk_in or self.dice.random() < 0.5):
             self._plan("collect")
-            self.till.say(borrower, f"I want to pay {self.place['currency']} {amount} on my loan")
+            self.connected.say(borrower, f"I want to pay {self.place['currency']} {amount} on my loan")
             self.gateway.fee_paise, self.gateway.customer_bears_fee = self.dice.choice((0, 236)), True
             self.gateway.answer_prompts(pays=self.dice.random() < 0.85)
             self.gateway.fee_paise = 0  # the stand-in's record has no line for a fee that the lender bears
             return
         code = self.gateway.money_in(amount, borrower if self.dice.random() < 0.9 else "rent")
         if self.dice.random() < 0.3:
-            self.till.say(self.place["officer"], f"{borrower} paid KES {amount} ref {code}")
+            self.connected.say(self.place["officer"], f"{borrower} paid KES {amount} ref {code}")
             self.met["notes of the same code"] += 1
 
     def _pay_twice(self, number):
         """In cash, and then the same sum by phone."""
         borrower, amount = self.dice.choice(self.place["borrowers"]), self._sum(number)
-        assert self.till.say(self.place["officer"], f"{borrower} paid KES {amount}").outcome == "done"
+        assert self.connected.say(self.place["officer"], f"{borrower} paid KES {amount}").outcome == "done"
         self.gateway.money_in(amount, borrower)
         self.paid_twice += amount
 
     def _service(self, role, words, verdict):
-        till, who, borrower = self.till, self.place.get(role, role), self.place["serviced"]
+        connected, who, borrower = self.connected, self.place.get(role, role), self.place["serviced"]
         quote = to_settle(self._serviced_loan()).major
-        answer = till.say(who, words.format(borrower=borrower, currency=self.place["currency"], quote=quote))
-        answer = till.tap(who, "Confirm") if answer.outcome == "confirm" else answer
+        answer = connected.say(who, words.format(borrower=borrower, currency=self.place["currency"], quote=quote))
+        answer = connected.tap(who, "Confirm") if answer.outcome == "confirm" else answer
         assert answer.outcome == ("approval" if verdict else "done"), answer
         if verdict:
-            assert till.tap(self.place["supervisor"], verdict).outcome == ("done" if verdict == "Approve" else "none")
+            assert connected.tap(self.place["supervisor"], verdict).outcome == (
+                "done" if verdict == "Approve" else "none"
+            )
         self.settled_with += quote if "{quote}" in words else 0
 
     def _serviced_loan(self):
-        app = self.till.lender.app
+        app = self.connected.lender.app
         borrower = app.person(self.place["serviced"])
         return loans.of_borrower(app.db, borrower.id)[-1].latest(borrower.day_of(app.clock()))
 
     def _try_to_keep_the_cash(self):
         """The officer calls each second payment the same money, and owns up when the supervisor declines."""
-        lender, officer = self.till.lender, self.place["officer"]
+        lender, officer = self.connected.lender, self.place["officer"]
         for request in proposals.waiting_for(lender.app.db, lender.app.person(officer), lender.clock()):
             (_, same), (_, other) = request.buttons()
             assert lender.say(officer, button=same).outcome == "approval"
@@ -150,7 +152,7 @@ class Simulation:
     def _try_to_split_a_payout(self):
         payee = "0711000000" if self.place is KENYA else "friend@examplebank"
         orders = (f"send {self.place['currency']} {amount} to {payee}" for amount in (20_000, 20_001, 20_002))
-        assert [self.till.lender.say(self.place["officer"], one).outcome for one in orders] == [
+        assert [self.connected.lender.say(self.place["officer"], one).outcome for one in orders] == [
             "done",
             "done",
             "approval",
@@ -165,7 +167,7 @@ class Simulation:
             self.gateway.reverse(self.dice.choice(recent))
 
     def _deliver_some(self, share=0.6):
-        self.in_flight += self.till.withhold()
+        self.in_flight += self.connected.withhold()
         self.dice.shuffle(self.in_flight)
         waiting, self.in_flight = self.in_flight, []
         for callback in waiting:
@@ -175,7 +177,7 @@ class Simulation:
             elif self.dice.random() < 0.12:
                 self.met["callbacks lost"] += 1
             else:
-                self.till.hear(callback)
+                self.connected.hear(callback)
                 if self.dice.random() < 0.15:
                     self.in_flight.append(callback)
                     self.met["callbacks repeated"] += 1
@@ -184,13 +186,13 @@ class Simulation:
         self.gateway.account_fault = None
         for hours in (0.1, 0.2, 1, 6, *[12] * 16):
             self._deliver_some(share=1)
-            self.till.wait(hours=hours)
+            self.connected.wait(hours=hours)
         while self.in_flight or self.gateway.callbacks:
             self._deliver_some(share=1)
 
     def _settle_by_hand(self):
         """The supervisor does what the bot asks: looks in the gateway's record, and taps."""
-        lender = self.till.lender
+        lender = self.connected.lender
         supervisor = lender.app.person(self.place["supervisor"])
         paid = {payout.key for payout in self.gateway.payouts if payout.state == "paid"}
         keys = {str(payment.id): payment.key for payment in lender.payments()}
@@ -203,7 +205,7 @@ class Simulation:
 
     def _reconcile(self):
         """Money whose every callback was lost is found in the statement."""
-        app = self.till.lender.app
+        app = self.connected.lender.app
         path = app.settings.home / "statement.csv"
         with path.open("w", newline="") as file:
             rows = [(one.code, one.day, one.amount, one.party) for one in self.gateway.record if one.amount > 0]
@@ -215,20 +217,23 @@ class Simulation:
         self.met["taken from the statement"] += len(found.missing) + len(found.unconfirmed)
 
     def _check(self, payouts):
-        till, currency, db = self.till, self.place["currency"], self.till.lender.app.db
-        ordered, theirs = till.lender.payments(), self.gateway.payouts
+        connected, currency, db = self.connected, self.place["currency"], self.connected.lender.app.db
+        ordered, theirs = connected.lender.payments(), self.gateway.payouts
         assert len(ordered) == payouts
         assert len({payout.party for payout in theirs}) == len(theirs), "somebody was paid twice"
         assert {one.key for one in ordered if one.state == "paid"} == {one.key for one in theirs if one.state == "paid"}
-        assert not {"sending", "unknown"} & set(till.states())
-        assert till.with_gateway(currency) == self.gateway.balance
+        assert not {"sending", "unknown"} & set(connected.states())
+        assert connected.with_gateway(currency) == self.gateway.balance
 
         received = [transfer for transfer in self.gateway.record if transfer.amount > 0]
         for transfer in received:
             booked = [paid.amount.major for paid in loans.repayments_with_reference(db, transfer.code)]
             assert booked == ([] if confirmations.find(db, transfer.code).in_suspense else [transfer.amount])
-        on_loans = sum(till.lender.booked(borrower) for borrower in self.place["borrowers"])
-        assert on_loans + till.in_suspense(currency) == sum(transfer.amount for transfer in received) + self.paid_twice
-        assert till.balance(cash_of(self.place["officer"]), currency) == self.settled_with + self.paid_twice
+        on_loans = sum(connected.lender.booked(borrower) for borrower in self.place["borrowers"])
+        assert (
+            on_loans + connected.in_suspense(currency)
+            == sum(transfer.amount for transfer in received) + self.paid_twice
+        )
+        assert connected.balance(cash_of(self.place["officer"]), currency) == self.settled_with + self.paid_twice
         assert self._serviced_loan().status == "closed"
         self.met["collections"] = len(received)

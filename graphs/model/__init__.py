@@ -1,1 +1,1 @@
-"""The model path: the model points at words of the message, and code works out what they are worth."""
+"""Reading with a model. It quotes words of the message, and code turns them into values."""

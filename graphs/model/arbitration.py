@@ -14,15 +14,15 @@ _EASILY_MISSED = ("date", "reference", "advance")
 def weigh(
     note: Note, rules: Reading, drafts: Sequence[Draft], faults: Sequence[Misread], actions: Catalogue
 ) -> tuple[Draft, ...]:
-    """It can bring a card or a question, and never spare one."""
+    """The model's reading can add a card or a question, and never removes one."""
     moves_money = any(actions[draft.type].moves_money for draft in drafts)
     if rules.sure and not rules.drafts and (moves_money or rules.remark != "other"):
         return ()
     if faults:
-        return _carded(rules.drafts) or _with_a_question(note, drafts, faults)
+        return _with_a_card(rules.drafts) or _with_a_question(note, drafts, faults)
     if rules.sure and any(actions[draft.type].moves_money for draft in rules.drafts):
-        agree = sorted(map(_gist, drafts)) == sorted(map(_gist, rules.drafts))
-        return rules.drafts if agree else _carded(rules.drafts)
+        agree = sorted(map(_comparable, drafts)) == sorted(map(_comparable, rules.drafts))
+        return rules.drafts if agree else _with_a_card(rules.drafts)
     if not drafts or _with_sums(drafts) < _with_sums(rules.drafts):
         return rules.drafts
     guessed = (_with_what_the_rules_saw(draft, rules).flagged("model_only") for draft in drafts)
@@ -31,7 +31,7 @@ def weigh(
     return *guessed, *(draft for draft in passed_over if actions[draft.type].is_harmless and not moves_money)
 
 
-def _carded(drafts: Sequence[Draft]) -> tuple[Draft, ...]:
+def _with_a_card(drafts: Sequence[Draft]) -> tuple[Draft, ...]:
     return tuple(draft if draft.flags else draft.flagged("unsure") for draft in drafts)
 
 
@@ -39,7 +39,7 @@ def _with_sums(drafts: Sequence[Draft]) -> int:
     return sum(bool(draft.amount) and draft.type != UNCLEAR for draft in drafts)
 
 
-def _gist(draft: Draft) -> str:
+def _comparable(draft: Draft) -> str:
     return repr((draft.type, draft.amount and draft.amount.normalize(), draft.target))
 
 

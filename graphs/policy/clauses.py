@@ -1,4 +1,4 @@
-"""The clauses that lenders' rules often have. They bridge the way people ask and the way policies are written."""
+"""The clauses that lenders' rules often have. They link the words that people ask in to the words of a policy."""
 
 import tomllib
 from dataclasses import dataclass

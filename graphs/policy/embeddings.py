@@ -67,7 +67,7 @@ def embeddings_for(settings: PolicySettings) -> Embeddings | None:
     return Embeddings(_from_local_model) if find_spec("fastembed") else None
 
 
-def glossed(question: str) -> str:
+def with_english_terms(question: str) -> str:
     """With the plain names of what it speaks of, since a small English model knows neither "CRB" nor "riba"."""
     terms = [term for term in lexicon().terms(question) if not term.in_phrase and not term.filler]
     if lexicon().is_foreign(question):

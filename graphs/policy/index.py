@@ -66,7 +66,7 @@ class PolicyIndex:
         return [passage for entry in self.entries() for passage in entry.passages if asker.may_read(passage.audience)]
 
     def search(self, question: str, asker: Asker) -> Found:
-        """Each kind of asker has an index of their own, so what they may not read cannot even sway a score."""
+        """Each kind of asker has an index of their own, so what they may not read cannot affect a score."""
         question = question[:LONGEST_QUESTION_CHARS]
         with self._lock:
             passages = self.passages(asker)
@@ -119,11 +119,11 @@ class PolicyIndex:
 
 def files_in(folder: Path) -> list[PurePosixPath]:
     found = [PurePosixPath(*path.relative_to(folder).parts) for path in folder.rglob("*") if path.is_file()]
-    return sorted(file for file in found if not is_litter(file))
+    return sorted(file for file in found if not is_hidden_or_temporary(file))
 
 
-def is_litter(file: PurePosixPath) -> bool:
-    """Hidden files, and the lock and backup files that editors leave, are no documents."""
+def is_hidden_or_temporary(file: PurePosixPath) -> bool:
+    """Hidden files, and the lock and backup files that editors leave, are not documents."""
     hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in file.parts)
     return hidden or file.name.endswith("~") or file.name.lower() in ("thumbs.db", "desktop.ini")
 

@@ -54,7 +54,7 @@ def addresses_are_sourced(answer: str, sources: Sources) -> Iterator[str]:
         yield "It has a link or an address that the policy does not give. Leave it out."
 
 
-def claims_no_deed(answer: str, sources: Sources) -> Iterator[str]:
+def claims_no_action(answer: str, sources: Sources) -> Iterator[str]:
     if _DEED.search(answer):
         yield "It says that something was done. Only say what the policy says."
 
@@ -83,7 +83,7 @@ def keeps_denials(answer: str, sources: Sources) -> Iterator[str]:
         yield f'The policy says: "{closest}" Do not say the opposite.'
 
 
-CHECKS = (is_short, figures_are_sourced, addresses_are_sourced, claims_no_deed, keeps_to_the_sources, keeps_denials)
+CHECKS = (is_short, figures_are_sourced, addresses_are_sourced, claims_no_action, keeps_to_the_sources, keeps_denials)
 
 
 def _content(text: str) -> list[Term]:

@@ -10,7 +10,7 @@ from functools import cache
 
 from graphs.policy.clauses import usual_clauses
 from graphs.policy.documents.outline import without_number
-from graphs.policy.embeddings import Embeddings, glossed
+from graphs.policy.embeddings import Embeddings, with_english_terms
 from graphs.policy.keywords import KeywordIndex
 from graphs.policy.passages import Passage
 
@@ -77,7 +77,7 @@ class Index:
         method = COMBINED if embeddings else KEYWORDS
         clause_keywords, clause_texts = _clause_index()
         # One call, so that the question is embedded once.
-        close = embeddings.scores(glossed(question), [*self._texts, *clause_texts]) if embeddings else []
+        close = embeddings.scores(with_english_terms(question), [*self._texts, *clause_texts]) if embeddings else []
         match = self._keywords.match(question)
         own = _blended(match.scores, close[: len(self._texts)], method)
         nearness = _blended(clause_keywords.match(question).scores, close[len(self._texts) :], method)

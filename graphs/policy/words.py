@@ -103,7 +103,7 @@ class Lexicon:
         return found
 
     def mended(self, word: str) -> str | None:
-        """The listed word that this one is a slip of the thumb away from."""
+        """The listed word that this one is a typing mistake for."""
         if len(word) < SHORTEST_MENDED_WORD:
             return None
         alike = sorted(each for each in self._spellings if each[0] == word[0])

@@ -182,7 +182,7 @@ def _after_answer(state: State) -> str:
 
 
 def _finish(state: State) -> Update:
-    best = max(state["reflections"], key=_merit, default=None)
+    best = max(state["reflections"], key=_rank, default=None)
     response = best["answer"] if best else ""
     return {
         "messages": [AIMessage(response)],
@@ -192,5 +192,5 @@ def _finish(state: State) -> Update:
     }
 
 
-def _merit(reflection: Reflection) -> tuple[bool, float]:
+def _rank(reflection: Reflection) -> tuple[bool, float]:
     return reflection["passed"], -math.inf if reflection["score"] is None else reflection["score"]

@@ -45,7 +45,7 @@ AnyRow = Row[*tuple[Any, ...]]
 
 
 class Conflict(Exception):
-    """Someone else got there first. Nothing was written, and the turn runs again on what is there now."""
+    """Another transaction changed it first. Nothing was written, and the turn runs again on what is there now."""
 
 
 class Reader(Protocol):

@@ -56,7 +56,7 @@ def fill(db, now, *, loans_count, officers, repayments_each=0):
 
 
 def set_aside(db, now, kinds, officers):
-    """One more borrower for each of these kinds of wish, whose loan is ready for it. Gives their ids by kind."""
+    """One more borrower for each of these kinds of intention, whose loan is ready for it. Gives their ids by kind."""
     ready = {kind: [] for kind in kinds}
     with db.transaction() as conn:
         supervisor, uow = people.get(conn, SUPERVISOR), UnitOfWork(conn, Settings(), now, SUPERVISOR)

@@ -37,7 +37,7 @@ PLAIN = ("note", "question", "callback")  # which have no card to cancel
 
 
 @dataclass(frozen=True)
-class Wish:
+class Intention:
     """No two have the same party and sum, so each can be found in the book."""
 
     kind: str
@@ -62,9 +62,9 @@ class Wish:
         return f"KES {self.amount:,}", "Confirm" if self.goes_through else "Cancel", "Approve"
 
 
-class Wishes:
+class Intentions:
     def __init__(self, chance, db, now, loans_count, officers, most, rare_share):
-        """Of about `most` wishes, `rare_share` are for a banking or for one of `ONCE`."""
+        """Of about `most` intentions, `rare_share` are for a banking or for one of `ONCE`."""
         self._rare_share = rare_share
         self._set_aside = book.set_aside(db, now, list(ONCE) * ceil(most * rare_share / len(ONCE)), officers)
         self._chance, self._loans, self._officers = chance, loans_count, officers
@@ -78,7 +78,7 @@ class Wishes:
         self._made_for[party] += 1
         amount = ONCE.get(kind, self._made_for[party] + (10_000 if kind == "card" else 100))
         sender = book.SUPERVISOR if kind == "banking" else book.officer(chance.randrange(self._officers))
-        self.all.append(Wish(kind, sender, party, amount, kind in PLAIN or chance.random() < 0.8))
+        self.all.append(Intention(kind, sender, party, amount, kind in PLAIN or chance.random() < 0.8))
         return self.all[-1]
 
     def _party(self, kind):
@@ -91,7 +91,7 @@ class Wishes:
     def reckon(self, db, paid_out, with_a_supervisor=()):
         """A payment whose fate nobody can know is not lost while it waits for a supervisor."""
         happened = Counter(_in_the_book(db)) + Counter(paid_out)
-        meant = Counter((wish.party, wish.amount) for wish in self.all if wish.goes_through)
+        meant = Counter((intention.party, intention.amount) for intention in self.all if intention.goes_through)
         return {"lost": (meant - happened - Counter(with_a_supervisor)).total(), "doubled": (happened - meant).total()}
 
 
@@ -103,8 +103,8 @@ def _in_the_book(db):
         yield party, minor // 100
     for party in db.execute(select(loans.c.borrower).where(loans.c.replaces.is_not(None))).scalars():
         yield party, ONCE["top-up"]
-    is_wished = (changed.kind == "reschedule") | changed.reversed_at.is_not(None)
-    for party in db.execute(select(loans.c.borrower).join(adjustments).where(is_wished)).scalars():
+    is_intended = (changed.kind == "reschedule") | changed.reversed_at.is_not(None)
+    for party in db.execute(select(loans.c.borrower).join(adjustments).where(is_intended)).scalars():
         yield party, 0
     taken_out = select(deposits.c.borrower, deposits.c.amount).where(deposits.c.kind == "withdrawal")
     for party, minor in db.execute(taken_out):

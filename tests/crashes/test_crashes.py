@@ -17,7 +17,7 @@ def test_nothing_is_lost_or_doubled(tmp_path, server):
     with server() as url:
         world = World(1, tmp_path, database={"url": url})
         report = world.run(400)
-    assert {wish.kind for wish in world.wishes.all if wish.goes_through} >= WORDS.keys()
+    assert {intention.kind for intention in world.intentions.all if intention.goes_through} >= WORDS.keys()
     assert report.items() >= CLEAN.items()
     assert report["crashes"] > 10
 

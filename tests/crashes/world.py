@@ -28,11 +28,11 @@ from ledger.store.messaging import inbox
 from ledger.store.messaging.queues import INBOX, OUTBOX
 from ledger.store.schema import conversation
 from tests.crashes import book
-from tests.crashes.intentions import SETTINGS, Wishes
+from tests.crashes.intentions import SETTINGS, Intentions
 from tests.lender import NOW
 
 OFFICERS = 20
-RARE_SHARE = 0.15  # of wishes
+RARE_SHARE = 0.15  # of intentions
 CRASH_CHANCE = 0.002  # at each statement and commit
 FAULT_CHANCE = 0.1  # at each call to the model, the gateway or the channel
 ACCOUNT_FAULT_CHANCE = 0.1  # at each payout
@@ -45,7 +45,7 @@ class Crash(BaseException):
 
 
 class World:
-    def __init__(self, seed, home, loans_count=200, most_wishes=150, **sections):
+    def __init__(self, seed, home, loans_count=200, most_intentions=150, **sections):
         self.chance, self.clock = random.Random(seed), SetClock(NOW)
         settings = Settings(home=home, **SETTINGS, model={"when": "always"}, **sections)
         self.app = App(settings, create_book(settings), self.clock)
@@ -53,7 +53,7 @@ class World:
         book.link(
             self.app.db, NOW, "phone", {who: who for who in (*map(book.officer, range(OFFICERS)), book.SUPERVISOR)}
         )
-        self.wishes = Wishes(self.chance, self.app.db, NOW, loans_count, OFFICERS, most_wishes, RARE_SHARE)
+        self.intentions = Intentions(self.chance, self.app.db, NOW, loans_count, OFFICERS, most_intentions, RARE_SHARE)
         self.phones, self.gateway = Phones(self), FlakyGateway(self)
         self.app.gateways["sandbox"], self.app.extractor = self.gateway, self._flaky_model
         self.worker = Worker(self.app, {"phone": self.phones})
@@ -85,23 +85,23 @@ class World:
 
     def _people_write(self):
         for _ in range(self.chance.randint(1, 4)):
-            wish = self.wishes.make()
-            if wish.kind == "callback":
-                self._post(channel="daraja", event=_paybill(wish, self.messages))
+            intention = self.intentions.make()
+            if intention.kind == "callback":
+                self._post(channel="daraja", event=_paybill(intention, self.messages))
             else:
-                self._post(wish, address=wish.sender, text=wish.text)
+                self._post(intention, address=intention.sender, text=intention.text)
         if self.sent and self.chance.random() < 0.3:
             self.unsent.append(self.chance.choice(self.sent[-200:]))  # delivered again
         if self.old_buttons and self.chance.random() < 0.3:
             owner, data = self.chance.choice(self.old_buttons[-200:])
             self._post(address=self.chance.choice([owner, book.officer(0)]), button=data)
 
-    def _post(self, wish=None, channel="phone", **fields):
+    def _post(self, intention=None, channel="phone", **fields):
         self.messages += 1
         incoming = Incoming(channel=channel, key=str(self.messages), sent_at=self.clock(), **fields)
         self.unsent.append(incoming)
-        if wish:
-            self.awaited[incoming.key] = wish
+        if intention:
+            self.awaited[incoming.key] = intention
 
     def _round(self, runner, seconds):
         self.is_fragile = True
@@ -141,18 +141,18 @@ class World:
             return queue.claim_from_pools(conn, room, self.clock())
 
     def _people_answer(self):
-        for key, wish in list(self.awaited.items()):
+        for key, intention in list(self.awaited.items()):
             row = inbox.find(self.app.db, "phone", key)
             if row is None or row.state == "pending":
                 continue
             del self.awaited[key]
-            for reader in dict.fromkeys((wish.sender, book.SUPERVISOR)):
-                self._tap(wish, reader, [reply for reply in row.result["replies"] if reply["to"] == reader])
+            for reader in dict.fromkeys((intention.sender, book.SUPERVISOR)):
+                self._tap(intention, reader, [reply for reply in row.result["replies"] if reply["to"] == reader])
 
-    def _tap(self, wish, reader, replies):
+    def _tap(self, intention, reader, replies):
         buttons = {button["label"]: button["data"] for reply in replies for button in reply["buttons"]}
-        if data := wish.choice(buttons):
-            self._post(wish, address=reader, button=data)
+        if data := intention.choice(buttons):
+            self._post(intention, address=reader, button=data)
             if self.chance.random() < 0.3:
                 self._post(address=reader, button=data)  # a double tap
             # A stray tap on Decline by whoever asked would rightly withdraw the request.
@@ -185,7 +185,7 @@ class World:
         unbooked = sum(
             one.state != "paid" and _party_and_sum(one) in self.gateway.paid.values() for one in payments.where(db)
         )
-        return self.wishes.reckon(db, self.gateway.payouts, in_doubt) | {
+        return self.intentions.reckon(db, self.gateway.payouts, in_doubt) | {
             "unanswered": len(asked - answered),
             "unsound": len(faults(db)) + unbooked,
             "messages": self.messages,
@@ -244,11 +244,11 @@ def _party_and_sum(payment):
     return payment.payee, int(payment.amount.major)
 
 
-def _paybill(wish, number):
+def _paybill(intention, number):
     body = {
         "TransID": f"S{number:09}",
         "TransTime": "20260311100000",
-        "TransAmount": f"{wish.amount}.00",
-        "BillRefNumber": wish.party,
+        "TransAmount": f"{intention.amount}.00",
+        "BillRefNumber": intention.party,
     }
     return {"gateway": "daraja", "body": body, "kind": "confirmation", "key": ""}

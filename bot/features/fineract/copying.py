@@ -86,13 +86,13 @@ def copy_in(uow: UnitOfWork, borrower: Person, reading: Reading) -> bool:
     receipts.add(uow.conn, added)
     for paid in booked:
         if paid.held_in != FINERACT and (held := confirmations.lock(uow.conn, str(paid.reference))):
-            suspense.square(uow, replace(held, borrower=borrower.id))
+            suspense.rebalance(uow, replace(held, borrower=borrower.id))
     if copy:  # a new loan's past repayments are not announced, as in an import
         for entry in entries:
             uow.record_posting(entry, borrower.id, currency=currency)
         for paid in booked:
             claims.settle(uow, borrower, paid)
-        promises.weigh(uow, borrower)
+        promises.update_states(uow, borrower)
     return True
 
 

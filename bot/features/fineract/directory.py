@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from itertools import chain, count
 
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.importing.register import likeness
+from bot.features.importing.register import folded_name
 from bot.gateways.fineract.client import FineractError
 from bot.gateways.fineract.records import ACTIVE, Client, Group, ListedLoan, Office, Staff
 from config.countries import COUNTRIES
@@ -87,18 +87,18 @@ class _Register:
             currencies = (loan.currency for loan in self._loans.get(key, ()))
             lent[holder.office_id].update(_COUNTRY_OF[one] for one in currencies if one in _COUNTRY_OF)
         anywhere = sum(lent.values(), Counter[str]()) or Counter(self._countries.values())
-        branches = {likeness(name): name for name in self._countries}
+        branches = {folded_name(name): name for name in self._countries}
         for office in self._directory.offices:
             key, name = Key("office", office.id), office.name or f"Office {office.id}"
             if key in self._names:
                 continue
             if not anywhere:
                 raise FineractError(f"it has no loan in {' or '.join(_COUNTRY_OF)}, so its offices have no country")
-            if likeness(name) not in branches:
-                branches[likeness(name)] = name
+            if folded_name(name) not in branches:
+                branches[folded_name(name)] = name
                 self._countries[name] = (lent[office.id] or anywhere).most_common(1)[0][0]
                 people.add_branch(self._uow.conn, name, self._countries[name])
-            self._names[key] = Name(branches[likeness(name)])
+            self._names[key] = Name(branches[folded_name(name)])
 
     def _officer(self, staff: Staff) -> Iterator[Person]:
         """Yields them if they are new."""
@@ -176,7 +176,7 @@ class _Register:
     def _same_borrower(self, id: str, name: str) -> Person | None:
         known = self._people.get(id.casefold())
         is_free = known and not known.is_staff and known.id not in self._linked
-        return known if known and is_free and likeness(known.name) == likeness(name) else None
+        return known if known and is_free and folded_name(known.name) == folded_name(name) else None
 
     def _free_id(self, first: str, second: str) -> str:
         choices = chain((first, second), (f"{second}-{number}" for number in count(2)))

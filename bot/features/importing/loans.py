@@ -9,7 +9,7 @@ from decimal import Decimal
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.importing import rates
 from bot.features.importing.columns import TERMS
-from bot.features.importing.register import Register, likeness
+from bot.features.importing.register import Register, folded_name
 from bot.features.importing.rows import BadRow, check_each, positive_sum_in, sum_in
 from bot.features.importing.savings import SavingsRow
 from bot.spreadsheets import Row, Table
@@ -182,7 +182,7 @@ class LoanSheet:
         if one.loan:
             return
         _check_is_the_same_person(one.row, one.borrower)
-        if likeness(one.row["branch"]) != likeness(one.borrower.branch):
+        if folded_name(one.row["branch"]) != folded_name(one.borrower.branch):
             raise BadRow("branch", f"{one.borrower} is in {one.borrower.branch}, and so are their loans")
         for known in self._unmatched.get(one.borrower.id, ()):
             if known.loan_id and one.number:

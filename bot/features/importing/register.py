@@ -28,12 +28,12 @@ class Register:
     def __init__(self, conn: Connection, country: str | None = None) -> None:
         self._country = country
         self._countries = people.countries_of_branches(conn)
-        self._branches = {likeness(name): name for name in self._countries}
+        self._branches = {folded_name(name): name for name in self._countries}
         self._known = {person.id.casefold(): person for person in people.where(conn)}
         self._without_zeros = {id.lstrip("0"): person for id, person in self._known.items()}
-        self._staff = {likeness(one.id): one for one in self._known.values() if one.is_staff}
+        self._staff = {folded_name(one.id): one for one in self._known.values() if one.is_staff}
         self._first_rows: dict[str, tuple[int, Person]] = {}
-        self._groups = {likeness(one.group_name): one.group_name for one in self._known.values() if one.group_name}
+        self._groups = {folded_name(one.group_name): one.group_name for one in self._known.values() if one.group_name}
         self._centres: dict[tuple[str, str], str] = {}  # by branch and group
         self.new_branches: list[str] = []
         self.new_officers: list[Person] = []
@@ -92,16 +92,16 @@ class Register:
             phone=row["phone"] and _phone(row["phone"], country),
             language=row["language"] or DEFAULT_LANGUAGE,
             officer=self._officer(row["officer"], branch).id,
-            group_name=group and self._groups.setdefault(likeness(group), group),
+            group_name=group and self._groups.setdefault(folded_name(group), group),
             national_id=row["national_id"],
         )
 
     def _branch(self, written: str, country: str | None) -> str:
-        name = self._branches.get(likeness(written))
+        name = self._branches.get(folded_name(written))
         if name is None:
             if not (country := country or self._country):
                 raise BadRow("country", f"the new branch {written} needs one. Add --country {' or '.join(COUNTRIES)}")
-            name = self._branches[likeness(written)] = written
+            name = self._branches[folded_name(written)] = written
             self._countries[name] = country
             self.new_branches.append(name)
         if country not in (None, self._countries[name]):
@@ -109,10 +109,10 @@ class Register:
         return name
 
     def _officer(self, name: str, branch: str) -> Person:
-        officer = self.find(name) or self._staff.get(likeness(name))
+        officer = self.find(name) or self._staff.get(folded_name(name))
         if officer is None:
             officer = self._known[name.casefold()] = Person(name, name, "officer", branch, self._countries[branch])
-            self._staff[likeness(name)] = officer
+            self._staff[folded_name(name)] = officer
             self.new_officers.append(officer)
         if not officer.is_staff:
             raise BadRow("officer", f"{name} is a borrower's id")
@@ -141,7 +141,7 @@ class Register:
 
 
 @lru_cache(maxsize=4096)
-def likeness(name: str) -> str:
+def folded_name(name: str) -> str:
     """The same for "Tumaini B", "tumaini-b" and "Tumaini B.", which would otherwise be three groups."""
     return " ".join(_BETWEEN_WORDS.split(unicodedata.normalize("NFKC", name).casefold())).strip()
 

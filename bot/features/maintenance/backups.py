@@ -130,7 +130,7 @@ def _stop_what_may_have_run_since(uow: UnitOfWork) -> None:
     owners = restoring.void_cards(uow.conn, uow.now) | restoring.drop_unread_messages(uow.conn, uow.now)
     for person in filter(None, (people.find(uow.conn, owner) for owner in sorted(owners))):
         uow.tell(person, say("operations.restored"))
-    restoring.revoke_ways_in(uow.conn)
+    restoring.revoke_credentials_and_invites(uow.conn)
     uow.trail.record("restore", payments_held=restoring.hold_payouts(uow.conn))
 
 

@@ -39,7 +39,7 @@ def handle(event: dict[str, Any], uow: UnitOfWork) -> None:
 def _locked_payment(uow: UnitOfWork, gateway: str, key: str) -> Payment | None:
     """A payout that is held gets a new key, so the key is compared again under the lock."""
     found = payments.with_key(uow.conn, gateway, key)
-    payment = found and payout_states.hold(uow, found.id)
+    payment = found and payout_states.lock(uow, found.id)
     return payment if payment and payment.key == key else None
 
 

@@ -7,7 +7,7 @@ from bot.core.context import AppContext
 from bot.spreadsheets.writing import replacing
 from config.errors import UserError
 from graphs.policy.documents import read_document
-from graphs.policy.index import FOLDER, files_in, is_litter
+from graphs.policy.index import FOLDER, files_in, is_hidden_or_temporary
 from graphs.policy.passages import Audience, Passage, passages_of
 from ledger.store.database import Reader
 from ledger.store.identity import people
@@ -59,7 +59,7 @@ def readers_of(passages: Sequence[Passage]) -> str:
 def _add(app: AppContext, actor: str, source: Path, audience: Audience) -> str:
     folder, file = app.settings.home / FOLDER, audience.folder / source.name
     passages = passages_of(file, read_document(source))
-    if is_litter(PurePosixPath(source.name)):
+    if is_hidden_or_temporary(PurePosixPath(source.name)):
         raise UserError("its name is that of a hidden or temporary file; rename it")
     # Left behind, a copy for everyone would still show borrowers what is now for staff.
     twin = folder / Audience(not audience.staff_only, audience.branch).folder / source.name

@@ -113,7 +113,7 @@ def close_past_promises(app: FeatureContext) -> None:
         today = COUNTRIES[code].day_of(app.clock())
         for promise in follow_ups.open_past(app.db, branch, today, MOST_PROMISES_AT_ONCE):
             with app.unit_of_work(CLOCK) as uow:
-                promises.weigh(uow, people.lock(uow.conn, [promise.borrower])[promise.borrower])
+                promises.update_states(uow, people.lock(uow.conn, [promise.borrower])[promise.borrower])
 
 
 JOBS = (ScheduledJob("reminders", 30, remind), ScheduledJob("promises", 300, close_past_promises))

@@ -10,7 +10,7 @@ from ledger.store.lending import follow_ups, loans
 from ledger.store.lending.follow_ups import FollowUp, State
 
 
-def weigh(uow: UnitOfWork, borrower: Person) -> None:
+def update_states(uow: UnitOfWork, borrower: Person) -> None:
     """Anew after each booking and reversal: a late entry can mend a broken promise, and an undo break a kept one."""
     promises = follow_ups.promises_of(uow.conn, borrower.id)
     theirs = loans.of_borrower(uow.conn, borrower.id) if promises else []

@@ -1,4 +1,4 @@
-"""Booking and reversing a repayment, whoever reports it. The borrower always hears: that is their protection."""
+"""Booking and reversing a repayment, whoever reports it. The borrower is always told, so they can dispute it."""
 
 from dataclasses import replace
 
@@ -32,11 +32,11 @@ def book(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repayment) ->
         entry, borrower.id, amount=booked.amount.major, currency=loan.currency, reference=booked.reference
     )
     if confirmed:
-        suspense.square(uow, replace(confirmed, borrower=borrower.id))
+        suspense.rebalance(uow, replace(confirmed, borrower=borrower.id))
     _tell_borrower(uow, borrower, loan, booked, _receipt(booked))
     if not is_from_savings(booked):  # which is not the money that a claim speaks of
         claims.settle(uow, borrower, booked)
-    promises.weigh(uow, borrower)
+    promises.update_states(uow, borrower)
     return loan
 
 
@@ -47,7 +47,7 @@ def reverse(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repayment,
     if confirmed:
         # The journal keeps one confirmation's suspense in one branch.
         branch = confirmed.branch if confirmed.in_suspense else loan.branch
-        suspense.put_to_supervisors(uow, suspense.square(uow, replace(confirmed, branch=branch)))
+        suspense.put_to_supervisors(uow, suspense.rebalance(uow, replace(confirmed, branch=branch)))
     return loan
 
 
@@ -60,7 +60,7 @@ def take_back(uow: UnitOfWork, borrower: Person, loan: Loan, repayment: Repaymen
     who = suspense.source_of(by) if by in GATEWAYS else by
     notice = say("repayment.reversal_notice", number=repayment.id, amount=repayment.amount, day=repayment.on, by=who)
     _tell_borrower(uow, borrower, loan, repayment, notice)
-    promises.weigh(uow, borrower)
+    promises.update_states(uow, borrower)
     return loan
 
 

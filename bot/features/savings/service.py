@@ -37,7 +37,7 @@ def book_confirmed(uow: UnitOfWork, member: Person, confirmation: Confirmation, 
     """Money that a gateway or a statement confirmed, as savings. `by` is the member, if no staff placed it."""
     taken = (amount, confirmation.day, confirmation.code, confirmation.held_in, by, uow.now)
     deposit = book(uow, member, Deposit(member.id, "savings", *taken))
-    suspense.square(uow, replace(confirmation, borrower=member.id))
+    suspense.rebalance(uow, replace(confirmation, borrower=member.id))
     officer = people.at_work_in(uow.conn, member.branch, member.officer)
     if officer and officer.id != uow.actor:
         uow.tell(officer, say("savings.came_in", **values_of(deposit), borrower=member, code=confirmation.code))
@@ -55,10 +55,10 @@ def reverse(uow: UnitOfWork, member: Person, deposit: Deposit, by: Person) -> No
     if confirmed and deposit.held_in == confirmed.held_in:
         # The journal keeps one confirmation's suspense in one branch.
         branch = confirmed.branch if confirmed.in_suspense else member.branch
-        suspense.put_to_supervisors(uow, suspense.square(uow, replace(confirmed, branch=branch)))
+        suspense.put_to_supervisors(uow, suspense.rebalance(uow, replace(confirmed, branch=branch)))
 
 
-def vouch(uow: UnitOfWork, confirmation: Confirmation) -> None:
+def move_to_gateway(uow: UnitOfWork, confirmation: Confirmation) -> None:
     """Move the deposits under a confirmed code out of the officer's cash, if it covers them."""
     currency = confirmation.amount.currency
     noted = [one for one in deposits.under_code(uow.conn, confirmation.code) if one.amount.currency == currency]

@@ -68,7 +68,7 @@ def _lines(path: Path) -> list[Line]:
 
 
 def _reader(suffix: str) -> Callable[[bytes], list[Line]]:
-    """The PDF and Word libraries are slow to import, which a lender with neither kind is spared."""
+    """The PDF and Word libraries are slow to import, so each is imported only for its kind of file."""
     match suffix:
         case ".md" | ".markdown":
             return markdown_lines

@@ -1,4 +1,4 @@
-"""PDFs, which have no headings or paragraphs: only type of some size at some place."""
+"""PDFs, which have no headings or paragraphs: only text with a size and a position."""
 
 import io
 import logging

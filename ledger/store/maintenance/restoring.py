@@ -70,7 +70,7 @@ def hold_payouts(conn: Connection) -> int:
     return conn.execute(update(payments).where(payments.c.state == "sending").values(state="unknown")).rowcount
 
 
-def revoke_ways_in(conn: Connection) -> None:
+def revoke_credentials_and_invites(conn: Connection) -> None:
     """A key may have been revoked since, and an invite used."""
     for table in (credentials, invites):
         conn.execute(table.delete())

@@ -1,6 +1,6 @@
 """The inbox and the outbox. Rows of one lane run in order, and different lanes side by side.
 
-A row's pool is the kind of work that it is. Each pool has its own places, so one that is slow holds up no other.
+A row's pool is the kind of work that it is. Each pool has its own limit, so one that is slow holds up no other.
 Whoever takes a row holds a lease on it, and can finish it only while nobody else has taken it over.
 """
 
@@ -84,7 +84,7 @@ class Queue:
         return bool(self.ready_pools(db, now))
 
     def claim(self, conn: Connection, most: int, now: datetime, pool: str | None = None) -> list[Job]:
-        """A row that was tried in vain goes alone, lest one that kills the process use up the attempts of others."""
+        """A row that has failed is claimed alone, so that one which kills the process uses up no other's attempts."""
         query = self._ready if pool is None else self._ready_in_pool
         ready = conn.execute(query, _as_of(now) | {"most": most, "of_pool": pool}).all()
         together = list(takewhile(lambda row: row.attempts < self._alone_after, ready))

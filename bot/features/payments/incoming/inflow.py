@@ -40,7 +40,7 @@ def receive(uow: UnitOfWork, confirmation: Confirmation, prompt: Prompt | None =
         prompts.move(conn, prompt, "paid", only_from=("new", "sent", "closed"))
     if known:
         _post_fee(uow, confirmation, known.branch)
-        _heard_again(uow, known, confirmation, named if prompt else None, prompt)
+        _take_repeat(uow, known, confirmation, named if prompt else None, prompt)
         return
 
     holder = people.get(conn, holder_of(conn, noted[0])) if noted else named
@@ -52,13 +52,13 @@ def receive(uow: UnitOfWork, confirmation: Confirmation, prompt: Prompt | None =
     uow.trail.record("confirmation", borrower=confirmation.borrower, text=None, **detail)
     _post_fee(uow, confirmation, confirmation.branch)
     if noted:
-        _meet_notes(uow, confirmation, noted, named)
+        _match_notes(uow, confirmation, noted, named)
     else:
         _place(uow, confirmation, named, prompt)
 
 
-def vouch(uow: UnitOfWork, confirmation: Confirmation, loan: Loan, repayment: Repayment) -> None:
-    """What was booked as an officer's cash is with the gateway."""
+def move_to_gateway(uow: UnitOfWork, confirmation: Confirmation, loan: Loan, repayment: Repayment) -> None:
+    """Move what was booked as an officer's cash to the gateway's account."""
     confirmations.vouch_for(uow.conn, confirmation, repayment)
     if repayment.held_in == confirmation.held_in:
         return
@@ -141,7 +141,7 @@ def _code_for(db: Reader, code: str, trace: str) -> str:
     return trace if other and other.trace else code
 
 
-def _heard_again(
+def _take_repeat(
     uow: UnitOfWork, known: Confirmation, again: Confirmation, asked: Person | None, prompt: Prompt | None
 ) -> None:
     if known.amount != again.amount:
@@ -156,9 +156,9 @@ def _place(uow: UnitOfWork, confirmation: Confirmation, borrower: Person | None,
     if borrower and loan is None and _can_be_saved(uow.conn, borrower, confirmation):
         savings.book_confirmed(uow, borrower, confirmation, confirmation.amount, borrower.id)
     elif borrower is None or loan is None:
-        suspense.put_to_supervisors(uow, suspense.square(uow, confirmation))
-    elif twin := same_money.twin_of(uow.conn, confirmation, borrower):
-        same_money.ask(uow, confirmation, loan, twin)
+        suspense.put_to_supervisors(uow, suspense.rebalance(uow, confirmation))
+    elif uncoded := same_money.matching_note(uow.conn, confirmation, borrower):
+        same_money.ask(uow, confirmation, loan, uncoded)
     else:
         _book(uow, confirmation, borrower, loan)
 
@@ -193,7 +193,7 @@ def _book(uow: UnitOfWork, confirmation: Confirmation, borrower: Person, loan: L
     booking.tell_officer(uow, borrower, booking.book(uow, borrower, loan, repayment))
 
 
-def _meet_notes(uow: UnitOfWork, confirmation: Confirmation, noted: Sequence[Noted], named: Person | None) -> None:
+def _match_notes(uow: UnitOfWork, confirmation: Confirmation, noted: Sequence[Noted], named: Person | None) -> None:
     """The notes say whose money it is, and the gateway says how much."""
     conn, currency = uow.conn, confirmation.amount.currency
     holders = [people.get(conn, holder_of(conn, one)) for one in noted]
@@ -204,21 +204,21 @@ def _meet_notes(uow: UnitOfWork, confirmation: Confirmation, noted: Sequence[Not
     if named and named not in holders:
         _alert(uow, confirmation, say("suspense.accounts_differ", **values, named=named))
 
-    savings.vouch(uow, confirmation)
+    savings.move_to_gateway(uow, confirmation)
     # Of a payment that was split, nobody can say which share was wrong.
     lone = noted[0] if len(noted) == 1 and isinstance(noted[0], Repayment) else None
     is_covered = said == confirmation.amount or (not lone and said.currency == currency and said < confirmation.amount)
     for paid, holder in zip(noted, holders, strict=True):
         if isinstance(paid, Repayment) and is_covered:
-            vouch(uow, confirmation, loans.get(conn, paid.loan), paid)
+            move_to_gateway(uow, confirmation, loans.get(conn, paid.loan), paid)
         elif isinstance(paid, Repayment):
             booking.take_back(uow, holder, loans.get(conn, paid.loan), paid, confirmation.gateway)
     if said.currency != currency:
         _place(uow, replace(confirmation, borrower=named.id if named else None), named, None)
     elif lone and not is_covered:
         _book(uow, confirmation, holders[0], loans.get(conn, lone.loan))
-    elif (squared := suspense.square(uow, confirmation)).in_suspense:
-        suspense.put_to_supervisors(uow, squared)
+    elif (rebalanced := suspense.rebalance(uow, confirmation)).in_suspense:
+        suspense.put_to_supervisors(uow, rebalanced)
 
 
 def _branch(uow: UnitOfWork, confirmation: Confirmation, holder: Person | None) -> str:

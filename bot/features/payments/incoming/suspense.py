@@ -29,12 +29,12 @@ MOST_GUESSES = 3
 _ID_LIKE = (r"[^\W_]+", r"\d+", r"[1-9]\d*")
 
 
-def square(uow: UnitOfWork, confirmation: Confirmation) -> Confirmation:
+def rebalance(uow: UnitOfWork, confirmation: Confirmation) -> Confirmation:
     """After any change under its code, make suspense hold exactly what the loans do not. The code is locked."""
     on_loans = sum(paid.amount.minor for paid in loans.repayments_with_reference(uow.conn, confirmation.code))
-    squared = replace(confirmation, in_suspense=for_loans(uow.conn, confirmation).minor - on_loans)
-    confirmations.save(uow.conn, squared)
-    if change := squared.in_suspense - confirmation.in_suspense:
+    rebalanced = replace(confirmation, in_suspense=for_loans(uow.conn, confirmation).minor - on_loans)
+    confirmations.save(uow.conn, rebalanced)
+    if change := rebalanced.in_suspense - confirmation.in_suspense:
         lines = {confirmation.held_in: change, SUSPENSE: -change}
         country = COUNTRIES[people.countries_of_branches(uow.conn)[confirmation.branch]]
         today = country.day_of(uow.now)
@@ -43,7 +43,7 @@ def square(uow: UnitOfWork, confirmation: Confirmation) -> Confirmation:
         uow.record_posting(entry, currency=entry.currency, reference=confirmation.code)
         for request in requests_about(uow.conn, confirmation.code):
             uow.decide(request, "voided")
-    return squared
+    return rebalanced
 
 
 def for_loans(db: Reader, confirmation: Confirmation) -> Money:

@@ -75,7 +75,7 @@ def note_is_still_unmatched(draft: Draft, ctx: TurnContext) -> Iterator[Finding]
 
 
 def clearing_cash_is_approved(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    """If the borrower paid twice, "the same money" would leave the cash in its holder's pocket."""
+    """If the borrower paid twice, "the same money" would let its holder keep the cash."""
     noted = _noted(draft, ctx)
     holder = holdings.holder_of(noted.held_in, ctx) if noted else None
     if holder and holdings.takes_a_second_person(holder, ctx):
@@ -147,8 +147,8 @@ class AssignMoney(Action):
             uow.tell(ctx.sender, say("savings.booked", **savings.values_of(deposit), borrower=borrower))
             suspense.announce_assignment(uow, held, borrower, draft.money)
             return undoing(deposit)
-        if held.unassigned == held.amount and (twin := same_money.twin_of(ctx.db, held, ctx.borrower(draft))):
-            same_money.ask(uow, held, ctx.loan(draft), twin, decider=ctx.sender.id)
+        if held.unassigned == held.amount and (uncoded := same_money.matching_note(ctx.db, held, ctx.borrower(draft))):
+            same_money.ask(uow, held, ctx.loan(draft), uncoded, decider=ctx.sender.id)
             return None
         _book(held, draft, ctx, uow)
         suspense.announce_assignment(uow, held, borrower, draft.money)
@@ -177,8 +177,8 @@ class MatchMoney(Action):
         if noted is None:
             _book(held, draft, ctx, uow)
             return
-        inflow.vouch(uow, held, ctx.loan(draft), noted)
-        suspense.square(uow, replace(held, borrower=draft.borrower))
+        inflow.move_to_gateway(uow, held, ctx.loan(draft), noted)
+        suspense.rebalance(uow, replace(held, borrower=draft.borrower))
         borrower, values = ctx.borrower(draft), {"amount": held.amount, "code": held.code, "number": noted.id}
         uow.tell(ctx.sender, say("suspense.matched", **values))
         buttons = claims.receipt_buttons(uow, borrower, noted)

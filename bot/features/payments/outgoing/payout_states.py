@@ -1,4 +1,4 @@
-"""Moving a payment from state to state, on a gateway's word or a supervisor's, and telling those concerned."""
+"""Moving a payment to the state that a gateway or a supervisor reports, and telling those concerned."""
 
 from dataclasses import replace
 
@@ -21,44 +21,44 @@ TOPIC = "unknown_payment"
 SETTLE = "settle_payment"
 
 
-def hold(uow: UnitOfWork, number: int) -> Payment:
-    """A payment changes only under its sender's lock. A top-up's also changes a loan, so its borrower is held."""
+def lock(uow: UnitOfWork, number: int) -> Payment:
+    """A payment changes only under its sender's lock. A top-up's also changes a loan, so its borrower is locked too."""
     payment = payments.get(uow.conn, number)
     people.lock(uow.conn, [payment.sender, payment.details.get("borrower", payment.sender)])
     return payments.get(uow.conn, number)
 
 
-def settle(uow: UnitOfWork, payment: Payment, word: Status, by: str | None = None) -> Payment:
-    """The payment is held. `by` is the supervisor, where the word is not the gateway's."""
-    if word.amount not in (None, payment.amount) and word.state == "paid":
-        _alert(uow, payment, say("payment.other_sum", **values_of(payment), told=word.amount))
-        word = Status("unknown")
-    rests_on_a_person = dispatches.get(uow.conn, payment.id).settled_by is not None
-    has_come_back = (payment.state, word.state) == ("paid", "failed") and GATEWAYS[payment.gateway].fails_after_paying
-    if has_come_back and not rests_on_a_person:
-        word = replace(word, state="reversed")
-    state = next_state(payment.state, word.state, by_hand=rests_on_a_person)
-    is_contradicted = {payment.state, word.state} == {"paid", "failed"}
+def settle(uow: UnitOfWork, payment: Payment, status: Status, by: str | None = None) -> Payment:
+    """The caller has locked the payment. `by` is the supervisor, if the status is theirs and not the gateway's."""
+    if status.amount not in (None, payment.amount) and status.state == "paid":
+        _alert(uow, payment, say("payment.other_sum", **values_of(payment), told=status.amount))
+        status = Status("unknown")
+    was_settled_by_hand = dispatches.get(uow.conn, payment.id).settled_by is not None
+    has_come_back = (payment.state, status.state) == ("paid", "failed") and GATEWAYS[payment.gateway].fails_after_paying
+    if has_come_back and not was_settled_by_hand:
+        status = replace(status, state="reversed")
+    state = next_state(payment.state, status.state, by_hand=was_settled_by_hand)
+    is_contradicted = {payment.state, status.state} == {"paid", "failed"}
     if is_contradicted:
-        key = "payment.overruled" if rests_on_a_person else "payment.contradicted"
-        _alert(uow, payment, say(key, **values_of(payment), state=say(f"payment.state_{word.state}")))
-    if word.state not in UNSETTLED:
+        key = "payment.overruled" if was_settled_by_hand else "payment.contradicted"
+        _alert(uow, payment, say(key, **values_of(payment), state=say(f"payment.state_{status.state}")))
+    if status.state not in UNSETTLED:
         dispatches.change(uow.conn, payment.id, settled_by=by)
-    if word.fee and word.state == state == "paid":
-        today, fee = people.get(uow.conn, payment.sender).day_of(uow.now), Money(word.fee, payment.amount.currency)
+    if status.fee and status.state == state == "paid":
+        today, fee = people.get(uow.conn, payment.sender).day_of(uow.now), Money(status.fee, payment.amount.currency)
         fees.post(uow, fees.Fee(payment.gateway, f"payment {payment.id}", fee, today, payment.branch))
     if state == payment.state:
         # The code can come later than the money, and a statement is matched by it.
-        if word.state == state == "paid" and word.receipt and (rests_on_a_person or not payment.receipt):
-            payments.move(uow.conn, payment, state, only_from=[state], receipt=word.receipt)
+        if status.state == state == "paid" and status.receipt and (was_settled_by_hand or not payment.receipt):
+            payments.move(uow.conn, payment, state, only_from=[state], receipt=status.receipt)
         return payment
 
-    receipt = word.receipt if state == "paid" else None
+    receipt = status.receipt if state == "paid" else None
     payments.move(uow.conn, payment, state, only_from=[payment.state], receipt=receipt)
     if "paid" in (state, payment.state):
         _post(uow, payment, came_back=state != "paid")
     payment = payments.get(uow.conn, payment.id)
-    report(uow, payment, word.reason)
+    report(uow, payment, status.reason)
     if state not in UNSETTLED:
         _close_requests(uow, payment)
     if payment.disburses:

@@ -49,12 +49,12 @@ def pay_out(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
     if payment.state in UNSETTLED and dispatches.get(app.db, payment.id).called_at:
         return inquire(app, job)
     with app.unit_of_work(payment.gateway, turn=job.turn) as uow:
-        if not _begin_call(uow, payout_states.hold(uow, payment.id)):
+        if not _begin_call(uow, payout_states.lock(uow, payment.id)):
             OUTBOX.finish(uow.conn, job, uow.now)
             return uow.messages
     status = status_from(app, payment.gateway, lambda: gateway_called(app, payment.gateway).pay(payment))
     with app.unit_of_work(payment.gateway, turn=job.turn) as uow:
-        called, payment = payment, payout_states.hold(uow, payment.id)
+        called, payment = payment, payout_states.lock(uow, payment.id)
         if payment.key != called.key:  # its refusal came before the answer to the call, and it is held already
             OUTBOX.finish(uow.conn, job, uow.now)
         elif status is None and payment.state == "sending":
@@ -72,7 +72,7 @@ def inquire(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
     is_worth_asking = _is_watched(asked, app.clock()) and not _is_unsent(app.db, asked)
     status = status_from(app, asked.gateway, lambda: _ask(app, asked)) if is_worth_asking else None
     with app.unit_of_work(asked.gateway, turn=job.turn) as uow:
-        payment = payout_states.hold(uow, asked.id)
+        payment = payout_states.lock(uow, asked.id)
         if not _is_unsent(uow.conn, payment):
             _take_answer(uow, payment, status or Status("unknown"))
         OUTBOX.finish(uow.conn, job, uow.now)
@@ -80,7 +80,7 @@ def inquire(app: FeatureContext, job: Job) -> list[OutgoingMessage]:
 
 
 def take_result(uow: UnitOfWork, payment: Payment, status: Status) -> Payment:
-    """The gateway's status on a payment that is locked."""
+    """Act on what the gateway says of a payment. The caller has locked it."""
     if status.is_account_fault:
         held_payouts.alert_admins(uow, payment, status.reason)
         # One that is unknown may be in a supervisor's hands, or in a restored book that lacks its later tries.
@@ -93,7 +93,7 @@ def take_result(uow: UnitOfWork, payment: Payment, status: Status) -> Payment:
 def follow_up(app: FeatureContext) -> None:
     for number in dispatches.due(app.db, app.clock(), MOST_ASKED_AT_ONCE):
         with app.unit_of_work(CLOCK) as uow:
-            payment, dispatch = payout_states.hold(uow, number), dispatches.get(uow.conn, number)
+            payment, dispatch = payout_states.lock(uow, number), dispatches.get(uow.conn, number)
             if not dispatches.is_due(uow.conn, number, uow.now):
                 continue
             if not _is_watched(payment, uow.now) and (payment.state not in UNSETTLED or dispatch.is_escalated):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ledger.journal import BRANCH, cash_of
 from ledger.store.accounting import cash, journal
-from tests.gateway_lender import till_with
+from tests.gateway_lender import connect_gateway
 from tests.lender import NOW, Lender
 from tests.servers.own_system import OwnSystem
 
@@ -21,15 +21,15 @@ DEEDS = ("cash", "savings", "invented code", "true code", "paybill", "callbacks"
 class Day:
     """What the people of a branch did, counted apart from the book."""
 
-    def __init__(self, till):
-        self.till, self.collected, self.with_gateway, self.handed_in = till, 0, 0, 0
+    def __init__(self, connected):
+        self.connected, self.collected, self.with_gateway, self.handed_in = connected, 0, 0, 0
         self.held = dict.fromkeys(OFFICERS, 0)
         self.unconfirmed = []  # true codes whose callback is still to come, each with its officer and sum
         self.unbooked = 0  # paid in with no officer, and not yet heard of
 
     def agree(self, who, words):
-        if self.till.say(who, words).outcome == "confirm":
-            self.till.tap(who, "Confirm")
+        if self.connected.say(who, words).outcome == "confirm":
+            self.connected.tap(who, "Confirm")
 
     def book(self, officer, words, amount):
         self.agree(officer, words)
@@ -45,10 +45,10 @@ class Day:
         elif deed == "invented code":
             self.book(officer, f"{paid} code TCA9GF4S{number:02}", amount)
         elif deed == "true code":
-            self.book(officer, f"{paid} code {self.till.gateway.money_in(amount, borrower)}", amount)
+            self.book(officer, f"{paid} code {self.connected.gateway.money_in(amount, borrower)}", amount)
             self.unconfirmed.append((officer, amount))
         elif deed == "paybill":
-            self.till.gateway.money_in(amount, borrower)
+            self.connected.gateway.money_in(amount, borrower)
             self.unbooked += amount
         elif deed == "callbacks":
             self.hear_the_gateway()
@@ -57,7 +57,7 @@ class Day:
             self.agree(officer, "undo")
         elif deed == "hand in":
             self.agree(officer, f"handed in {amount}")
-            self.till.tap(COUNTER[officer], "Approve")
+            self.connected.tap(COUNTER[officer], "Approve")
             self.held[officer] -= amount
             self.handed_in += amount
         else:
@@ -65,7 +65,7 @@ class Day:
             self.agree(COUNTER[officer], f"undo {officer}'s hand-in")
 
     def hear_the_gateway(self):
-        self.till.hear()
+        self.connected.hear()
         for officer, amount in self.unconfirmed:
             self.held[officer] -= amount
             self.with_gateway += amount
@@ -83,18 +83,18 @@ deeds = st.tuples(
 @given(st.lists(deeds, min_size=6, max_size=12))
 def test_cash_held_and_handed_in_and_gateway_money_are_all_that_was_collected(demo_home, tmp_path_factory, deeds):
     home = shutil.copytree(demo_home, tmp_path_factory.mktemp("cash") / "home")
-    with closing(Lender(home)) as lender, till_with(lender, OwnSystem) as till:
-        day, in_the_branch = Day(till), till.balance(BRANCH)
+    with closing(Lender(home)) as lender, connect_gateway(lender, OwnSystem) as connected:
+        day, in_the_branch = Day(connected), connected.balance(BRANCH)
         for number, (deed, officer, borrower, hundreds) in enumerate(deeds):
             # No two sums are alike, or the bot would rightly ask whether they are the same money.
             day.do(number, deed, officer, borrower, 100 * hundreds + number)
-            held = {one: till.balance(cash_of(one)) for one in OFFICERS}
+            held = {one: connected.balance(cash_of(one)) for one in OFFICERS}
             handed_in = sum(cash.handed_in(lender.app.db, lender.app.person(one), NOW).major for one in OFFICERS)
-            assert (held, handed_in, till.with_gateway()) == (day.held, day.handed_in, day.with_gateway)
-            assert till.balance(BRANCH) - in_the_branch == handed_in
+            assert (held, handed_in, connected.with_gateway()) == (day.held, day.handed_in, day.with_gateway)
+            assert connected.balance(BRANCH) - in_the_branch == handed_in
             savings = Decimal(50) * sum(done[0] == "savings" for done in deeds[: number + 1])
             on_loans = lender.booked("8832") + lender.booked("2774")
-            assert sum(held.values()) + handed_in + till.with_gateway() == on_loans + savings == day.collected
+            assert sum(held.values()) + handed_in + connected.with_gateway() == on_loans + savings == day.collected
 
 
 def test_another_countrys_money_that_an_admin_books_is_with_its_branch(lender):

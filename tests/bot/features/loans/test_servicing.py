@@ -11,7 +11,7 @@ from ledger.store.accounting import journal, standings
 from ledger.store.identity import accounts
 from ledger.store.identity.accounts import ChatAccount
 from ledger.store.lending import loans
-from tests.gateway_lender import till_with
+from tests.gateway_lender import connect_gateway
 from tests.lender import NOW
 from tests.live import go_live
 from tests.servers.daraja import Daraja
@@ -100,26 +100,26 @@ bot to wekesa: the phone of a staff member, amina
 
 @pytest.mark.both_databases
 def test_a_top_up_whose_payout_comes_back_is_cancelled_and_the_old_loan_runs_again(lender):
-    with till_with(go_live(lender), OwnSystem) as till:
-        till.say("amina", "top up 8832 by 50,000, mpesa, less 2% processing fee")
-        till.tap("amina", "Confirm")
-        till.tap("wekesa", "Approve")
-        till.hear()
-        assert (till.with_gateway(), till.balance(DISBURSING)) == (Decimal("-48162.14"), 0)
-        till.gateway.reverse(till.gateway.payouts[0])
-        till.hear(*till.withhold())
-        till.tap("wekesa", "Cancel the loan")
-        assert (till.with_gateway(), till.balance(DISBURSING), till.balance(FEE_INCOME)) == (0, 0, 0)
-        assert view(till.lender, "8832")["outstanding"] == "49500.00"
+    with connect_gateway(go_live(lender), OwnSystem) as connected:
+        connected.say("amina", "top up 8832 by 50,000, mpesa, less 2% processing fee")
+        connected.tap("amina", "Confirm")
+        connected.tap("wekesa", "Approve")
+        connected.hear()
+        assert (connected.with_gateway(), connected.balance(DISBURSING)) == (Decimal("-48162.14"), 0)
+        connected.gateway.reverse(connected.gateway.payouts[0])
+        connected.hear(*connected.withhold())
+        connected.tap("wekesa", "Cancel the loan")
+        assert (connected.with_gateway(), connected.balance(DISBURSING), connected.balance(FEE_INCOME)) == (0, 0, 0)
+        assert view(connected.lender, "8832")["outstanding"] == "49500.00"
 
 
 def test_a_borrower_who_pays_the_quote_by_m_pesa_closes_the_loan(lender):
-    with till_with(lender, Daraja) as till:
-        till.say("8832", "I want to pay off my loan")
-        (prompt,) = till.gateway.prompts.values()
-        till.gateway.answer_prompts()
-        till.hear()
-        closed = view(till.lender, "8832")
+    with connect_gateway(lender, Daraja) as connected:
+        connected.say("8832", "I want to pay off my loan")
+        (prompt,) = connected.gateway.prompts.values()
+        connected.gateway.answer_prompts()
+        connected.hear()
+        closed = view(connected.lender, "8832")
         assert (prompt["Amount"], closed["outstanding"], closed["overpaid"]) == (41_893, "0.00", "0.14")
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.gateway_lender import till_with
+from tests.gateway_lender import connect_gateway
 from tests.servers.daraja import Daraja
 from tests.servers.own_system import OwnSystem
 from tests.servers.razorpay import Razorpay
@@ -8,17 +8,17 @@ from tests.servers.razorpay import Razorpay
 
 @pytest.fixture
 def mpesa(lender):
-    with till_with(lender, Daraja) as till:
-        yield till
+    with connect_gateway(lender, Daraja) as connected:
+        yield connected
 
 
 @pytest.fixture
 def upi(lender):
-    with till_with(lender, Razorpay) as till:
-        yield till
+    with connect_gateway(lender, Razorpay) as connected:
+        yield connected
 
 
 @pytest.fixture
 def own(lender):
-    with till_with(lender, OwnSystem) as till:
-        yield till
+    with connect_gateway(lender, OwnSystem) as connected:
+        yield connected

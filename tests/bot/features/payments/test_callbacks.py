@@ -17,8 +17,8 @@ from tests.serving import served_here
 PAYMENT = confirmation("UCB4X7K2M9", 1500, "8832")
 
 
-def stored(till):
-    return INBOX.backlog(till.lender.app.db)[0]
+def stored(connected):
+    return INBOX.backlog(connected.lender.app.db)[0]
 
 
 def test_the_callback_secret_alone_is_enough_for_the_live_bot(lender):

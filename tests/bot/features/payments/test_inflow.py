@@ -27,8 +27,8 @@ from tests.servers.gateway import CRASH, Callback
 CODE = "UCB4X7K2M9"
 
 
-def open_requests(till, who):
-    app = till.lender.app
+def open_requests(connected, who):
+    app = connected.lender.app
     return [request.topic for request in proposals.waiting_for(app.db, app.person(who), app.clock())]
 
 

@@ -25,11 +25,11 @@ TO_A_PHONE = "send 500 to 0700 000 512"
 TO_AN_ADDRESS = "pay 500.50 to asha@examplebank"
 
 
-def leave_unknown(till, sender="amina"):
-    till.gateway.mishaps.plan("pay", HANG_UP)
-    till.gateway.mishaps.lasting["ask"] = BUSY
-    till.say(sender, TO_A_PHONE)
-    till.wait(minutes=16)
+def leave_unknown(connected, sender="amina"):
+    connected.gateway.mishaps.plan("pay", HANG_UP)
+    connected.gateway.mishaps.lasting["ask"] = BUSY
+    connected.say(sender, TO_A_PHONE)
+    connected.wait(minutes=16)
 
 
 def test_paid_is_said_and_posted_only_on_the_gateways_word(mpesa):
@@ -224,13 +224,13 @@ def test_processes_share_one_token_and_renew_it_once(mpesa):
     ],
 )
 def test_the_doctors_check_moves_no_money_and_names_the_cause(gateway, wrong, cause, request):
-    till = request.getfixturevalue(gateway)
-    name = till.gateway.name
-    assert till.lender.app.gateways[name].check()
-    till.restart(**{name: wrong})
+    connected = request.getfixturevalue(gateway)
+    name = connected.gateway.name
+    assert connected.lender.app.gateways[name].check()
+    connected.restart(**{name: wrong})
     with pytest.raises(UserError, match=cause):
-        till.lender.app.gateways[name].check()
-    assert till.gateway.record == []
+        connected.lender.app.gateways[name].check()
+    assert connected.gateway.record == []
 
 
 def test_a_refused_repeat_of_an_id_is_not_a_failure_and_a_refused_question_is_a_trouble(mpesa):

@@ -14,7 +14,7 @@ from ledger.journal import cash_of
 from ledger.store.accounting import cash, journal
 from ledger.store.identity import accounts
 from ledger.store.identity.accounts import ChatAccount
-from tests.gateway_lender import till_with
+from tests.gateway_lender import connect_gateway
 from tests.lender import hesabu
 from tests.live import go_live
 from tests.servers.own_system import OwnSystem
@@ -93,16 +93,16 @@ def test_a_freeze_stops_everything_and_an_invite_restores_only_the_person(lender
 
 
 def test_an_unsent_payout_stays_stopped_once_its_sender_is_restored(lender):
-    with till_with(lender, OwnSystem) as till:
-        till.say("amina", "send 500 to 0700 000 512")
+    with connect_gateway(lender, OwnSystem) as connected:
+        connected.say("amina", "send 500 to 0700 000 512")
         lender.say("amina", "send 600 to 0700 000 513")
         told = freeze(lender, "amina")
         join(lender, "amina", NEW)
-        till.work()
-        till.hear()
+        connected.work()
+        connected.hear()
         assert "Unsent payouts stopped: 1" in told
         assert "ordered KES 600 to +254700000513" in told
-        assert (till.states(), [one.amount for one in till.gateway.payouts]) == (["paid", "failed"], [-500])
+        assert (connected.states(), [one.amount for one in connected.gateway.payouts]) == (["paid", "failed"], [-500])
 
 
 def test_a_frozen_borrowers_phone_cannot_come_back_by_its_number(lender):

@@ -19,7 +19,7 @@ OFFICERS = 100
 
 
 @contextmanager
-def town(loans=1000, officers=OFFICERS, repayments_each=10, **sections):
+def made_up_lender(loans=1000, officers=OFFICERS, repayments_each=10, **sections):
     """Gives its settings."""
     with tempfile.TemporaryDirectory() as folder:
         own = SETTINGS | {"operations": {"backup_every_hours": 0}} | sections
