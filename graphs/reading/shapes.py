@@ -1,6 +1,6 @@
 """Money moves with no tap only if the whole message fits the shapes in its language's `shapes.toml`.
 
-They list what is safe, so a turn of phrase that nobody foresaw costs a tap and never a wrong booking.
+They list what is safe, so wording that nobody foresaw gets a card.
 """
 
 from collections.abc import Iterator, Mapping, Sequence

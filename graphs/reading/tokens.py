@@ -189,7 +189,7 @@ def with_meanings(row: Row, lexicon: Lexicon, roster: Roster) -> Row:
         token.tags.update(found[1])
         return token, stop
 
-    kept = [token for at, token in enumerate(row) if not _is_idle_mark(row, at, lexicon)]
+    kept = [token for at, token in enumerate(row) if not _is_ignored_mark(row, at, lexicon)]
     row = Row(row.text, kept).rewritten(phrase)
     for token in row:
         if token.tags.keys() == {"word"}:
@@ -220,7 +220,7 @@ def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
     return {"unknown": ""}
 
 
-def _is_idle_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
+def _is_ignored_mark(row: Row, at: int, lexicon: Lexicon) -> bool:
     """The hyphen of "m-pesa" or "fifty-two", or the dot of "Rs.", which ends no sentence, or the brackets of "(0)"."""
     before, mark, after = row[at - 1], row[at], row[at + 1]
     opens = at - 2 * (mark.key == ")")

@@ -7,7 +7,7 @@ from importlib.resources import files
 from typing import Any
 
 from bot.app import App
-from bot.cli.demo.steps import told
+from bot.cli.demo.steps import describe_step
 from bot.cli.terminal.prompt import Prompt
 from graphs.model.client import Attempt
 from ledger.store.auditing.audit import Event
@@ -72,7 +72,7 @@ class DemoChat(Prompt):
     def watch(self, step: Event) -> None:
         if step.name == "message":
             self._message = step.text or ""
-        elif words := told(step, self._message):
+        elif words := describe_step(step, self._message):
             self.print(f"  · {words}", "yellow")
 
 

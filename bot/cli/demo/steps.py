@@ -5,7 +5,7 @@ from typing import Any
 from ledger.store.auditing.audit import Event
 
 
-def told(event: Event, message: str) -> str | None:
+def describe_step(event: Event, message: str) -> str | None:
     detail = event.detail
     match event.name:
         case "spans" if detail["spans"]:

@@ -1,7 +1,7 @@
 """Where a provider's SMS starts and ends inside a message.
 
-Every bank has its own layout, so none is listed here. What they share is a machine's habits: masked account numbers,
-running balances, fraud warnings. Enough of those around a sum make an SMS, and anything less is a person typing.
+Every bank has its own layout, so none is listed here. An SMS is known by signs that they share: masked account
+numbers, running balances, fraud warnings. A sum with too few of those around it is taken to be typed by the sender.
 """
 
 import re

@@ -12,7 +12,7 @@ _ABOUT_A_PAYMENT = ("channel", "money", "payment", "loan", "instalment")
 
 
 def corrects(state: ParseState, new: PartialDraft) -> bool:
-    """The last word stands: "3000, no sorry, 3500", or under a list "Lucy 600, not 500"."""
+    """The later value replaces the earlier: "3000, no sorry, 3500", or under a list "Lucy 600, not 500"."""
     pointed = _line_pointed_at(state, new)
     if not (state.correcting or pointed) or not new.facts or new.act in (Act.DENIAL, Act.REVERSE):
         return False

@@ -177,7 +177,7 @@ class _Held:
         return self.in_verb and not (verb.has("past") and self.verb & {"past"} and "do" not in verb.tags)
 
     def cut_before(self, run: list[Token], at: int) -> int:
-        """A Hindi clause ends with its verb. Any other gives up the words that lead into the next."""
+        """A Hindi clause ends with its verb. Otherwise the words that lead into the next clause go with it."""
         if self.after_colon and "sum" not in self.slots:
             return at
         if "last_in_clause" in self.verb and (self.last_fact < self.after_verb or run[at].has("last_in_clause")):

@@ -1,4 +1,4 @@
-"""A repayment whose message holds a second day, sum or name. A card is too easily tapped, so it is asked about."""
+"""Asking about a repayment whose message holds a second day, sum or name, since people confirm cards unread."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ def take_out_shares(paid: Sequence[PartialDraft]) -> None:
         paid[0].added, paid[0].doubts = paid[0].added - shares, []
 
 
-def ask_about_rivals(entry: PartialDraft, entries: Sequence[PartialDraft], note: Note) -> None:
+def ask_about_competing_values(entry: PartialDraft, entries: Sequence[PartialDraft], note: Note) -> None:
     """As in "paid 500 yesterday, Monday", "she says 1500, but I see only 1400" and "or was it Peter"."""
     _another_day(entry, note)
     taken = {id(clause) for one in entries for clause in one.clauses}

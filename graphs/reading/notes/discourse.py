@@ -15,7 +15,7 @@ def parse_clauses(note: Note) -> ParseState:
     for clause in note.clauses:
         _take(state, PartialDraft.of(_act_in_context(state, clause), clause, note.scene))
     if not state.entries:
-        state.hear_company(0)
+        state.keep_other_names(0)
     return state
 
 

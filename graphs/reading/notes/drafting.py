@@ -5,14 +5,14 @@ from itertools import zip_longest
 
 from graphs.reading.entities.borrowers import VERBS
 from graphs.reading.note import Note, Reading, Remark
-from graphs.reading.notes.competing_values import ask_about_rivals, take_out_shares, without_repeats
+from graphs.reading.notes.competing_values import ask_about_competing_values, take_out_shares, without_repeats
 from graphs.reading.notes.discourse import parse_clauses
 from graphs.reading.notes.fields import REPAYMENTS
 from graphs.reading.notes.fitting import not_understood
 from graphs.reading.notes.inquiries import inquiries
 from graphs.reading.notes.parse_state import ParseState
 from graphs.reading.notes.partial_drafts import PartialDraft, drafted
-from graphs.reading.notes.purposes import NEARBY_CLAUSES, is_far_fetched, is_other_business
+from graphs.reading.notes.purposes import NEARBY_CLAUSES, is_doubtful_repayment, is_other_business
 from graphs.reading.notes.speech_acts import MONEY_ACTS, Act
 from graphs.reading.tokens import Token
 from ledger.drafts import Doubt
@@ -38,11 +38,11 @@ def read_by_grammar(note: Note) -> Reading:
     _check_total(state.total, paid)
     if unread := not_understood(note, entries, state.total, asks_status=bool(asked)) if money else "":
         money[0].flags["not_understood"] = unread
-    if len(paid) == 1 and is_far_fetched(paid[0], note):
+    if len(paid) == 1 and is_doubtful_repayment(paid[0], note):
         reversal = ["reverse_repayment"] if paid[0].has("wrong") and note.scene.borrower is None else []
         _ask_what_to_do(paid[0], REPAYMENTS[note.scene.borrower is not None], *reversal, unread=unread)
     elif unread and len(money) == len(paid) == 1:
-        ask_about_rivals(paid[0], entries, note)
+        ask_about_competing_values(paid[0], entries, note)
     sum_unread = not entries and any(clause.has("sum") and clause.has("unknown") for clause in note.clauses)
     return Reading((*(drafted(entry, note) for entry in entries), *asked), sure=not (unread or sum_unread))
 
@@ -62,7 +62,7 @@ def _actions(state: ParseState, note: Note) -> list[PartialDraft]:
 
 
 def _is_a_stray_promise(entry: PartialDraft, note: Note) -> bool:
-    """A word in the future tense, of nobody in particular, is not worth holding a payment up for."""
+    """A word in the future tense that is about nobody in particular must not delay a payment."""
     is_somebodys = note.scene.borrower or (entry.who and (len(entry.who.value.ids) == 1 or entry.sum))
     return entry.act is Act.PROMISE and not is_somebodys
 
@@ -102,7 +102,7 @@ def _is_a_follow_up(entry: PartialDraft, note: Note) -> bool:
 
 
 def _means_to_pay_now(entry: PartialDraft, note: Note) -> bool:
-    """A bare "pay" in the midst of a question, or of unknown words, orders nothing."""
+    """A bare "pay" in the middle of a question, or of unknown words, orders nothing."""
     if entry.has("prompt") or (entry.has("now") and entry.sum):
         return True
     nearby = [clause for clause in note.clauses[:NEARBY_CLAUSES] if clause.sentence == entry.clause.sentence]

@@ -1,4 +1,4 @@
-"""Holding a reading against the shapes. A slot such as SUM fits only the token that the reading used as such."""
+"""Matching a reading to the shapes. A slot such as SUM fits only the token that the reading used as such."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -31,7 +31,7 @@ def not_understood(note: Note, entries: Sequence[PartialDraft], total: Token | N
         runs = [run for run in runs if any(at in own or note.tokens[at].has("sum", "wrong") for at in run)]
     if money[0].act is Act.REVERSE:  # and so does a reversal, whose reason may be in any words
         runs = [[at] for at, token in enumerate(note.tokens) if token.has("sum") and at not in slots]
-    shaky = [places[id(token)] for entry in money for token in _shaky_facts(entry, note)]
+    shaky = [places[id(token)] for entry in money for token in _uncertain_facts(entry, note)]
     return shapes.quoted(note, [*shaky, *(at for run in runs for at in run)])
 
 
@@ -91,7 +91,7 @@ def _parts(entry: PartialDraft) -> Iterator[tuple[Token, str]]:
             yield token, "DUE_NOW"
 
 
-def _shaky_facts(entry: PartialDraft, note: Note) -> Iterator[Token]:
+def _uncertain_facts(entry: PartialDraft, note: Note) -> Iterator[Token]:
     """A name that is only like a borrower's, a payer who is another borrower, a sum that was guessed or worked out."""
     payer = entry.first("payer")
     who = entry.who or payer

@@ -33,13 +33,13 @@ def heads_a_list(state: ParseState, new: PartialDraft) -> bool:
 def fragment(state: ParseState, new: PartialDraft) -> None:
     clause, last = new.clause, state.last
     officer = state.scene.borrower is None
-    if new.sum and state.company and not (new.who or new.target or clause.has("unknown", "stranger", "elsewhere")):
-        new.who = state.company.pop()  # "Lucy, 500", but not "Lucy. Stock value 500"
+    if new.sum and state.other_names and not (new.who or new.target or clause.has("unknown", "stranger", "elsewhere")):
+        new.who = state.other_names.pop()  # "Lucy, 500", but not "Lucy. Stock value 500"
     if last and clause.has("rest") and (new.day or clause.has("next", "later")):
         state.add(replace(new, act=Act.PROMISE))  # "the rest on Friday"
     elif clause.has("status", "policy", "human", "penalty") or (clause.has("total") and not new.who):
         nothing_moves(state, new)
-    elif new.sum and ((new.who and officer) or _follows_suit(last, new)):
+    elif new.sum and ((new.who and officer) or _continues_the_last(last, new)):
         _list_line(state, new)
     elif new.who and clause.has("said") and new.day and new.day.has("by_tense"):
         state.add(replace(new, act=Act.PROMISE))  # "Lucy says Friday"
@@ -58,7 +58,7 @@ def fragment(state: ParseState, new: PartialDraft) -> None:
         _hold(state, new)
 
 
-def _follows_suit(last: PartialDraft | None, new: PartialDraft) -> bool:
+def _continues_the_last(last: PartialDraft | None, new: PartialDraft) -> bool:
     """As in "and another 2000 this morning" or "and 750 to 0700…"."""
     return last is not None and bool(new.target if last.act is Act.SEND else new.day or new.reference)
 
@@ -90,8 +90,8 @@ def _bare_name(state: ParseState, new: PartialDraft, who: Token) -> None:
         state.entries[-1:] = shared_out(replace(last, who=who, tags=last.tags | new.tags), [last.who])
     else:
         if clause.joined_by("stop", "correction"):
-            state.company = []
-        state.company.append(who)
+            state.other_names = []
+        state.other_names.append(who)
         state.loose.fill(replace(new, who=None, clauses=[], tags=set()))
 
 

@@ -15,7 +15,7 @@ Heard = tuple[Clause, Act, Token | None]  # a clause that no money action took, 
 
 
 def inquiries(heard: list[Heard], note: Note, alone: bool) -> list[Draft]:
-    """Beside a payment, a doubt about whom a question means is not worth holding the payment up for."""
+    """Beside a payment, a doubt about whom a question means must not delay the payment."""
     drafts: dict[object, Draft] = {}
     for _, sentence in groupby(heard, key=lambda item: item[0].sentence):
         for draft in _asked_in(list(sentence), note):

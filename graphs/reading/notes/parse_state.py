@@ -23,7 +23,7 @@ class ParseState:
     heard: list[Heard] = field(default_factory=list)  # the clauses that no entry took
     loose: PartialDraft = field(default_factory=lambda: PartialDraft(Act.FRAGMENT))  # facts that wait for a verb
     topic: Token | None = None  # the borrower last spoken of
-    company: list[Token] = field(default_factory=list)  # borrowers named just now, who share the next verb
+    other_names: list[Token] = field(default_factory=list)  # borrowers named just now, who share the next verb
     sharers: list[PartialDraft] = field(default_factory=list)  # of one verb, whose own sums may still follow
     heading: PartialDraft | None = None  # of the list that is being read
     day: Token | None = None  # said at the head of a list or a sentence
@@ -49,13 +49,13 @@ class ParseState:
 
     def add(self, new: PartialDraft) -> None:
         """Starts an entry. What the clause leaves unsaid is taken from what came before."""
-        company, self.company = self.company, []
+        other_names, self.other_names = self.other_names, []
         if new.who and new.clause.joined_by("stop", "correction"):
-            company = []
-        if company and not new.who:
-            new.who = company.pop()
+            other_names = []
+        if other_names and not new.who:
+            new.who = other_names.pop()
         if new.who and new.who.has("by_id"):  # "Lucy, 7889, paid 500" is one borrower
-            company = [who for who in company if not shared(who.value.ids, new.who.value.ids)]
+            other_names = [who for who in other_names if not shared(who.value.ids, new.who.value.ids)]
         self._take_loose_facts(new)
         self._take_the_subject(new)
         if new.has("for_them") and new.act is Act.PAID:  # "Lucy is away, Peter paid 500 for her"
@@ -69,19 +69,19 @@ class ParseState:
         elif new.act is Act.PROMISE and not new.clause.has("date"):
             self._look_back_for_a_day(new)
         self.breakdown = []
-        lines = shared_out(new, company)
+        lines = shared_out(new, other_names)
         self.entries += lines
         self.sharers = lines[1:] if new.act is Act.PAID and lines[0].doubts else []
 
     def pass_over(self, new: PartialDraft) -> None:
         """Keeps a clause that moves no money, for the questions that it may hold."""
         clause = new.clause
-        self.hear_company(clause.sentence)
+        self.keep_other_names(clause.sentence)
         self.heard.append((clause, new.act, new.who or self.topic))
 
-    def hear_company(self, sentence: int) -> None:
-        self.heard += [(Clause([who], set(), sentence), Act.FRAGMENT, who) for who in self.company]
-        self.company = []
+    def keep_other_names(self, sentence: int) -> None:
+        self.heard += [(Clause([who], set(), sentence), Act.FRAGMENT, who) for who in self.other_names]
+        self.other_names = []
 
     def _take_loose_facts(self, new: PartialDraft) -> None:
         loose, self.loose = replace(self.loose, who=None), PartialDraft(Act.FRAGMENT)
@@ -128,14 +128,14 @@ class ParseState:
             new.day = before.day
 
 
-def shared_out(entry: PartialDraft, company: list[Token]) -> list[PartialDraft]:
+def shared_out(entry: PartialDraft, other_names: list[Token]) -> list[PartialDraft]:
     """One verb for several borrowers. Unless the sum is said to be each one's, it is not known who paid what."""
-    if not company or entry.act is Act.SEND:
+    if not other_names or entry.act is Act.SEND:
         return [entry]
     each = entry.has("each", "also") or (entry.has("all") and not entry.has("shared", "total"))
     is_unshared = entry.act is not Act.PROMISE and not each
     doubts = [Doubt(field="amount", kind="ambiguous", said=entry.sum.text)] if entry.sum and is_unshared else []
     return [
         replace(entry, who=who, clauses=[entry.clause], flags=dict(entry.flags), doubts=list(doubts))
-        for who in (*company, entry.who)
+        for who in (*other_names, entry.who)
     ]

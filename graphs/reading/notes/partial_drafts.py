@@ -110,7 +110,7 @@ def _borrower_in(clause: Clause, scene: ParseContext) -> Token | None:
 
 
 def _day_in(clause: Clause) -> Token | None:
-    """Of "Monday 9/3" or "today Wednesday", the day that does not hang on the tense."""
+    """Of "Monday 9/3" or "today Wednesday", the day that does not depend on the tense."""
     days = [day for day in clause.all("date") if not day.has("of_instalment") or clause.looks_ahead or not clause.verb]
     vague = clause.all("vague_day") if clause.has("sum", "pay", "send") else []
     if vague and not (days or clause.looks_ahead):  # "last week" is asked about

@@ -34,8 +34,8 @@ def is_other_business(entry: PartialDraft, note: Note) -> bool:
     return complains and not entry.sum and entry.act is not Act.REVERSE and "not" in tags
 
 
-def is_far_fetched(entry: PartialDraft, note: Note) -> bool:
-    """A repayment that is better asked about than put on a card, which is too easily tapped."""
+def is_doubtful_repayment(entry: PartialDraft, note: Note) -> bool:
+    """It gets a question and not a card, since people confirm cards unread."""
     if entry.sum is None or entry.has("sms"):
         return False
     if entry.disputed or (entry.has("wrong") and not entry.replaced):

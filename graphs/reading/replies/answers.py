@@ -15,7 +15,7 @@ from graphs.reading.replies.reply import Drafts, Reply, replaced
 from graphs.reading.replies.yes_no import verdict
 from ledger.drafts import Doubt, Draft
 
-LONGEST_STAB = 3  # tokens; a message this short that means nothing else is an attempt to answer
+LONGEST_FAILED_ANSWER = 3  # tokens; a message this short that means nothing else is an attempt to answer
 
 
 def answer(note: Note, drafts: Sequence[Draft], index: int, field: str) -> Drafts | None:
@@ -38,7 +38,7 @@ def answer(note: Note, drafts: Sequence[Draft], index: int, field: str) -> Draft
         return None
     if merged := reply.merged(draft, field) or _picked(reply, draft, field):
         return replaced(drafts, index, merged)
-    return drafts if _is_a_stab(reply) else None
+    return drafts if _is_a_failed_answer(reply) else None
 
 
 def _is_another_matter(reply: Reply, clause: Clause, act: Act, draft: Draft) -> bool:
@@ -96,10 +96,10 @@ def _says_more_than_the_draft(note: Note, draft: Draft) -> bool:
     return len(notes) > 1 or any(not is_about_money or draft.amount not in (None, one.amount) for one in notes)
 
 
-def _is_a_stab(reply: Reply) -> bool:
+def _is_a_failed_answer(reply: Reply) -> bool:
     if reply.all("sum", "borrower"):
         return False
-    short = sum(len(clause.tokens) for clause in reply.note.clauses) <= LONGEST_STAB
+    short = sum(len(clause.tokens) for clause in reply.note.clauses) <= LONGEST_FAILED_ANSWER
     return Act.DENIAL in reply.acts or reply.has("hedge") or (short and reply.has("unknown", "count", "instalment"))
 
 
