@@ -23,6 +23,7 @@ _FROM_BOOK = ("from_book", "as_before")
 
 class LeaveOutArguments(Arguments):
     absent: bool = False
+    of_savings: bool = False  # they paid their dues, and saved nothing
     on_a_card: bool = False
 
 

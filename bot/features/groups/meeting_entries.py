@@ -6,8 +6,9 @@ from datetime import date, timedelta
 from decimal import Decimal
 from typing import get_args
 
-from bot.features.groups.attendance import LeaveOut
+from bot.features.groups.attendance import LeaveOut, LeaveOutArguments
 from bot.features.groups.meeting_parser import PROMISE
+from bot.features.importing.repayments import is_brought_forward
 from bot.features.savings.actions import DepositArguments
 from bot.features.savings.parser import DEPOSIT, REPAYMENT
 from graphs.catalogue.arguments import Arguments, Branch, Day, Group
@@ -50,6 +51,8 @@ def entries_of(meeting: Draft, exceptions: list[Draft], ctx: TurnContext) -> tup
         one for group in asked.groups for one in rounds.members(ctx.db, asked.branch or ctx.sender.branch, group)
     ]
     loans = rounds.open_loans_of(ctx.db, members)
+    no_savings = [one for one in exceptions if one.type == LeaveOut.type and LeaveOutArguments.of(one).of_savings]
+    exceptions = [one for one in exceptions if one not in no_savings]
     excepted = {draft.borrower for draft in exceptions if draft.type in (REPAYMENT, PROMISE, LeaveOut.type)}
     excepted |= {loan.borrower for loan in loans if loan.is_reported_dead}
     before = _last_meeting(members, loans, day, ctx) if asked.as_before else []
@@ -62,6 +65,7 @@ def entries_of(meeting: Draft, exceptions: list[Draft], ctx: TurnContext) -> tup
     for kind in get_args(PaidInKind):
         own = [one for one in exceptions if one.type == DEPOSIT and DepositArguments.of(one).kind == kind]
         in_its_place = {one.borrower for one in own if not DepositArguments.of(one).on_top}
+        in_its_place |= {one.borrower for one in no_savings if kind == "savings"}
         each = Draft(type=DEPOSIT, amount=getattr(asked, kind), details={"kind": kind})
         repeated = [one for one in before if one.details == each.details and each.amount is None]
         shared = [each.settled(borrower=member.id) for member in members if each.amount] or repeated
@@ -94,6 +98,7 @@ def _last_meeting(members: list[Person], loans: list[Loan], day: date, ctx: Turn
         for loan in loans
         for one in loan.repayments
         if one.stands and first <= one.on < last and one.purpose == "instalments" and not is_from_savings(one)
+        if not is_brought_forward(one)
     ]
     saved = deposits.paid_between(ctx.db, [member.id for member in members], first, last - timedelta(days=1))
     paid += [(one.on, one.borrower, None, one.amount) for one in saved if one.kind == "savings"]

@@ -4,8 +4,9 @@ from itertools import pairwise
 
 import regex
 
-from bot.features.groups.meeting_parser import JOINT, KNOWN, read_meeting
-from bot.features.savings.parser import entries
+from bot.features.groups.collection_sheets import read_sheet
+from bot.features.groups.meeting_parser import JOINT, KNOWN, as_savings, read_meeting
+from bot.features.savings.parser import entries, extras_in
 from config.commands.words import blanked, mentions, words, words_beside
 from graphs import reading
 from graphs.catalogue.groups import Named, among, group_like, groups_in, member_ids
@@ -14,7 +15,8 @@ from graphs.reading.note import Note
 from ledger.drafts import Draft
 
 MEETING = "group_meeting"
-_OF_A_MEETING = ("group.all_paid", "group.as_before", "group.except", "group.in_full")
+_OF_A_MEETING = ("group.all_paid", "group.as_before", "group.except", "group.in_full", "group.everyone")
+_OF_SAVING = ("savings.put_in", *(f"group.{key}" for key in ("everyone", "each", "only", "and", "meeting", "kind")))
 
 Together = list[Named]  # groups that the same words are about, as in "Lakshmi and Durga"
 
@@ -22,7 +24,8 @@ Together = list[Named]  # groups that the same words are about, as in "Lakshmi a
 def meetings_in(note: Note, ctx: TurnContext, *, is_routed: bool = False) -> list[Draft]:
     """Each meeting, followed by its exceptions. Words about a group that are no meeting are read or quoted."""
     people, is_worded = note.of("borrower"), any(mentions(key, note.text) for key in _OF_A_MEETING)
-    if people and all(len(span.value) == 1 for span in people) and not (is_worded or is_routed):
+    may_be_a_sheet = "\n" in note.text
+    if people and all(len(span.value) == 1 for span in people) and not (is_worded or is_routed or may_be_a_sheet):
         return []  # a plain note, for which the branch's groups need not be read
     named = _groups_named(note, ctx)
     if len(named) < 2:
@@ -75,7 +78,17 @@ def _meeting(note: Note, groups: Together, ctx: TurnContext, is_routed: bool) ->
     as_before = words("group.as_before").search(note.text)
     gone = [(one.start, one.end) for one in groups] + ([as_before.span()] if as_before else [])
     rest = reading.preparse(blanked(note.text, gone), note.scene)
+    meeting, members = Draft(type=MEETING), _members(groups, ctx)
+    if groups:
+        names = "\n".join(dict.fromkeys(one.group for one in groups))
+        meeting = meeting.with_details(branch=groups[0].branch, group=names)
     all_paid = words("group.all_paid").search(rest.text)
+    if not (all_paid or as_before):
+        if "\n" in rest.text and (sheet := read_sheet(meeting, rest, members)):
+            return sheet
+        if groups and _only_saved(rest):
+            meeting, *exceptions = read_meeting(meeting.with_details(each="0"), rest, (0, 0), members)
+            return [meeting, *(map(as_savings, exceptions) if "savings" in meeting.details else exceptions)]
     as_one = None if all_paid or as_before else _paid_as_one(rest, groups)
     verb = all_paid or as_one or (as_before if _is_bare(rest, "group.paid_as_one") else None)
     if verb and not all_paid and any(span.end <= verb.start() for span in note.of("borrower")) and len(groups) < 2:
@@ -87,10 +100,16 @@ def _meeting(note: Note, groups: Together, ctx: TurnContext, is_routed: bool) ->
         return []
     said = {"as_one": as_one, "as_before": as_before, "only_as_before": as_before and not all_paid}
     details = {name: "yes" for name, found in said.items() if found}
-    if groups:
-        details |= {"branch": groups[0].branch, "group": "\n".join(dict.fromkeys(one.group for one in groups))}
-    meeting = Draft(type=MEETING, details=details)
-    return read_meeting(meeting, rest, verb.span() if verb else (0, 0), _members(groups, ctx))
+    return read_meeting(meeting.with_details(**details), rest, verb.span() if verb else (0, 0), members)
+
+
+def _only_saved(note: Note) -> bool:
+    """As in "everyone saved 100", which says nothing of their loans."""
+    end = min((span.start for span in note.of("borrower")), default=len(note.text))
+    heading = reading.preparse(words("group.except").split(note.text[:end])[0], note.scene)
+    extras, days = extras_in(heading), heading.of("date")
+    is_of_all = mentions("group.everyone", heading.text) or mentions("group.each", heading.text)
+    return bool(extras) and is_of_all and not words_beside(heading.text, [*extras, *days], *_OF_SAVING)
 
 
 def _can_lack_its_group(note: Note, verb: regex.Match[str], is_as_before: bool) -> bool:

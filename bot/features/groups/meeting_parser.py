@@ -17,7 +17,7 @@ from ledger.drafts import Doubt, Draft
 LEAVE_OUT, PROMISE = "leave_out", "schedule_follow_up"
 JOINT = regex.compile(rf"{PAUSE.pattern}|{wordings('group.and')}", regex.IGNORECASE)
 KNOWN = tuple(f"group.{key}" for key in ("all_paid", "except", "and", "around", "absent", "unpaid", "total", "each"))
-_SAID = ("group.in_full", "group.some_day", "group.kind")
+_SAID = ("group.in_full", "group.some_day", "group.kind", "group.everyone", "savings.put_in")
 _NOT_THE_DUES = ("group.in_part", "group.short", "savings.savings", "savings.fee")
 
 
@@ -27,18 +27,24 @@ def read_meeting(meeting: Draft, note: Note, verb: tuple[int, int], members: lis
     excepting = [found.start() for found in words("group.except").finditer(note.text, start)]
     pauses = [found.start() for found in PAUSE.finditer(note.text, start)]
     cut = min([*excepting, *pauses, *(span.start for span in note.of("borrower")), len(note.text)])
-    meeting = _with_heading(meeting, reading.preparse(note.text[:cut], note.scene))
+    meeting = with_heading(meeting, reading.preparse(note.text[:cut], note.scene))
     exceptions, is_excepted = list[Draft](), False
     for text in _with_shared_words(list(_pieces(note, cut)), note):
         is_excepted |= mentions("group.except", text)
         piece = reading.preparse(words("group.except").sub(" ", text).strip(" ,.;\n"), note.scene)
         if piece.of("borrower") or _names_a_stranger(piece, is_first=is_excepted and not exceptions):
-            exceptions += [among(members, draft, piece) for draft in _exception(piece, is_excepted)]
+            exceptions += [among(members, draft, piece) for draft in read_exception(piece, is_excepted)]
         else:
-            meeting = _with_heading(meeting, piece, is_last=True)
+            meeting = with_heading(meeting, piece, is_last=True)
     if excepting and not exceptions:
         meeting = meeting.with_details(unsaid="names")  # "all paid except two"
     return [meeting, *exceptions]
+
+
+def as_savings(exception: Draft) -> Draft:
+    """Where everybody only saved, the 50 of "except Mary 50" is savings too."""
+    is_plain = exception.type == REPAYMENT and not mentions("savings.loan", exception.quote)
+    return exception.settled(type=DEPOSIT, details={"kind": "savings"}) if is_plain else exception
 
 
 def _exceptions_last(note: Note, start: int, end: int) -> tuple[Note, int]:
@@ -54,7 +60,7 @@ def _exceptions_last(note: Note, start: int, end: int) -> tuple[Note, int]:
     return reading.preparse(f"{heading}{note.text[end:]} {joint} {first}", note.scene), len(heading)
 
 
-def _with_heading(meeting: Draft, heading: Note, is_last: bool = False) -> Draft:
+def with_heading(meeting: Draft, heading: Note, is_last: bool = False) -> Draft:
     """What holds for everybody: the day, a code, the total, and a sum, savings or fees from each."""
     extras = [(one, one.sum.value) for one in extras_in(heading) if one.sum and one.sum.value is not None]
     for extra, amount in extras:
@@ -131,26 +137,35 @@ def _names_a_stranger(piece: Note, is_first: bool) -> bool:
     return bool(unknown) and bool(is_an_exception or (len(unknown) == 1 and unknown[0].istitle()))
 
 
-def _exception(piece: Note, is_excepted: bool) -> Sequence[Draft]:
+def read_exception(piece: Note, is_excepted: bool) -> Sequence[Draft]:
     """Savings or a fee come on top of the member's dues, unless they follow "except" or are all that was paid."""
     text, named, sums = piece.text, piece.of("borrower"), [one.value for one in every_sum(piece) if one.value]
-    stranger = Doubt(field="borrower", kind="unknown", said=" ".join(_unknown_words(piece)))
-    whose = Draft(type=REPAYMENT, quote=text, **borrower_fields(named) or {"doubts": (stranger,)})
-    left_out = whose.settled(type=LEAVE_OUT, details={"absent": "yes"} if mentions("group.absent", text) else {})
+    paid = whose(piece)
+    left_out = paid.settled(type=LEAVE_OUT, details={"absent": "yes"} if mentions("group.absent", text) else {})
     has_no_dues = bool(left_out.details)
+    if mentions("group.no_savings", text):
+        rest = reading.preparse(words("group.no_savings").sub(" ", text), piece.scene)
+        says_more = words_beside(rest.text, rest.of("borrower"), "group.around", "group.and") or not named
+        return read_exception(rest, is_excepted) if says_more else [left_out.with_details(of_savings="yes")]
     is_on_top = mentions("group.also", text) and not mentions("group.only", text)
     read = entries(reading.preparse(words("group.each").sub(" ", text), piece.scene)) if named else ()
     read = tuple(one for one in read if one.type == PROMISE or (one.type in (REPAYMENT, DEPOSIT) and sums))
     is_unexplained = not is_excepted and (is_on_top or not piece.sums)  # "Grace also 200", "Grace 50 welfare"
     if len(sums) == 1 and all(one.type == REPAYMENT for one in read):
         if is_unexplained or extras_in(piece):
-            read = (whose.settled(type=DEPOSIT, amount=sums[0], details={"kind": "unknown"}),)
+            read = (paid.settled(type=DEPOSIT, amount=sums[0], details={"kind": "unknown"}),)
         else:  # of "200 short", the whole sum is asked for
-            read = (whose,) if mentions("group.short", text) else read or (whose.settled(amount=sums[0]),)
+            read = (paid,) if mentions("group.short", text) else read or (paid.settled(amount=sums[0]),)
     if read and all(one.type == DEPOSIT for one in read):
         read = tuple(one.with_details(on_top="yes") if is_on_top else one for one in read)
         has_no_dues |= not is_on_top and (is_excepted or mentions("group.only", text))
-    if read or has_no_dues:
-        return [*read, left_out] if has_no_dues else read
     has_paid = mentions("group.paid", text) and not mentions("group.unpaid", text) and "0" not in text.split()
-    return [whose] if sums or has_paid or mentions("group.short", text) else [left_out]
+    if not read and (sums or has_paid or mentions("group.short", text)):
+        read = (paid,)  # an absent member can have sent her money
+    return [*read, left_out] if has_no_dues or not read else read
+
+
+def whose(piece: Note) -> Draft:
+    """A repayment with no sum yet, from whoever these words name."""
+    stranger = Doubt(field="borrower", kind="unknown", said=" ".join(_unknown_words(piece)))
+    return Draft(type=REPAYMENT, quote=piece.text, **borrower_fields(piece.of("borrower")) or {"doubts": (stranger,)})

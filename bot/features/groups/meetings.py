@@ -6,6 +6,7 @@ from itertools import pairwise
 from bot.actions.command import CommandAction
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.groups.attendance import absences_among
+from bot.features.groups.collection_sheets import has_columns
 from bot.features.groups.meeting_entries import MeetingArguments, entries_of
 from bot.features.groups.meeting_notes import MEETING, meetings_in
 from bot.features.groups.meeting_parser import PROMISE
@@ -65,6 +66,10 @@ class Meeting(CommandAction):
 
     def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
         return meetings_in(note, ctx) if ctx.sender.is_staff and "?" not in note.text else []
+
+    def hear(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
+        """A sheet is an exact form. The router would take its headings for requests of their own."""
+        return self.parse(note, ctx) if has_columns(note.text) else []
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         at, meeting = question.index, drafts[question.index]

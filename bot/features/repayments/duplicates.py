@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from bot.features.importing.repayments import is_brought_forward
 from config.replies import Phrase, say
 from graphs.context import TurnContext
 from graphs.findings import Caution, Filled, Finding
@@ -93,7 +94,7 @@ def code_is_shared(code: str | None, number: object, amount: Money) -> Caution:
 def also_booked(draft: Draft, ctx: TurnContext) -> list[Phrase]:
     """The borrower's other sums of that day, in case this is the same money told otherwise."""
     their_loans = ctx.loans_of(str(draft.borrower)) if draft.loan is None else [ctx.loan(draft)]
-    theirs = [paid for loan in their_loans for paid in loan.repayments]
+    theirs = [paid for loan in their_loans for paid in loan.repayments if not is_brought_forward(paid)]
     named = {flag.said for flag in draft.flags if flag.kind == "earlier_stands"}
     return [
         say("repayment.also_booked", amount=paid.amount, number=paid.id)

@@ -168,6 +168,19 @@ def particulars(draft: Draft) -> list[Phrase]:
     return lines
 
 
+def as_listed(line: Phrase, draft: Draft, ctx: TurnContext) -> list[Phrase]:
+    """One day's repayments and savings are a list under one question. Gives nothing if the card is no such list."""
+    listed = [other for other in ctx.batch if other.type != "record_absence"]
+    kinds, payers = {other.type for other in listed}, {other.borrower for other in listed}
+    if not kinds <= {"record_repayment", "record_deposit"} or any(other.date != draft.date for other in listed):
+        return []
+    has_deposits = "record_deposit" in kinds
+    if len(payers if has_deposits else listed) < 2:
+        return []
+    heading = say("savings.list_card" if has_deposits else "repayment.list_card", when=checks.on_day(draft.date, ctx))
+    return [heading, line] if draft is listed[0] else [line]
+
+
 class RecordRepayment(Action):
     type = "record_repayment"
     description = "A borrower paid the officer on their loan"
@@ -197,11 +210,8 @@ class RecordRepayment(Action):
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         when, line = checks.on_day(draft.date, ctx), {"amount": draft.money, "borrower": ctx.borrower(draft)}
-        listed = [other for other in ctx.batch if other.type != "record_absence"]
-        if len(listed) < 2 or any((other.type, other.date) != (draft.type, draft.date) for other in listed):
-            return [say("repayment.card", **line, when=when), *particulars(draft), *also_booked(draft, ctx)]
-        heading = [say("repayment.list_card", when=when)] if draft is ctx.batch[0] else []
-        return [*heading, say("repayment.list_line", **line), *particulars(draft), *also_booked(draft, ctx)]
+        lines = as_listed(say("repayment.list_line", **line), draft, ctx) or [say("repayment.card", **line, when=when)]
+        return [*lines, *particulars(draft), *also_booked(draft, ctx)]
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft:
         borrower, officer = ctx.borrower(draft), ctx.sender

@@ -6,9 +6,9 @@ from typing import Literal, cast
 from bot.actions.command import CommandAction, always_a_card
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.repayments.duplicates import also_booked, code_is_shared
-from bot.features.repayments.record import dated_far_back, where_it_is
+from bot.features.repayments.record import as_listed, dated_far_back, where_it_is
 from bot.features.savings import service as savings
-from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries, extras_in, headed_list, without_labels
+from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries, extras_in, headed_list, with_the_readers_flags
 from bot.features.savings.reversals import undoing
 from config.commands.words import mentions
 from config.replies import Phrase, say
@@ -94,8 +94,7 @@ class RecordDeposit(CommandAction):
         if not (ctx.sender.is_staff and is_about_somebody):
             return []
         read = headed_list(note) or (entries(note) if extras_in(note) else ())
-        if len(read) == 1 and (plain := without_labels(note)):
-            read = (read[0].settled(flags=plain[0].flags),) if plain[0].type != "send_payment" else ()
+        read = with_the_readers_flags(read[0], note) if len(read) == 1 else read
         members = member_ids(group_in(note.text, ctx), ctx) if any(draft.doubts for draft in read) else []
         return [among(members, draft, note) for draft in read]
 
@@ -125,9 +124,10 @@ class RecordDeposit(CommandAction):
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         kind, when = say(f"savings.{DepositArguments.of(draft).kind}"), checks.on_day(draft.date, ctx)
-        card = say("savings.card", amount=draft.money, kind=kind, borrower=ctx.borrower(draft), when=when)
+        line = {"amount": draft.money, "kind": kind, "borrower": ctx.borrower(draft)}
+        lines = as_listed(say("savings.list_line", **line), draft, ctx) or [say("savings.card", **line, when=when)]
         is_alone = not any((other.type, other.borrower) == (REPAYMENT, draft.borrower) for other in ctx.batch)
-        return [card, *also_booked(draft, ctx)] if is_alone else [card]
+        return [*lines, *also_booked(draft, ctx)] if is_alone else lines
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft:
         assert draft.date is not None

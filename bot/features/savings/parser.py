@@ -27,6 +27,7 @@ _LABEL = regex.compile(
     + ")",
     regex.IGNORECASE,
 )
+_OF_PAYING_IN = ("savings.put_in", "savings.into", "savings.link")
 
 
 class Extra(NamedTuple):
@@ -91,9 +92,17 @@ def entries(note: Note) -> tuple[Draft, ...]:
     return *drafts, *alone
 
 
-def without_labels(note: Note) -> tuple[Draft, ...]:
-    """The reader's view of which way the money went: "give Grace 500 savings" is no deposit."""
-    return reading.read_by_grammar(reading.preparse(_LABEL.sub(" ", note.text), note.scene)).drafts
+def with_the_readers_flags(entry: Draft, note: Note) -> tuple[Draft, ...]:
+    """For a note's only entry. Gives nothing if the money went out, as in "give Grace 500 savings"."""
+    plain = reading.preparse(_LABEL.sub(" ", note.text), note.scene)
+    read = reading.read_by_grammar(plain).drafts
+    if read and read[0].type == "send_payment":
+        return ()
+    unread = " ".join(words_beside(plain.text, (*plain.spans, *every_sum(plain))))
+    flags = read[0].flags if read else entry.flagged("not_understood", unread).flags
+    # The reader knows only repayments, so it would quote the "put ... in" of savings.
+    kept = (one for one in flags if one.kind != "not_understood" or words_beside(one.said, (), *_OF_PAYING_IN))
+    return (entry.settled(flags=tuple(kept)),)
 
 
 def headed_list(note: Note) -> tuple[Draft, ...]:

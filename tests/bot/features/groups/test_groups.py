@@ -1,9 +1,11 @@
+from contextlib import closing
 from datetime import date, timedelta
 
 from bot.features.groups.calendar import first_meeting_due
 from ledger.store.identity import people
 from ledger.store.lending import groups, loans
 from tests.admin import HEADINGS, loan_row
+from tests.lender import Lender
 
 
 def regroup(lender, borrower, group):
@@ -55,3 +57,11 @@ def test_a_fortnightly_loan_is_in_step_with_the_groups(lender):
         first = first_meeting_due(lender.app.db, member, "fortnightly", paid_out)
         assert first in theirs
         assert 7 <= (first - paid_out).days <= 21
+
+
+def test_what_the_import_brought_forward_was_paid_at_no_meeting(admin):
+    admin.run("import", admin.file(f"{HEADINGS},group,paid", f"{loan_row(1)},Umoja,3360"), "--as-of", "2026-03-04")
+    with closing(Lender(admin.folder)) as lender:
+        assert lender.say("akinyi", "Umoja same as last week").outcome == "refused"
+        card = lender.say("akinyi", "Umoja all paid 500 each on 4 March").replies[0]["text"]
+        assert ("KES 500 from Borrower 1" in card, "Already booked" in card) == (True, False)
