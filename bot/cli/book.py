@@ -18,7 +18,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="For programs.")]
 
 @loan_commands.command("show")
 def show_loan(
-    borrower: Annotated[str, typer.Argument(metavar="ID", help="The borrower's id.")],
+    borrower: Annotated[str, typer.Argument(metavar="ID", help="The borrower's id, or your own number for the loan.")],
     number: Annotated[
         int | None, typer.Option("--loan", help="Which of their loans. The default is the newest open one.")
     ] = None,
@@ -28,9 +28,14 @@ def show_loan(
     from bot.core.context import open_context
     from bot.features.reports.views import loan_view, member_view
     from bot.features.savings.service import saved
+    from bot.messages import storable
+    from ledger.store.identity import people
     from ledger.store.lending import loans
 
     with open_context() as app:
+        numbered = [] if people.find(app.db, storable(borrower)) else loans.with_loan_id(app.db, storable(borrower))
+        if len(numbered) == 1:
+            borrower, number = numbered[0].borrower, number or numbered[0].id
         person = app.person(borrower)
         theirs = loans.of_borrower(app.db, person.id)
         chosen = [loan for loan in theirs if loan.id == number] if number else loans.current(app.db, person.id)

@@ -72,7 +72,11 @@ class AppContext:
     def person(self, who: str) -> Person:
         if person := people.find(self.db, storable(who)):
             return person
-        raise UserError(f"Nobody is called {who!r}. Give a staff member's name or a borrower's id.")
+        namesakes = [f'"{one.id}"' for one in people.staff(self.db) if who.casefold() in one.id.casefold().split()]
+        wanted = (
+            f"the whole name: {' or '.join(namesakes)}" if namesakes else "a staff member's name or a borrower's id"
+        )
+        raise UserError(f"Nobody is called {who!r}. Give {wanted}.")
 
 
 @contextmanager

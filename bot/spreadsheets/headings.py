@@ -24,6 +24,7 @@ _SAME_WORDS = {
     "amt": "amount", "pct": "percent", "percentage": "percent", "of": "", "the": "", "s": "", "bal": "balance",
     "txn": "transaction", "tran": "transaction", "trans": "transaction", "trxn": "transaction", "dt": "date",
     "reference": "ref", "chq": "cheque", "withdrawl": "withdrawal", "withdrawls": "withdrawals",
+    "int": "interest", "disb": "disbursement", "mob": "mobile",
 }  # fmt: skip
 _BY_NUMBER = re.compile(r"#([1-9]\d{0,3})")
 

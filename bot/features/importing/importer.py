@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeVar
 from bot.core.progress import Progress
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.importing import savings
-from bot.features.importing.loans import LoanRow, LoanSheet
+from bot.features.importing.loans import LoanRow, LoanSheet, first_instalment
 from bot.features.importing.rates import Rates
 from bot.features.importing.register import Register
 from bot.features.importing.repayments import LoanHistory, PaidSoFar, Payers, RepaymentSheet, brought_forward
@@ -20,6 +20,7 @@ from bot.spreadsheets.faults import Faults
 from config.errors import UserError
 from ledger.loan import Loan, Repayment
 from ledger.money import Money
+from ledger.position import Position
 from ledger.schedule import is_too_small
 from ledger.store.lending import imports, loan_events, loans
 from ledger.store.schema import book
@@ -41,6 +42,7 @@ class Outcome:
     sums: Counter[tuple[str, str]] = field(default_factory=Counter)  # minor units, by what they are and currency
     remarks: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
+    late_by_rounding: list[int] = field(default_factory=list)  # rows of the sheet of loans
 
 
 class Importer:
@@ -178,9 +180,13 @@ class Importer:
             self._outcome.sums["repaid", loan.currency] += sum(paid.amount.minor for paid in history)
 
     def _compare(self, rows: list[LoanRow]) -> None:
-        stated = {one.loan: one for one in rows if one.states_a_balance}
+        stated = {one.loan: one for one in rows if one.has_figures_to_compare}
         for loan in self._loans(list(stated)):
-            self._outcome.differences += _differences(stated[loan.id], loan, self._day(stated[loan.id]))
+            one = stated[loan.id]
+            position = loan.position(day := self._day(one))
+            self._outcome.differences += _differences(one, loan, position)
+            if not one.instalment and _is_late_by_rounding(loan, position, day):
+                self._outcome.late_by_rounding.append(one.row.number)
 
     def _day(self, one: LoanRow) -> date:
         today = one.borrower.day_of(self._uow.now)
@@ -203,10 +209,17 @@ def _product(one: LoanRow) -> str | None:
     return str(one.row["product"]).casefold() if one.row["product"] else None
 
 
-def _differences(one: LoanRow, loan: Loan, day: date) -> Iterator[str]:
-    position = loan.position(day)
+def _is_late_by_rounding(loan: Loan, position: Position, day: date) -> bool:
+    """Less than a whole unit is overdue for each instalment so far."""
+    if not position.arrears or loan.terms.round_to:
+        return False
+    return position.arrears.major < sum(row.due_on <= day for row in loan.instalments)
+
+
+def _differences(one: LoanRow, loan: Loan, position: Position) -> Iterator[str]:
     owed = position.outstanding - position.money(position.split.overpaid)
     compared = (
+        ("as the instalment", one.instalment, one.instalment and first_instalment(loan.terms)),
         ("paid", one.paid, position.paid),
         ("outstanding", one.outstanding, owed),
         ("principal outstanding", one.principal_outstanding, position.principal_outstanding),

@@ -18,12 +18,13 @@ from config.settings.products import DEFAULT_PRODUCT, Product
 from ledger.money import Money
 from ledger.people import Person
 from ledger.products import Lateness, lateness
-from ledger.schedule import Terms
+from ledger.schedule import Terms, unfolding
 from ledger.store.accounting import milestones
 from ledger.store.lending import imports
 from ledger.store.lending.imports import KnownLoan
 
 MOST_DAYS_TO_FIRST_DUE = 731
+USUAL_ROUNDINGS = (0, 100, 500, 1000, 5000, 10000)  # in minor units
 
 _TERMS = [column.name for column in TERMS]
 
@@ -33,14 +34,16 @@ class LoanRow:
     row: Row
     borrower: Person
     terms: Terms
+    instalment: Money | None
     paid: Money | None
     outstanding: Money | None
     principal_outstanding: Money | None
     loan: int = 0  # its number in the book, once it is there
 
     @property
-    def states_a_balance(self) -> bool:
-        return any(figure is not None for figure in (self.paid, self.outstanding, self.principal_outstanding))
+    def has_figures_to_compare(self) -> bool:
+        figures = (self.instalment, self.paid, self.outstanding, self.principal_outstanding)
+        return any(figure is not None for figure in figures)
 
     @property
     def number(self) -> str | None:
@@ -87,10 +90,12 @@ class LoanSheet:
                 )
             _check_is_the_same_person(row, borrower)
             return None
+        terms, instalment = self._terms(row, borrower, self._uow.now), sum_in(row, "instalment_amount", currency)
         one = LoanRow(
             row,
             borrower,
-            self._terms(row, borrower, self._uow.now),
+            _rounded_to_give(instalment, terms) if instalment and row["round_to"] is None else terms,
+            instalment=instalment or None,
             paid=sum_in(row, "paid", currency),
             outstanding=sum_in(row, "outstanding", currency, may_be_negative=True),
             principal_outstanding=sum_in(row, "principal_outstanding", currency, may_be_negative=True),
@@ -196,6 +201,17 @@ class LoanSheet:
                     f"Row {one.row.number}: {one.borrower} has a loan on the same terms from {was}. "
                     f"This one, from {now}, is taken as another."
                 )
+
+
+def first_instalment(terms: Terms) -> Money:
+    _, parts = next(unfolding(terms))
+    return Money(sum(parts), terms.principal.currency)
+
+
+def _rounded_to_give(instalment: Money, terms: Terms) -> Terms:
+    """A borrower who was told 1,891 and pays it would be late for ever on a schedule of 1,891.19."""
+    candidates = (replace(terms, round_to=unit) for unit in USUAL_ROUNDINGS)
+    return next((one for one in candidates if first_instalment(one) == instalment), terms)
 
 
 def _check_is_the_same_person(row: Row, borrower: Person) -> None:

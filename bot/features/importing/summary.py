@@ -14,6 +14,11 @@ def of_import(outcome: Outcome, *, is_dry_run: bool) -> Iterator[str]:
     if outcome.differences:
         yield f"{_counted('difference', len(outcome.differences))} between the sheet and the book:"
         yield from outcome.differences
+    if rows := outcome.late_by_rounding:
+        yield (
+            f"Loans that are late only by cents or paise: {len(rows):,}, the first in row {min(rows)}. "
+            "If your instalments are whole sums, add a column round_to that holds 1, and import into an empty book."
+        )
     yield f"{'Would load' if is_dry_run else 'Loaded'} {_listed(outcome.added) or 'nothing new'}."
     if known := _listed(outcome.already_there):
         yield f"Already in the book: {known}."

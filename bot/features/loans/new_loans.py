@@ -15,7 +15,7 @@ from bot.features.loans.product_checks import (
     schedule_objections,
     terms_are_given,
 )
-from bot.features.loans.proposal_parser import with_words
+from bot.features.loans.proposal_parser import with_group, with_words
 from bot.features.loans.proposed_terms import CardTerms, StatedTerms, payout_of, settled_by
 from bot.features.payments.outgoing import payouts
 from bot.features.payments.outgoing.payout_states import sandbox_notice
@@ -169,7 +169,7 @@ class ProposeLoan(CommandAction):
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
         rest = words("lending.new_loan").sub(" ", request.text.removeprefix("/"), count=1)
-        return [with_words(Draft(type=self.type), request.within(rest).note)]
+        return [with_words(*with_group(Draft(type=self.type), request.within(rest)))]
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         (draft,), field, figure = drafts, question.field, note.text.strip()

@@ -8,11 +8,15 @@ from bot.actions.command import borrower_fields, days_ahead
 from bot.features.loans.terms_parser import LONGEST_NAME, TERM_WORDS, any_of, in_figures, terms_in
 from config.commands.words import blanked, mentions, words_beside
 from graphs import reading
+from graphs.catalogue.groups import group_like, groups_in
+from graphs.catalogue.request import Request
 from graphs.reading.note import Note
 from ledger.drafts import Draft
 
 _KNOWN = (*TERM_WORDS, "lending.new_loan")
 _NO_NAME = regex.compile(rf"(?<!['’]){any_of(*_KNOWN, 'command.filler')}(?!['’])", regex.IGNORECASE)
+_GROUP_KIND = regex.compile(rf"(?: +{any_of('group.kind')})+", regex.IGNORECASE)
+_GROUP_WORD_LAST = regex.compile(rf"{any_of('lending.group')}[\s:]*$", regex.IGNORECASE)
 _BETWEEN_RUNS = regex.compile(r"[,;:()\n@/]|\s{3}")
 
 
@@ -29,6 +33,19 @@ def with_terms(draft: Draft, note: Note) -> tuple[Draft, Note]:
     elif "length" in said or ("frequency" in said and "length" in kept):
         kept.pop("instalments", None)
     return draft.settled(details=kept | said), rest
+
+
+def with_group(draft: Draft, request: Request) -> tuple[Draft, Note]:
+    """Takes out a group whose name comes first, as in "Durga group". Alone, that name may be the borrower's."""
+    text, ctx = request.text, request.ctx
+    if mentions("group.kind", text):
+        for named in filter(None, (*groups_in(text, ctx, centres=False), group_like(request.note, ctx))):
+            kind = _GROUP_KIND.match(text, named.end)
+            end = kind.end() if kind else named.end
+            if mentions("group.kind", text[named.start : end]):
+                rest = request.within(f"{_GROUP_WORD_LAST.sub('', text[: named.start])},{text[end:]}")
+                return draft.with_details(group=named.group), rest.note
+    return draft, request.note
 
 
 def with_words(draft: Draft, note: Note) -> Draft:

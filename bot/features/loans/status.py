@@ -88,8 +88,8 @@ def _of_loan(loan: Loan, borrower: Person, asked: StatusArguments, ctx: TurnCont
         yield say("status.no_arrears")
     if position.status == "open" and loan.is_rescheduled:
         yield say("status.is_rescheduled")
-    if death := loan.last("death"):
-        yield say("status.death", day=death.on)
+    if death := loan.last("death", "death_report"):
+        yield say(f"status.{death.kind}", day=death.on)
     if position.status == "open" and asked.about == "settlement" and loan.core:
         yield say("fineract.quote_there")
     elif position.status == "open" and asked.about in ("settlement", "no_dues"):

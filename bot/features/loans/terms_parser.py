@@ -158,7 +158,8 @@ def _length(text: str, details: Details) -> Iterator[tuple[int, int]]:
 
 
 def _group(text: str, details: Details) -> Iterator[tuple[int, int]]:
-    if found := _GROUP.search(text):
+    """In "Saraswati group me" and "Saraswati group cash", what follows the word is no name."""
+    if (found := _GROUP.search(text)) and regex.sub(any_of(*TERM_WORDS), "", found[1], flags=regex.I).strip(" ."):
         details["group"] = found[1].strip(" .")
         yield found.span()
 

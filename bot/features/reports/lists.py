@@ -73,7 +73,7 @@ class Today(RoundList):
         promised = follow_ups.due_on(ctx.db, today, *round_.conditions, limit=MOST_LISTED + 1)
         promisers = rounds.by_id(ctx.db, {promise.borrower for promise in promised})
 
-        lines = [(borrower, _owing(borrower, loan, today)) for borrower, loan in owing]
+        lines = [(borrower, _marked(_owing(borrower, loan, today), loan)) for borrower, loan in owing]
         for promise in promised[:MOST_LISTED]:
             borrower = promisers[promise.borrower]
             key = (
@@ -83,9 +83,8 @@ class Today(RoundList):
                 if promise.amount
                 else "lists.promised"
             )
-            lines.append(
-                (borrower, say(key, borrower=borrower, amount=Money(promise.amount or 0, borrower.country.currency)))
-            )
+            line = say(key, borrower=borrower, amount=Money(promise.amount or 0, borrower.country.currency))
+            lines.append((borrower, _marked(line, *ctx.loans_of(borrower.id))))
         if not lines:
             uow.tell(ctx.sender, say("lists.nobody_today", day=today))
             return
@@ -116,13 +115,17 @@ class Arrears(RoundList):
             if so_far.last < today:
                 return
         numbers = rounds.unpaid_since(ctx.db, round_, today - timedelta(days=1), MOST_LISTED + 1)
-        late = [(one, loan.latest(today)) for one, loan in rounds.with_borrowers(ctx.db, numbers[:MOST_LISTED])]
+        late = rounds.with_borrowers(ctx.db, numbers[:MOST_LISTED])
         if not late:
             uow.tell(ctx.sender, say("lists.no_arrears"))
             return
-        lines = [say("lists.late", borrower=one, amount=owed.arrears, days=owed.days_late) for one, owed in late]
-        total = say("lists.arrears_in_all", total=_total([owed.arrears for _, owed in late]))
-        uow.tell(ctx.sender, say("lists.arrears", day=today), *lines, total, *freshness(owed for _, owed in late))
+        positions = [loan.latest(today) for _, loan in late]
+        lines = [
+            _marked(say("lists.late", borrower=borrower, amount=owed.arrears, days=owed.days_late), loan)
+            for (borrower, loan), owed in zip(late, positions, strict=True)
+        ]
+        total = say("lists.arrears_in_all", total=_total([owed.arrears for owed in positions]))
+        uow.tell(ctx.sender, say("lists.arrears", day=today), *lines, total, *freshness(positions))
         if len(numbers) > MOST_LISTED:
             uow.tell(ctx.sender, say("lists.more", most=MOST_LISTED))
 
@@ -176,7 +179,8 @@ def _falling_due(round_: Round, period: Period, ctx: TurnContext, *, only_unpaid
             due.append(position.money(sum(row.principal + row.interest for row in rows)))
             unpaid.append(left)
             key = "lists.due_on" if left else "lists.due_and_paid"
-            lines.append((borrower, say(key, borrower=borrower, amount=left or due[-1], day=rows[0].due_on)))
+            line = say(key, borrower=borrower, amount=left or due[-1], day=rows[0].due_on)
+            lines.append((borrower, _marked(line, loan)))
     heading = "unpaid" if only_unpaid else "due"
     yield say(f"lists.{heading}_in" if lines else f"lists.nothing_{heading}_in", when=period.phrase)
     yield from _by_group(lines[:MOST_LISTED])
@@ -192,6 +196,14 @@ def _owing(borrower: Person, loan: Loan, today: date) -> Phrase:
     position = loan.latest(today)
     key = "lists.late" if position.days_late else "lists.due"
     return say(key, borrower=borrower, amount=position.due_now, days=position.days_late)
+
+
+def _marked(line: Phrase, *loans: Loan) -> Phrase:
+    """The money is still owed, but nobody should ask a family for it without knowing of the death."""
+    for loan in loans:
+        if death := loan.last("death", "death_report"):
+            return say(f"lists.{death.kind}", line=line, day=death.on)
+    return line
 
 
 def _by_group(lines: list[tuple[Person, Phrase]]) -> Iterator[Phrase]:

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import func, select
 
 from ledger.journal import BRANCH
 from ledger.money import Money
@@ -24,25 +24,10 @@ class Banking(NamedTuple):
 
 def of_branch(db: Reader, branch: str) -> list[Banking]:
     """Those that stand, oldest first."""
-    return _standing(db, _line.branch == branch)
-
-
-def in_currency(db: Reader, currency: str) -> list[Banking]:
-    return _standing(db, _line.currency == currency)
-
-
-def not_banked(db: Reader, branch: str, currency: str) -> Money:
-    """What officers have handed in and nobody has banked. The branch may have lent some of it since."""
-    theirs = (_line.account == BRANCH.name, _line.branch == branch, _line.currency == currency)
-    total = select(func.sum(_line.amount)).where(*theirs, _line.kind.in_(("hand_in", BANKING, BANKING_REVERSAL)))
-    return Money(max(0, int(db.execute(total).scalar() or 0)), currency)
-
-
-def _standing(db: Reader, condition: ColumnElement[bool]) -> list[Banking]:
     keys = (_line.source, _line.branch, _line.currency)
     query = (
         select(*keys, func.min(_line.day), func.sum(_line.amount))
-        .where(_line.account == BRANCH.name, _line.kind.in_((BANKING, BANKING_REVERSAL)), condition)
+        .where(_line.account == BRANCH.name, _line.kind.in_((BANKING, BANKING_REVERSAL)), _line.branch == branch)
         .group_by(*keys)
         .having(func.sum(_line.amount) != 0)
         .order_by(func.min(_line.id))
@@ -51,3 +36,10 @@ def _standing(db: Reader, condition: ColumnElement[bool]) -> list[Banking]:
         Banking(source, branch, day, Money(-int(minor), currency))
         for source, branch, currency, day, minor in db.execute(query)
     ]
+
+
+def not_banked(db: Reader, branch: str, currency: str) -> Money:
+    """What officers have handed in and nobody has banked. The branch may have lent some of it since."""
+    theirs = (_line.account == BRANCH.name, _line.branch == branch, _line.currency == currency)
+    total = select(func.sum(_line.amount)).where(*theirs, _line.kind.in_(("hand_in", BANKING, BANKING_REVERSAL)))
+    return Money(max(0, int(db.execute(total).scalar() or 0)), currency)

@@ -6,10 +6,12 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select
 
 from ledger.loan import Loan, Repayment
+from ledger.payments import DISBURSING
 from ledger.people import Person
 from ledger.store.database import Reader
 from ledger.store.identity import people as stored_people
 from ledger.store.lending import loans as stored_loans
+from ledger.store.lending.imports import IMPORTER
 from ledger.store.schema.book import loans, repayments
 from ledger.store.schema.people import people
 
@@ -89,11 +91,15 @@ def bookings(db: Reader, *conditions: ColumnElement[bool], limit: int | None = N
 
 
 def booked_in(db: Reader, round_: Round, since: datetime, until: datetime) -> list[Booking]:
-    """An officer's are those that they booked, whoever's borrower paid."""
+    """An officer's are those that they booked, whoever's borrower paid.
+
+    Nobody collected what an import loaded, or what a top-up settled, so those are left out.
+    """
     theirs = loans.c.borrower.in_(select(people.c.id).where(*round_._replace(officer=None).conditions))
     whose: list[ColumnElement[bool]] = [theirs] if round_.group or not round_.officer else []
     whose += [repayments.c.booked_by == round_.officer] if round_.officer else []
-    return bookings(db, repayments.c.booked_at >= since, repayments.c.booked_at < until, *whose)
+    collected = repayments.c.booked_by != IMPORTER, repayments.c.account != DISBURSING.name
+    return bookings(db, repayments.c.booked_at >= since, repayments.c.booked_at < until, *collected, *whose)
 
 
 def borrowers_of(db: Reader, officer: str) -> list[Person]:

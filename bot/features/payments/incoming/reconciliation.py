@@ -11,13 +11,13 @@ from typing import Literal
 from bot.features.payments import fees
 from bot.features.payments.incoming import inflow, suspense
 from bot.features.payments.incoming.statement import Movement, Statement
-from bot.features.payments.incoming.statement_codes import POSTED_WITHIN
+from bot.features.payments.incoming.statement_codes import POSTED_WITHIN, ids_in
 from bot.gateways import GATEWAYS
 from ledger.confirmations import SAME_MONEY_WITHIN, Confirmation
 from ledger.money import Money
 from ledger.payments import SPENT, Payment
 from ledger.people import Person
-from ledger.store.accounting import bankings
+from ledger.store.accounting import bank_entries
 from ledger.store.database import Reader
 from ledger.store.gateways import confirmations, payments
 from ledger.store.identity import people
@@ -68,7 +68,7 @@ class Reconciler:
         for movement in movements:
             on_row()
             first = seen.setdefault((movement.code, movement.amount > 0), movement)
-            if self._matches_a_banking(movement):
+            if self._matches_an_entry(movement):
                 self.found.agreeing += 1
             elif movement.code is None:
                 self._list("statement_only", movement, "it has no code, so it cannot be matched or booked")
@@ -99,8 +99,8 @@ class Reconciler:
         return payments.where(self.db, row.state.in_(SPENT), row.receipt.is_(None))
 
     @cached_property
-    def _unmatched_bankings(self) -> list[bankings.Banking]:
-        return bankings.in_currency(self.db, self.currency) if self.gateway == BANK else []
+    def _unmatched_entries(self) -> list[bank_entries.BankEntry]:
+        return bank_entries.without_a_code(self.db, self.currency) if self.gateway == BANK else []
 
     def _is_charge(self, movement: Movement) -> bool:
         """A payout may be for a charge of some kind, and is in the journal already."""
@@ -136,23 +136,30 @@ class Reconciler:
         noted = inflow.noted_under(self.db, code)
         return (inflow.total_of(noted), noted[0].on) if noted else None
 
-    def _matches_a_banking(self, movement: Movement) -> bool:
-        """A branch's cash has no code, so it is known by its sum and day."""
+    def _matches_an_entry(self, movement: Movement) -> bool:
+        """What staff booked with no code is known by its sum and day, unless the row is plainly somebody else's."""
         alike = [
-            banking
-            for banking in self._unmatched_bankings
-            if banking.amount.major == movement.amount and abs(banking.on - movement.day) <= POSTED_WITHIN
+            entry
+            for entry in self._unmatched_entries
+            if entry.amount.major == movement.amount and abs(entry.on - movement.day) <= POSTED_WITHIN
         ]
-        if not alike or movement.is_from_a_phone or (movement.code and self._money_under(movement.code)):
+        if not alike or (movement.code and (movement.code in self._payouts or self._money_under(movement.code))):
             return False
-        if inflow.borrower_named(self.db, self._stated(movement, "")):
+        if named := inflow.borrower_named(self.db, self._stated(movement, "")):
+            alike = [entry for entry in alike if entry.borrower == named.id]
+        elif movement.amount > 0 and movement.is_from_a_phone:
             return False
-        self._unmatched_bankings.remove(min(alike, key=lambda banking: abs(banking.on - movement.day)))
-        return True
+        if alike:
+            self._unmatched_entries.remove(min(alike, key=lambda entry: abs(entry.on - movement.day)))
+        return bool(alike)
 
     def _stated(self, movement: Movement, code: str) -> Confirmation:
+        """UPI has no account, so a payer writes their id in the remark, which the bank puts in the narration."""
         amount, payer = Money.of(movement.amount, self.currency), movement.payer or movement.details
-        return Confirmation(code, self.gateway, amount, movement.day, movement.account, payer)
+        stated = Confirmation(code, self.gateway, amount, movement.day, movement.account, payer)
+        quoted = [] if stated.account else [replace(stated, account=id) for id in ids_in(movement.details)]
+        naming = {named.id: one for one in quoted if (named := inflow.borrower_named(self.db, one))}
+        return naming.popitem()[1] if len(naming) == 1 else stated
 
     def _money_in(self, movement: Movement, code: str) -> None:
         stated = self._stated(movement, code)
@@ -228,10 +235,11 @@ class Reconciler:
                 yield Mismatch(
                     "book_only", known.code, known.day, in_book=known.amount, note="the gateway confirmed it"
                 )
-        for banking in self._unmatched_bankings:
-            if first <= banking.on <= last:
-                note = f"cash that {banking.branch} took to the bank"
-                yield Mismatch("book_only", None, banking.on, in_book=banking.amount, note=note)
+        for entry in self._unmatched_entries:
+            if first <= entry.on <= last:
+                cash = f"cash that {entry.branch} took to the bank"
+                note = f"a {entry.kind} on the loan of {entry.borrower}" if entry.borrower else cash
+                yield Mismatch("book_only", None, entry.on, in_book=entry.amount, note=note)
         for paid in confirmations.awaited(self.db, self.currency, first, last):
             if paid.booked_by != IMPORTER:
                 note = f"receipt {paid.id}, booked by {paid.booked_by}"

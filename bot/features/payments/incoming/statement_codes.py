@@ -13,6 +13,7 @@ _NAMES_UPI = re.compile(r"(?<![A-Z])(?:UPI|IMPS|RRN|UTR|P2[AMP])", re.IGNORECASE
 _UTR = re.compile(r"(?<!\d)(?!91[6-9]|0{12})\d{12}(?![\d@])")  # 91 starts a mobile number
 _PADDED_UTR = re.compile(r"0*(\d{12})")
 _NEFT_UTR = re.compile(r"(?:NEFT|RTGS).*?(?<![A-Z0-9])([A-Z]{4}[A-Z0-9]{2}\d{10}(?:\d{6})?|N\d{15})(?![A-Z0-9])")
+_ID = re.compile(r"(?<![\w@.])[A-Z]+\d[A-Z\d]*(?![\w@.])", re.IGNORECASE)
 _ACCOUNT = re.compile(r"\bAcc(?:ount)?\b[.:]? ?(?:no\b\.? ?)?(\S.*?)(?: (?:via|by|from|on|ref|-)[ .:].*)?$", re.I)
 
 
@@ -21,12 +22,23 @@ def codes_of(given: Iterable[str | None], details: str, day: date) -> list[str]:
     own = [_unpadded(code.upper()) for code in given if code and code.strip("0")]
     text = " ".join((details.upper(), *own))
     quoted = utrs_in(text) or mpesa_codes_in(text, day) or _NEFT_UTR.findall(text)
+    # A NEFT's UTR can end in twelve digits, and the book may have it in either form.
+    ends = _UTR.findall(quoted[0]) if quoted and _NAMES_UPI.search(text) else []
     first = [code for code in own if code in quoted or code in mpesa_codes_in(f"MPESA {code}", day)]
-    return list(dict.fromkeys([*first, *quoted[:1], *own]))
+    return list(dict.fromkeys([*first, *quoted[:1], *ends, *own]))
 
 
 def utrs_in(details: str) -> list[str]:
-    return _UTR.findall(details) if _NAMES_UPI.search(details) else []
+    """Of UPI and IMPS."""
+    if not _NAMES_UPI.search(details):
+        return []
+    of_neft = _NEFT_UTR.findall(details)
+    return [utr for utr in _UTR.findall(details) if not any(utr in longer for longer in of_neft)]
+
+
+def ids_in(details: str) -> list[str]:
+    """The words of a UPI narration that could be a borrower's or a loan's id. Digits alone could be anything."""
+    return _ID.findall(details) if utrs_in(details) else []
 
 
 def account_in(details: str) -> str:

@@ -6,9 +6,13 @@ from typing import get_args
 import openpyxl
 import pytest
 
+from bot.core.progress import silently
+from bot.features.importing.files import import_files
+from bot.features.importing.importer import Choices
 from bot.features.payments.incoming.reconcile import reconcile
 from bot.features.reports import show_report
 from bot.features.reports.making import REPORTS
+from bot.spreadsheets import Conventions
 from ledger.journal import BANK
 from ledger.store.accounting import journal
 
@@ -52,3 +56,12 @@ def test_banked_cash_on_the_banks_statement_is_not_taken_for_new_money(lender, t
     assert (found.agreeing, found.missing) == (1, [])
     assert [(one.kind, one.in_book.major) for one in found.mismatches] == [("book_only", 900)]
     assert journal.balance(lender.app.db, BANK, "KES").major == 4900
+
+
+def test_what_an_import_loaded_is_not_among_the_bookings(lender, tmp_path):
+    (path := tmp_path / "past.csv").write_text("borrower_id,amount,date\n8832,777,2026-03-02\n")
+    import_files(lender.app, "cli", None, path, Conventions(), Choices(), dry_run=False, progress=silently)
+    lender.say("amina", "8630 paid 300")
+    (reply,) = lender.say("wekesa", "what was booked today").replies
+    assert lender.booked("8832") == 777
+    assert reply["text"].endswith("Repayments: 1, KES 300 in all.")

@@ -1,0 +1,31 @@
+HEADINGS = (
+    "Member ID,Member Name,Branch,JLG Name,Field Officer,Loan A/c No.,Loan Amt (Rs.),ROI (%),Int. Type,No. of EMI,"
+    "Repayment Frequency,Disb. Date,Total Collected,EMI Amt"
+)
+
+
+def register(admin, *emis):
+    """The exact instalment is 1,891.19, and four have fallen due."""
+    rows = (
+        f"SM{n},Sunita Devi,Varanasi,Durga,Ravi Kumar,L/26/{n},20000,24,Reducing,12,Monthly,15.01.2026,7564,{emi}"
+        for n, emi in enumerate(emis)
+    )
+    return admin.run("import", admin.file(HEADINGS, *rows), "--country", "IN")
+
+
+def test_the_schedule_has_the_instalment_that_the_borrower_was_told(admin):
+    said = register(admin, 1891, 1890, 1900, "1891.19", 2067)
+    assert [admin.loan(f"SM{n}").instalments[0].total for n in range(5)] == [189100, 189000, 190000, 189119, 189119]
+    assert "1 difference between" in said
+    assert "(SM4) has INR 2,067 as the instalment in the sheet and INR 1,891.19 in the book" in said
+    assert "SM0" not in admin.run("report", "late-loans")
+
+
+def test_loans_that_are_late_only_by_paise_are_counted(admin):
+    assert "late only by cents or paise: 1, the first in row 3" in register(admin, 1891, "")
+
+
+def test_commands_know_the_lenders_own_names_and_numbers(admin):
+    register(admin, 1891, 1891)
+    assert "Sunita Devi (SM1), loan 2" in admin.run("loan", "show", "L/26/1")
+    assert 'Give the whole name: "Ravi Kumar"' in admin.refusal("staff", "remove", "ravi")
