@@ -18,6 +18,7 @@ ENDED_UNPAID = ("cancelled", "declined", "expired")
 # One code means different things for a prompt and for a payout.
 PROMPT_REASONS = {"2001": WRONG_PIN}  # M-Pesa's own words for it speak of an "initiator"
 ACCOUNT_FAULTS = {
+    "1": "the account that payouts come from has too little money",
     "21": "the initiator lacks the role for this kind of payout",
     "2001": "daraja.initiator or daraja.security_credential is wrong or has expired",
     "2028": "the shortcode is not set up for this kind of payout",

@@ -32,7 +32,8 @@ LONGEST_CONTACT_NAME = 50
 REFUSALS = (httpx.codes.BAD_REQUEST, httpx.codes.UNAUTHORIZED, httpx.codes.FORBIDDEN)
 UNPAID_ENDINGS = ("expired", "cancelled")
 
-_IP_REFUSED = re.compile(r"\bIP\b")  # it comes as a plain 400, so only its words tell it from a fault of one payout
+# These come as a plain 400, so only their words tell them from a fault of one payout.
+_ACCOUNT_FAULT = re.compile(r"\bIP\b|enough balance")
 _TO_CALL = ("razorpay.key_id", "razorpay.key_secret", "razorpay.webhook_secret")
 
 
@@ -138,7 +139,7 @@ def is_signed(settings: RazorpaySettings, body: bytes, signature: str) -> bool:
 def _refusal(status: int, reply: dict[str, Any]) -> Status | None:
     if status in REFUSALS and isinstance(reply.get("error"), dict):
         reason = plain(reply["error"].get("description"))
-        is_account_fault = status != httpx.codes.BAD_REQUEST or bool(_IP_REFUSED.search(reason))
+        is_account_fault = status != httpx.codes.BAD_REQUEST or bool(_ACCOUNT_FAULT.search(reason))
         return Status("failed", reason=reason, is_account_fault=is_account_fault)
     if not httpx.codes.is_success(status):
         raise GatewayError(f"HTTP {status}")

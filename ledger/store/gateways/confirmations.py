@@ -11,6 +11,7 @@ from ledger.money import Money
 from ledger.store import locks
 from ledger.store.database import Reader
 from ledger.store.lending.loans import repayment_of
+from ledger.store.lending.references import SAME_PAYMENT
 from ledger.store.schema.book import loans, repayments
 from ledger.store.schema.gateways import confirmations
 
@@ -35,7 +36,9 @@ def add(conn: Connection, confirmation: Confirmation) -> None:
 
 
 def find(db: Reader, code: str) -> Confirmation | None:
-    return next(iter(_where(db, confirmations.c.code == code)), None)
+    """Under any of the payment's codes, since M-Pesa may confirm one and the bank's statement another."""
+    found = _where(db, confirmations.c.code.in_(SAME_PAYMENT.params(reference=code)))
+    return min(found, key=lambda one: one.code != code, default=None)
 
 
 def with_trace(db: Reader, trace: str) -> Confirmation | None:

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from pydantic import TypeAdapter
-from sqlalchemy import ColumnElement, Text, bindparam, select
+from sqlalchemy import ColumnElement, bindparam, select
 
 from ledger.core_system import CoreBalance
 from ledger.loan import Account, Adjustment, Loan, Repayment
 from ledger.money import Money
 from ledger.schedule import Charges, LateFee, Terms
 from ledger.store.database import AnyRow, Reader
+from ledger.store.lending.references import SAME_PAYMENT
 from ledger.store.schema.book import adjustments, loans, repayments
-from ledger.store.schema.references import reference_pairs
 
 PAGE = 500
 CORE_BALANCE = TypeAdapter(CoreBalance)
@@ -25,10 +25,7 @@ _EVENTS = [select(events).order_by(events.c.id) for events in (repayments, adjus
 _EVENTS_OF_ONE = [query.where(query.selected_columns.loan == bindparam("loans")) for query in _EVENTS]
 _EVENTS_OF_MANY = [query.where(query.selected_columns.loan.in_(bindparam("loans"))) for query in _EVENTS]
 _STANDING = select(repayments, loans.c.currency).join(loans).where(repayments.c.reversed_at.is_(None))
-_SAME_PAYMENT = select(reference_pairs.c.other).where(reference_pairs.c.code == bindparam("reference"))
-_WITH_REFERENCE = _STANDING.where(
-    repayments.c.reference.in_(_SAME_PAYMENT.union_all(select(bindparam("reference", type_=Text))))
-)
+_WITH_REFERENCE = _STANDING.where(repayments.c.reference.in_(SAME_PAYMENT))
 
 
 def get(db: Reader, loan: int) -> Loan:

@@ -3,9 +3,18 @@
 from collections.abc import Sequence
 from itertools import permutations
 
-from sqlalchemy import Connection, insert, select
+from sqlalchemy import Connection, Text, bindparam, insert, select
 
+from ledger.store.database import Reader
 from ledger.store.schema.references import reference_pairs
+
+_OTHERS = select(reference_pairs.c.other).where(reference_pairs.c.code == bindparam("reference"))
+SAME_PAYMENT = _OTHERS.union_all(select(bindparam("reference", type_=Text)))
+
+
+def of_payment(db: Reader, code: str) -> set[str]:
+    """This code, and any that came with it."""
+    return set(db.execute(SAME_PAYMENT, {"reference": code}).scalars())
 
 
 def pair_up(conn: Connection, codes: Sequence[str]) -> None:

@@ -21,7 +21,7 @@ from ledger.store.accounting import bank_entries
 from ledger.store.database import Reader
 from ledger.store.gateways import confirmations, payments
 from ledger.store.identity import people
-from ledger.store.lending import loans
+from ledger.store.lending import loans, references
 from ledger.store.lending.imports import IMPORTER
 from ledger.store.schema import book
 
@@ -84,9 +84,10 @@ class Reconciler:
                 self._money_out(movement, movement.code)
         days = [movement.day for movement in statement.movements]
         codes = {movement.code for movement in movements}
-        self.found.mismatches += [
-            entry for entry in self._book_entries(min(days), max(days)) if (entry.code or "").upper() not in codes
-        ]
+        for entry in self._book_entries(min(days), max(days)):
+            code = (entry.code or "").upper()
+            if code not in codes and codes.isdisjoint(references.of_payment(self.db, code)):
+                self.found.mismatches.append(entry)
         return self.found
 
     @cached_property

@@ -12,7 +12,7 @@ from tests.servers.razorpay import IP_REFUSED
 TO_A_PHONE = "send 500 to 0700 000 512"
 
 
-@pytest.mark.parametrize("code", [21, 2001, 2028, 8006])
+@pytest.mark.parametrize("code", [1, 21, 2001, 2028, 8006])
 def test_mpesas_account_faults_are_told_from_a_payouts_own(code):
     def result(code):
         return Daraja.read({"kind": "result", "key": "k", "body": {"Result": {"ResultCode": code}}}, NOW).word
@@ -39,6 +39,17 @@ def test_payouts_are_held_through_an_mpesa_account_fault_and_each_is_paid_once(m
     mpesa.wait(minutes=1)
     mpesa.hear()
     assert (mpesa.states(), mpesa.gateway.balance, mpesa.with_gateway()) == (["paid"] * 2, -1100, -1100)
+
+
+def test_admins_hear_that_mpesa_lacks_the_money_and_the_payout_goes_once_it_is_there(mpesa):
+    mpesa.gateway.account_fault = 1
+    mpesa.say("amina", TO_A_PHONE)
+    mpesa.hear()
+    assert "has too little money" in mpesa.told("admin")
+    mpesa.gateway.account_fault = None
+    mpesa.wait(minutes=1)
+    mpesa.hear()
+    assert (mpesa.states(), mpesa.gateway.balance) == (["paid"], -500)
 
 
 def test_a_refusal_that_overtakes_the_answer_to_the_call_is_held_too(mpesa, monkeypatch):
