@@ -95,6 +95,15 @@ def is_too_small(terms: Terms) -> bool:
     return not all(row.principal for row in schedule(terms)[has_long_start:])
 
 
+def instalments_in(length: int, unit: Frequency, frequency: Frequency) -> int:
+    """How many instalments so many months, weeks or days hold, to the nearest one."""
+    if unit in DAYS_A_PERIOD and frequency in DAYS_A_PERIOD:
+        periods = Decimal(length) * DAYS_A_PERIOD[unit] / DAYS_A_PERIOD[frequency]
+    else:
+        periods = Decimal(length) * PERIODS_A_YEAR[frequency] / PERIODS_A_YEAR[unit]
+    return max(min(1, length), rounded(periods))
+
+
 def periods_after(day: date, periods: int, frequency: Frequency) -> date:
     if frequency == "monthly":
         return day + relativedelta(months=periods)

@@ -50,6 +50,10 @@ def import_sheets(
     column: Annotated[
         list[str] | None, typer.Option(metavar="NAME=HEADING", help="What the file calls a column. May be repeated.")
     ] = None,
+    fill: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=VALUE", help="For a column that the loans lack or leave blank. May be repeated."),
+    ] = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
 ) -> None:
@@ -59,14 +63,16 @@ def import_sheets(
     from bot.features.importing.columns import LOANS, REPAYMENTS
     from bot.features.importing.importer import Choices
     from bot.spreadsheets import Conventions
-    from bot.spreadsheets.headings import stated_headings
+    from bot.spreadsheets.headings import by_column, stated_headings
     from config.countries import COUNTRIES
     from ledger.store.accounting import milestones
 
     if country and country.upper() not in COUNTRIES:
         raise UserError(f"--country must be {' or '.join(COUNTRIES)}.")
     choices = Choices(country and country.upper(), rates, iso_date(as_of) if as_of else None, paid_so_far)
-    conventions = Conventions(dates, decimal, encoding, sheet, stated_headings(column or [], (*LOANS, *REPAYMENTS)))
+    headings = stated_headings(column or [], (*LOANS, *REPAYMENTS))
+    fills = by_column(fill or [], LOANS, "--fill takes NAME=VALUE")
+    conventions = Conventions(dates, decimal, encoding, sheet, headings, fills)
     with open_context() as app, fewer_gc_passes(), progress_bar() as progress:
         outcome = files.import_files(
             app, CLI, file, repayments, conventions, choices, dry_run=dry_run, progress=progress

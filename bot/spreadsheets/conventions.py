@@ -21,6 +21,7 @@ class Conventions:
     encoding: str | None = None
     sheet: str | None = None
     headings: Mapping[str, str] = field(default_factory=dict)  # a column's name, and what this file calls it
+    fills: Mapping[str, str] = field(default_factory=dict)  # a column's name, and its value where the file has none
 
 
 class BadCell(Exception):

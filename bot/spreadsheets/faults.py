@@ -1,28 +1,33 @@
 """Everything that is wrong with a file, told at once."""
 
-from bisect import insort
+from collections import defaultdict
 
 from config.errors import UserError
 
 MOST_FAULTS_NAMED = 20
+MOST_ROWS_NAMED = 10  # after the first that has a fault
 
 
 class Faults:
     def __init__(self, file: str) -> None:
         self._file = file
-        self._first: list[tuple[int, str]] = []
-        self._count = 0
+        self._rows: defaultdict[tuple[str | None, str], list[int]] = defaultdict(list)
 
     def add(self, row: int, heading: str | None, reason: str) -> None:
-        place = f'Row {row}, column "{heading}"' if heading else f"Row {row}"
-        insort(self._first, (row, f"{place}: {reason}."), key=lambda fault: fault[0])
-        del self._first[MOST_FAULTS_NAMED:]
-        self._count += 1
+        self._rows[heading, reason].append(row)
 
     def raise_any(self) -> None:
-        if not self._count:
+        if not self._rows:
             return
-        lines = [line for _, line in self._first]
-        if unnamed := self._count - len(lines):
+        faults = sorted(self._rows.items(), key=lambda fault: min(fault[1]))
+        lines = [_line(heading, reason, *sorted(rows)) for (heading, reason), rows in faults[:MOST_FAULTS_NAMED]]
+        if unnamed := sum(len(rows) for _, rows in faults[MOST_FAULTS_NAMED:]):
             lines.append(f"And {unnamed:,} more.")
         raise UserError("\n".join([f"{self._file} was not loaded, and nothing has changed.", *lines]))
+
+
+def _line(heading: str | None, reason: str, first: int, *others: int) -> str:
+    line = f'Row {first}, column "{heading}": {reason}.' if heading else f"Row {first}: {reason}."
+    if len(others) > MOST_ROWS_NAMED:
+        return f"{line} The same in {len(others):,} more rows."
+    return f"{line} The same in row{'s' * (len(others) > 1)} {', '.join(map(str, others))}." if others else line

@@ -48,7 +48,7 @@ class MissingColumns(UserError):
             lack = f"no column for {', '.join(names)}"
             advice = f'If one of them is meant, rename it, or say so: --column {names[0]}="HEADING"'
         super().__init__(f"{where} has {lack}. Its headings are: {listed(titles)}.\n{advice}")
-        self.titles = titles
+        self.names, self.titles = names, titles
 
 
 def listed(titles: Sequence[Cell]) -> str:
@@ -71,12 +71,16 @@ def folded(heading: object) -> str:
 
 
 def stated_headings(options: Iterable[str], columns: Iterable[Column]) -> dict[str, str]:
-    """From each --column NAME=HEADING. An empty heading means that the column is not to be read."""
+    """An empty heading means that the column is not to be read."""
+    return by_column(options, columns, "--column takes NAME=HEADING")
+
+
+def by_column(options: Iterable[str], columns: Iterable[Column], usage: str) -> dict[str, str]:
     names = dict.fromkeys(column.name for column in columns)
     pairs = [option.partition("=") for option in options]
     if not all(name.strip() in names and equals for name, equals, _ in pairs):
-        raise UserError(f"--column takes NAME=HEADING, where NAME is one of: {', '.join(names)}.")
-    return {name.strip(): heading.strip() for name, _, heading in pairs}
+        raise UserError(f"{usage}, where NAME is one of: {', '.join(names)}.")
+    return {name.strip(): value.strip() for name, _, value in pairs}
 
 
 def column_option(name: str, titles: Sequence[Cell], place: int) -> str:

@@ -61,23 +61,30 @@ def read_table(
     *,
     keep_unread: bool = False,
 ) -> Table:
-    headings = Headings(columns, conventions.headings)
+    fills = conventions.fills
+    headings = Headings(
+        [replace(one, required=False) if one.name in fills else one for one in columns], conventions.headings
+    )
     grid, (top, titles) = _find_headings(formats.grids(path, conventions), headings, path.name)
     places = headings.places(titles, f"{path.name}, row {top},")
     present = [replace(one, required=False) if one.unless in places else one for one in columns if one.name in places]
     table = Table(path.name, titles, places, [], [grid.remark] if grid.remark else [])
     faults = Faults(path.name)
     body = _Body(table, present, headings.units(titles), faults)
+    present += [one for one in columns if one.name in fills and one.name not in places]
     order = {column.name: place for place, column in enumerate(present)}
+    sources = [(places.get(column.name), fills.get(column.name, "")) for column in present]
     read, unread = set(places.values()), {place for place, title in enumerate(titles) if title}
     lines: list[Line] = []
     for number, cells in body.rows(grid, top, keep_unread=keep_unread):
         others = {place: cell for place, cell in enumerate(cells) if cell != "" and place not in read}
         unread.update(others)
-        lines.append((number, [cells[places[column.name]] for column in present]))
+        lines.append(
+            (number, [fill if place is None or cells[place] == "" else cells[place] for place, fill in sources])
+        )
         table.rows.append(Row(number, lines[-1][1], order, others if keep_unread else _NO_CELLS))
         on_row()
-    values.read_cells(lines, present, {name: table.heading(name) for name in places}, conventions, faults)
+    values.read_cells(lines, present, {name: table.heading(name) for name in order}, conventions, faults)
     faults.raise_any()
     if names := [title_at(titles, place) for place in sorted(unread - read - body.units.keys())]:
         table.remarks.append(f"Columns of {path.name} that were not read: {', '.join(names)}.")

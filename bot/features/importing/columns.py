@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from babel import Locale
 
@@ -29,6 +29,11 @@ _NOT_LENT = re.compile(
 _NOT_RECEIVED = re.compile(
     r"revers|fail|cancel|bounce|reject|void|pending|unpaid|not paid|disburs|withdraw|refund|waive|saving", re.I
 )
+
+
+class Length(NamedTuple):
+    number: int
+    period: str | None  # None for a number of instalments, unless the heading names a period
 
 
 def _identifier(cell: Cell) -> str:
@@ -65,8 +70,9 @@ def _count(cell: Cell, least: int, most: int) -> int:
     return int(count)
 
 
-def _instalments(cell: Cell) -> int:
-    return _count(cell, 1, MOST_INSTALMENTS)
+def _instalments(cell: Cell) -> Length:
+    figure, period = rates.without_period(cells.text(cell))
+    return Length(_count(figure if period else cell, 1, MOST_INSTALMENTS), period)
 
 
 def _grace(cell: Cell) -> int:
@@ -134,18 +140,26 @@ _frequency = cells.one_of(
 
 
 _WHO = "borrower|client|member|customer"
-_BORROWER_ID = Column("borrower_id", _identifier, f"id, {_WHO} id|no|code; {_WHO} external|ext id")
+_BORROWER_ID = Column("borrower_id", _identifier, f"id, {_WHO} id|no|code, सदस्य संख्या|आईडी; {_WHO} external|ext id")
 _LOAN_ID = _optional("loan_id", _loan_id, "loan no|ref|account, loan account|a/c no; |loan external id")
 _DISBURSED_ON = (
     "|loan disbursement|disbursal|disbursed|issue|start date, loan date, "
-    "date disbursed|issued|disbursement, disbursed |on, issued on"
+    "date disbursed|issued|disbursement, disbursed |on, issued on, वितरण तिथि|दिनांक"
+)
+_INSTALMENTS = (
+    "no|total instalments|repayments|payments|emis, no emi, instalment count, किस्तें, कुल किस्तें, किस्तों की संख्या; "
+    "|loan tenure|tenor|term|period|duration |in months|weeks"
 )
 
 TERMS = (
-    _term("principal", cells.money, "|loan|principal|disbursed amount, amount disbursed|borrowed, loan principal"),
+    _term(
+        "principal",
+        cells.money,
+        "|loan|principal|disbursed amount, amount disbursed|borrowed, loan principal, ऋण|लोन राशि",
+    ),
     _term("annual_rate_percent", rates.read, rates.HEADINGS, has_unit=True),
     _term("interest_method", _method, "method, interest|rate type|basis"),
-    _term("instalments", _instalments, "no|total instalments|repayments|payments|emis, no emi, instalment count"),
+    _term("instalments", _instalments, _INSTALMENTS),
     _term("frequency", _frequency, "|repayment|payment|instalment frequency|freq, repaid|repay every", has_unit=True),
     _term("disbursed_on", cells.day, _DISBURSED_ON),
 )
@@ -153,8 +167,8 @@ TERMS = (
 LOANS = (
     _BORROWER_ID,
     # Fineract's template has a list of all clients beside the loans, under "Client Name".
-    Column("name", _name, f"client/group name; {_WHO}, |{_WHO} |full name|names, name {_WHO}, jina, नाम"),
-    _optional("phone", cells.code, "phone|mobile|tel|telephone|cell|contact |phone |no, msisdn, simu"),
+    Column("name", _name, f"client/group name; {_WHO}, |{_WHO} |full name|names, name {_WHO}, jina, |सदस्य-का|सदस्य नाम"),
+    _optional("phone", cells.code, "phone|mobile|tel|telephone|cell|contact |phone |no, msisdn, simu, मोबाइल |नंबर"),
     _optional(
         "national_id",
         _national_id,
@@ -162,7 +176,7 @@ LOANS = (
     ),
     Column("branch", _label, "branch name, |branch office, tawi, शाखा; office name"),
     _optional("country", _country, "country code, nchi"),
-    Column("officer", _label, "|loan|field|credit officer |name, afisa"),
+    Column("officer", _label, "|loan|field|credit officer |name, fo|lo name, afisa, अधिकारी; staff name"),
     *TERMS,
     _optional("rate_period", rates.period_in, "|interest rate period|frequency|unit|per"),
     _optional("amortization", _is_equal_principal, "amortization|amortisation |type"),
@@ -173,14 +187,16 @@ LOANS = (
     _optional("group", _name, "group|shg|jlg |name, chama, kikundi, समूह"),
     _optional("centre", _name, "center, centre name, center name, kendra, केंद्र"),
     _optional("language", _language, "|preferred language|lang, lugha"),
-    _optional("first_due_on", cells.day, "first|1st due |date|on, first|1st repayment|instalment|payment date|on"),
+    _optional("first_due_on", cells.day, "first|1st due |date|on, first|1st repayment|instalment|payment|emi date|on"),
     _optional(
         "round_to",
         cells.money,
         "|instalment rounding, rounding instalments, round instalments to, instalment multiple, in multiples",
     ),
     _optional("instalment_amount", cells.money, "emi |amount, monthly|weekly instalment|emi"),
-    _optional("paid", cells.money, "|amount|total paid|repaid |so-far|to-date, paid amount; total collected|recovered"),
+    _optional(
+        "paid", cells.money, "|amount|total paid|repaid |so-far|to-date, paid amount; total|amount collected|recovered"
+    ),
     _optional("outstanding", cells.money, "|outstanding|loan|current balance, |total|amount outstanding |amount"),
     _optional("principal_outstanding", cells.money, "outstanding principal, principal balance|o/s, pos"),
     _optional("product", _label, "|loan product |name"),

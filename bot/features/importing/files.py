@@ -13,6 +13,8 @@ from bot.spreadsheets import Column, Conventions, Table, read_table
 from bot.spreadsheets.headings import Headings, MissingColumns
 from config.errors import UserError
 
+OFTEN_LEFT_OUT = {"branch": "NAME", "officer": "NAME", "interest_method": "declining", "frequency": "monthly"}
+
 
 class DryRunOver(Exception):
     """Rolls the transaction back."""
@@ -49,15 +51,19 @@ def _tables(
         try:
             loan_table = _read(loans, LOANS, conventions, progress)
         except MissingColumns as error:
-            if Headings(REPAYMENTS, conventions.headings).missing_from(error.titles):
-                raise
-            raise UserError(f"{error}\nIf it lists past repayments, give it as --repayments {loans}") from None
+            raise UserError("\n".join((str(error), *_advice(error, loans, conventions)))) from None
     if repayments:
         # Beside a file of loans, --sheet is about that file.
-        repayment_table = _read(
-            repayments, REPAYMENTS, replace(conventions, sheet=None) if loans else conventions, progress
-        )
+        own = replace(conventions, sheet=None if loans else conventions.sheet, fills={})
+        repayment_table = _read(repayments, REPAYMENTS, own, progress)
     return loan_table, repayment_table
+
+
+def _advice(error: MissingColumns, path: Path, conventions: Conventions) -> list[str]:
+    if not Headings(REPAYMENTS, conventions.headings).missing_from(error.titles):
+        return [f"If it lists past repayments, give it as --repayments {path}"]
+    fills = [f"--fill {name}={OFTEN_LEFT_OUT[name]}" for name in error.names if name in OFTEN_LEFT_OUT]
+    return [f"If it is the same for every loan, give it once, as in: {' '.join(fills)}"] if fills else []
 
 
 def _read(path: Path, columns: Sequence[Column], conventions: Conventions, progress: Progress) -> Table:

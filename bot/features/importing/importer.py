@@ -43,6 +43,7 @@ class Outcome:
     remarks: list[str] = field(default_factory=list)
     differences: list[str] = field(default_factory=list)
     late_by_rounding: list[int] = field(default_factory=list)  # rows of the sheet of loans
+    rounded_principals: list[Money] = field(default_factory=list)  # by how much each differs
 
 
 class Importer:
@@ -184,8 +185,15 @@ class Importer:
         for loan in self._loans(list(stated)):
             one = stated[loan.id]
             position = loan.position(day := self._day(one))
+            # What whole sums in place of exact ones can add up to: less than a unit for each instalment so far.
+            rounding = Money.of(sum(row.due_on <= day for row in loan.instalments), loan.currency)
+            if (theirs := one.principal_outstanding) and theirs.major % 1 == 0:
+                gap = position.money(abs(theirs.minor - position.principal_outstanding.minor))
+                if gap and gap < rounding:
+                    self._outcome.rounded_principals.append(gap)
+                    one = replace(one, principal_outstanding=None)
             self._outcome.differences += _differences(one, loan, position)
-            if not one.instalment and _is_late_by_rounding(loan, position, day):
+            if not (one.instalment or loan.terms.round_to) and position.arrears and position.arrears < rounding:
                 self._outcome.late_by_rounding.append(one.row.number)
 
     def _day(self, one: LoanRow) -> date:
@@ -207,13 +215,6 @@ class Importer:
 
 def _product(one: LoanRow) -> str | None:
     return str(one.row["product"]).casefold() if one.row["product"] else None
-
-
-def _is_late_by_rounding(loan: Loan, position: Position, day: date) -> bool:
-    """Less than a whole unit is overdue for each instalment so far."""
-    if not position.arrears or loan.terms.round_to:
-        return False
-    return position.arrears.major < sum(row.due_on <= day for row in loan.instalments)
 
 
 def _differences(one: LoanRow, loan: Loan, position: Position) -> Iterator[str]:

@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.importing import rates
-from bot.features.importing.columns import TERMS
+from bot.features.importing.columns import TERMS, Length
 from bot.features.importing.register import Register, folded_name
 from bot.features.importing.rows import BadRow, check_each, positive_sum_in, sum_in
 from bot.features.importing.savings import SavingsRow
@@ -18,13 +18,21 @@ from config.settings.products import DEFAULT_PRODUCT, Product
 from ledger.money import Money
 from ledger.people import Person
 from ledger.products import Lateness, lateness
-from ledger.schedule import Terms, unfolding
+from ledger.schedule import MOST_INSTALMENTS, Frequency, Terms, instalments_in, unfolding
 from ledger.store.accounting import milestones
 from ledger.store.lending import imports
 from ledger.store.lending.imports import KnownLoan
 
 MOST_DAYS_TO_FIRST_DUE = 731
 USUAL_ROUNDINGS = (0, 100, 500, 1000, 5000, 10000)  # in minor units
+PERIODS: dict[str, tuple[int, Frequency]] = {
+    "year": (12, "monthly"),
+    "quarter": (3, "monthly"),
+    "month": (1, "monthly"),
+    "fortnight": (1, "fortnightly"),
+    "week": (1, "weekly"),
+    "day": (1, "daily"),
+}
 
 _TERMS = [column.name for column in TERMS]
 
@@ -58,6 +66,7 @@ class LoanSheet:
         self._table = table
         self._rates = written_as
         self._rate_heading = table.heading("annual_rate_percent")
+        self._period_of_lengths = rates.period_named(table.heading("instalments"))
         self._is_live = milestones.day_of(uow.conn, "went_live") is not None
         self._products: dict[str | None, Lateness] = {}
         self._first_rows: dict[object, int] = {}
@@ -127,7 +136,8 @@ class LoanSheet:
         if first_due_on and not 0 < (first_due_on - disbursed_on).days <= MOST_DAYS_TO_FIRST_DUE:
             raise BadRow("first_due_on", f"{first_due_on} is not in the two years after the loan, on {disbursed_on}")
         principal, round_to = positive_sum_in(row, "principal", currency), sum_in(row, "round_to", currency)
-        if round_to and round_to.minor * row["instalments"] > principal.minor:
+        instalments = self._instalments(row)
+        if round_to and round_to.minor * instalments > principal.minor:
             raise BadRow("round_to", f"{round_to} is more than an instalment's principal")
         if row["amortization"] and row["interest_method"] == "declining":
             raise BadRow("amortization", "a declining loan has equal instalments here, so its schedule would differ")
@@ -137,7 +147,7 @@ class LoanSheet:
             principal=principal,
             annual_rate_percent=self._percent(row),
             interest_method=row["interest_method"],
-            instalments=row["instalments"],
+            instalments=instalments,
             frequency=row["frequency"],
             disbursed_on=disbursed_on,
             first_due_on=first_due_on,
@@ -148,11 +158,29 @@ class LoanSheet:
             in_duplum=rules.in_duplum,
         )
 
+    def _instalments(self, row: Row) -> int:
+        length: Length = row["instalments"]
+        if not (period := length.period or self._period_of_lengths):
+            return length.number
+        times, unit = PERIODS[period]
+        instalments = instalments_in(length.number * times, unit, row["frequency"])
+        reading = f"{length.number} {period}{'s' * (length.number > 1)} as {instalments} {row['frequency']} instalments"
+        if instalments > MOST_INSTALMENTS:
+            raise BadRow("instalments", f"a loan has at most {MOST_INSTALMENTS}, and this reads {reading}")
+        if instalments != length.number:
+            self._remark(f"Read {reading}.")
+        return instalments
+
+    def _remark(self, remark: str) -> None:
+        if remark not in self.remarks:
+            self.remarks.append(remark)
+
     def _percent(self, row: Row) -> Decimal:
         period = rates.period_of(row, self._rate_heading)
-        remark = f"Rates for a {period} were multiplied by {rates.TIMES_A_YEAR[period]} to give the yearly rate."
-        if period != "year" and remark not in self.remarks:
-            self.remarks.append(remark)
+        if period != "year":
+            self._remark(
+                f"Rates for a {period} were multiplied by {rates.TIMES_A_YEAR[period]} to give the yearly rate."
+            )
         return rates.yearly_percent(row["annual_rate_percent"], period, self._rates)
 
     def _product(self, name: str | None) -> Lateness:

@@ -16,7 +16,7 @@ TIMES_A_YEAR = {"year": 1, "quarter": 4, "month": 12, "fortnight": 26, "week": 5
 
 _RATE = "|nominal |interest rate|roi|interest-%|rate-interest |%"
 HEADINGS = (
-    f"|annual|yearly {_RATE} |p.a.|per-annum|per-year|annual, annual interest; "
+    f"|annual|yearly {_RATE} |p.a.|per-annum|per-year|annual, annual interest, ब्याज दर; "
     f"monthly|weekly|daily {_RATE}, monthly|weekly interest %, "
     f"{_RATE} p.m.|p.w.|per-month|per-week|per-day|monthly|weekly"
 )
@@ -42,10 +42,15 @@ class Rate(NamedTuple):
 def read(cell: Cell) -> Rate:
     written = cells.text(cell).casefold()
     try:
-        figure = cells.number(_PERIOD.sub("", written, count=1).strip("%％() "))
+        figure = cells.number(without_period(written)[0].strip("%％() "))
     except BadCell:
         raise BadCell("is not a rate for a year, a month or a week, such as 18, 18.5% or 2% per month") from None
     return Rate(figure, "%" in written or "％" in written, period_named(written))
+
+
+def without_period(written: str) -> tuple[str, str | None]:
+    """From "24 months" come "24" and "month"."""
+    return _PERIOD.sub("", written.casefold(), count=1).strip(), period_named(written)
 
 
 def period_named(text: str) -> str | None:

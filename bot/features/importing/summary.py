@@ -14,6 +14,9 @@ def of_import(outcome: Outcome, *, is_dry_run: bool) -> Iterator[str]:
     if outcome.differences:
         yield f"{_counted('difference', len(outcome.differences))} between the sheet and the book:"
         yield from outcome.differences
+    if gaps := outcome.rounded_principals:
+        most = max(gaps, key=lambda gap: gap.minor)
+        yield f"Loans whose principal outstanding differs only by rounding: {len(gaps):,}, by {most} at most."
     if rows := outcome.late_by_rounding:
         yield (
             f"Loans that are late only by cents or paise: {len(rows):,}, the first in row {min(rows)}. "

@@ -9,9 +9,16 @@ from config.settings import Settings
 from config.settings.products import Product
 from graphs.catalogue.arguments import Arguments
 from ledger.due_dates import periods_between
-from ledger.money import Money, rounded
+from ledger.money import Money
 from ledger.products import lateness, priced, product_named
-from ledger.schedule import DAYS_A_PERIOD, PERIODS_A_YEAR, Charges, Frequency, InterestMethod, Terms, periods_after
+from ledger.schedule import (
+    Charges,
+    Frequency,
+    InterestMethod,
+    Terms,
+    instalments_in,
+    periods_after,
+)
 
 Details = Mapping[str, str]
 
@@ -69,13 +76,8 @@ def product_of(details: Details, settings: Settings) -> Product:
 
 def periods_in(length: str, frequency: Frequency) -> int:
     """How many instalments a length of time such as "6 monthly" (six months) holds, to the nearest one."""
-    count, word = length.split()
-    unit = cast(Frequency, word)
-    if unit in DAYS_A_PERIOD and frequency in DAYS_A_PERIOD:
-        periods = Decimal(count) * DAYS_A_PERIOD[unit] / DAYS_A_PERIOD[frequency]
-    else:
-        periods = Decimal(count) * PERIODS_A_YEAR[frequency] / PERIODS_A_YEAR[unit]
-    return max(min(1, int(count)), rounded(periods))
+    count, unit = length.split()
+    return instalments_in(int(count), cast(Frequency, unit), frequency)
 
 
 def sums_fixed(details: Details, asked: Money, settings: Settings) -> dict[str, str]:

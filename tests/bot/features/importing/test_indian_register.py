@@ -29,3 +29,24 @@ def test_commands_know_the_lenders_own_names_and_numbers(admin):
     register(admin, 1891, 1891)
     assert "Sunita Devi (SM1), loan 2" in admin.run("loan", "show", "L/26/1")
     assert 'Give the whole name: "Ravi Kumar"' in admin.refusal("staff", "remove", "ravi")
+
+
+def test_a_register_with_a_tenure_and_no_method(admin):
+    headings = "सदस्य संख्या,सदस्य का नाम,शाखा,FO Name,ऋण राशि,ब्याज दर,Tenure (Months),Frequency,वितरण तिथि"
+    lengths = ("24,Monthly", "12,Weekly", "50 weeks,Fortnightly")
+    rows = (f"C{n},सीता देवी,Kashi,Amit,20000,24,{one},15.01.2026" for n, one in enumerate(lengths))
+    command = ("import", admin.file(headings, *rows), "--country", "IN")
+    assert "--fill interest_method=declining" in admin.refusal(*command)
+    _, fault = admin.refusal(*command, "--fill", "interest_method=simple").splitlines()
+    assert '"simple" is not one of' in fault
+    assert fault.endswith("The same in rows 3, 4.")
+    said = admin.run(*command, "--fill", "interest_method=reducing", "--fill", "frequency=daily")
+    assert "Read 12 months as 52 weekly instalments." in said
+    assert [admin.loan(f"C{n}").terms.instalments for n in range(3)] == [24, 52, 25]
+
+
+def test_principals_that_differ_only_by_rounding_are_counted_and_not_listed(admin):
+    terms = "Sunita Devi,Varanasi,Durga,Ravi,,20000,24,Reducing,12,Monthly,15.01.2026,7564,1891"
+    said = admin.run("import", admin.file(f"{HEADINGS},POS", f"A,{terms},13855", f"B,{terms},13860"), "--country", "IN")
+    assert "only by rounding: 1, by INR 0." in said
+    assert "1 difference between the sheet and the book:\nRow 3: Sunita Devi (B) has INR 13,860 principal" in said
