@@ -17,7 +17,7 @@ from bot.core.text import printable
 commands = typer.Typer()
 
 ReportName = Literal[
-    "collections", "arrears", "late-loans", "par30", "journal", "roll-forward",
+    "collections", "arrears", "late-loans", "par30", "journal", "roll-forward", "demand",
     "trial-balance", "loans", "savings", "classification",
 ]  # fmt: skip
 
@@ -28,7 +28,7 @@ def report(
     as_of: Annotated[str | None, typer.Option(metavar="DATE", help="The last day. The default is today.")] = None,
     since: Annotated[
         str | None,
-        typer.Option("--from", metavar="DATE", help="The first day of collections, journal or roll-forward."),
+        typer.Option("--from", metavar="DATE", help="The first day of collections, demand, journal or roll-forward."),
     ] = None,
     branch: Annotated[str | None, typer.Option(help="Only this branch.")] = None,
     officer: Annotated[str | None, typer.Option(help="Only this officer's borrowers.")] = None,

@@ -12,6 +12,7 @@ from config.replies import Phrase, say
 from graphs.reading.note import Note
 
 _STEPS = {"last": -1, "this": 0, "next": 1}
+_YEAR = regex.compile(r"[ ,-]{1,2}(20[1-4]\d)(?![\w/]|[.,]\d)")
 
 
 class Period(NamedTuple):
@@ -31,7 +32,7 @@ class Period(NamedTuple):
 
 
 def periods_in(note: Note, *, ahead: bool) -> Iterator[tuple[int, int, Period]]:
-    """With where each stands. A month that is named is the nearest one, ahead or behind."""
+    """With where each stands. A month with no year is the nearest one, ahead or behind."""
     today = note.scene.today
     for which, step in _STEPS.items():
         monday = today + timedelta(weeks=step, days=-today.weekday())
@@ -47,7 +48,9 @@ def periods_in(note: Note, *, ahead: bool) -> Iterator[tuple[int, int, Period]]:
             yield *found.span(), Period(min(today, other), max(today, other))
     for token in (token for clause in note.clauses for token in clause.all("month")):
         step = int(token.tags["month"]) - today.month
-        if token.text != "may" and token.start > 0:  # "may I see"
+        if year := _YEAR.match(note.text, token.end):
+            yield token.start, year.end(), _month(today, step + 12 * (int(year[1]) - today.year))
+        elif token.text != "may" and token.start > 0:  # "may I see"
             yield token.start, token.end, _month(today, step % 12 if ahead else -(-step % 12))
 
 

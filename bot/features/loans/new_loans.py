@@ -15,7 +15,7 @@ from bot.features.loans.product_checks import (
     schedule_objections,
     terms_are_given,
 )
-from bot.features.loans.proposal_parser import with_group, with_words
+from bot.features.loans.proposal_parser import with_group, with_words, without_relative
 from bot.features.loans.proposed_terms import CardTerms, StatedTerms, payout_of, settled_by
 from bot.features.payments.outgoing import payouts
 from bot.features.payments.outgoing.payout_states import sandbox_notice
@@ -169,7 +169,7 @@ class ProposeLoan(CommandAction):
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
         rest = words("lending.new_loan").sub(" ", request.text.removeprefix("/"), count=1)
-        return [with_words(*with_group(Draft(type=self.type), request.within(rest)))]
+        return [with_words(*with_group(Draft(type=self.type), request.within(without_relative(rest))))]
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
         (draft,), field, figure = drafts, question.field, note.text.strip()
@@ -182,7 +182,8 @@ class ProposeLoan(CommandAction):
         if field == "loan" or (field == "borrower" and draft.doubts):
             return super().answer(note, drafts, question)
         answered = with_words(draft, note)
-        return (answered,) if answered != draft else None
+        # Words that give no term only add a flag, and may be a request of their own.
+        return (answered,) if answered.settled(flags=draft.flags) != draft else None
 
     def correct(self, note: Note, drafts: tuple[Draft, ...]) -> tuple[Draft, ...] | None:
         rest = after("lending.make_it", note.text)

@@ -13,10 +13,15 @@ from graphs.catalogue.request import Request
 from graphs.reading.note import Note
 from ledger.drafts import Draft
 
-_KNOWN = (*TERM_WORDS, "lending.new_loan")
+_KNOWN = (*TERM_WORDS, "lending.new_loan", "lending.title")
 _NO_NAME = regex.compile(rf"(?<!['’]){any_of(*_KNOWN, 'command.filler')}(?!['’])", regex.IGNORECASE)
 _GROUP_KIND = regex.compile(rf"(?: +{any_of('group.kind')})+", regex.IGNORECASE)
 _GROUP_WORD_LAST = regex.compile(rf"{any_of('lending.group')}[\s:]*$", regex.IGNORECASE)
+_RELATIVE = regex.compile(
+    rf"{any_of('lending.relative')}[.: ]*(?:{any_of('lending.title')}\.? ?)?"
+    rf"(?:(?!{any_of(*_KNOWN, 'command.filler')})[\p{{L}}\p{{M}}]+(?![\p{{L}}\p{{M}}]) ?){{1,3}}",
+    regex.IGNORECASE,
+)
 _BETWEEN_RUNS = regex.compile(r"[,;:()\n@/]|\s{3}")
 
 
@@ -46,6 +51,11 @@ def with_group(draft: Draft, request: Request) -> tuple[Draft, Note]:
                 rest = request.within(f"{_GROUP_WORD_LAST.sub('', text[: named.start])},{text[end:]}")
                 return draft.with_details(group=named.group), rest.note
     return draft, request.note
+
+
+def without_relative(text: str) -> str:
+    """In "Usha w/o Mohan Lal", the second name is not the borrower's."""
+    return _RELATIVE.sub(", ", text)
 
 
 def with_words(draft: Draft, note: Note) -> Draft:

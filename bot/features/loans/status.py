@@ -82,19 +82,20 @@ class LoanStatus(Action):
 def _of_loan(loan: Loan, borrower: Person, asked: StatusArguments, ctx: TurnContext) -> Iterator[Phrase]:
     position = ctx.position(loan)
     yield say("status.heading", borrower=borrower, principal=loan.terms.principal, paid=position.paid)
-    lines = standing(position)
-    yield from lines
+    quote: list[Phrase] = []
+    if position.status == "open" and asked.about == "settlement" and loan.core:
+        quote = [say("fineract.quote_there")]
+    elif position.status == "open" and asked.about in ("settlement", "no_dues"):
+        then = loan.position(max(asked.on, loan.terms.disbursed_on)) if asked.on else position
+        quote = list(_quote(then, is_today=then.day == position.day))
+    yield from (line for line in standing(position) if line not in quote)
     if position.status == "open" and not position.arrears:
         yield say("status.no_arrears")
     if position.status == "open" and loan.is_rescheduled:
         yield say("status.is_rescheduled")
     if death := loan.last("death", "death_report"):
         yield say(f"status.{death.kind}", day=death.on)
-    if position.status == "open" and asked.about == "settlement" and loan.core:
-        yield say("fineract.quote_there")
-    elif position.status == "open" and asked.about in ("settlement", "no_dues"):
-        then = loan.position(max(asked.on, loan.terms.disbursed_on)) if asked.on else position
-        yield from (line for line in _quote(then, is_today=then.day == position.day) if line not in lines)
+    yield from quote
     if asked.about == "terms":
         yield from key_facts.of_loan(loan)
     if asked.about == "instalments_left" and (left := [row for row in position.owing if row.total]):

@@ -66,6 +66,7 @@ _INTERVAL = regex.compile(
     rf"{any_of('terms.every')}\s*{_LENGTH}|(?P<named>{any_of('lending.every_two_weeks', 'terms.four_weekly')})", regex.I
 )
 _FIRST_DUE = regex.compile(rf"{any_of('lending.first_due')}[^,;\n]*", regex.I)
+_NUMBERS_LABEL = regex.compile(rf"{any_of('terms.number_label')}(?=[^,;\d]{{0,9}}\d)", regex.I)
 _GROUP = regex.compile(rf"{any_of('lending.group')}[\s:]+([^,;\n]{{1,{LONGEST_NAME}}})", regex.I)
 _ENDS_A_NAME = any_of(*TERM_WORDS, "terms.at", "command.filler")
 _PRODUCT = regex.compile(
@@ -97,6 +98,8 @@ def terms_in(text: str) -> tuple[Details, str]:
     for reader in _READERS:
         text = blanked(text, list(reader(text, details)))
     unread = _FIRST_DUE.sub(lambda found: regex.sub(_UNIT, "", found[0], flags=regex.I), text)
+    if any(mentions(words, unread) for words in ("lending.cash", "terms.bank")):
+        unread = _NUMBERS_LABEL.sub("", unread)
     for term, values in CHOICES.items():
         said = [value for value, lists in values.items() if any(mentions(words, unread) for words in lists)]
         if said and term not in details:

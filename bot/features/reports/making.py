@@ -22,8 +22,9 @@ REPORTS: dict[str, Callable[[Reader, Request], Report]] = {
     "loans": month_end.loans,
     "savings": month_end.savings,
     "classification": month_end.classification,
+    "demand": month_end.demand,
 }
-OF_A_PERIOD = ("collections", "journal", "roll-forward")  # the rest are of one day
+OF_A_PERIOD = ("collections", "journal", "roll-forward", "demand")  # the rest are of one day
 BY_BRANCH_ONLY = ("roll-forward", "trial-balance")  # loans move between officers, and most accounts have none
 
 

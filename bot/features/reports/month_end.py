@@ -1,4 +1,4 @@
-"""The reports of a month's end: the trial balance, every loan, savings, and classification with provisions."""
+"""The reports of a month's end: the trial balance, every loan, savings, demand, and classification."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -7,8 +7,9 @@ from itertools import islice
 from typing import Any
 
 from bot.features.reports.accounts import code_of, heading_of
-from bot.features.reports.report import Report, Request, debit_and_credit, major
+from bot.features.reports.report import Report, Request, debit_and_credit, major, percent_of
 from ledger.classification import Grade, Rules, rules_for
+from ledger.demand import Demand, demand_on
 from ledger.money import rounded
 from ledger.store.accounting import balances, standings
 from ledger.store.accounting.balances import LoanThen
@@ -43,6 +44,21 @@ def savings(db: Reader, request: Request) -> Report:
     rows = ((*whose, balance.currency, balance.major) for *whose, balance in savers)
     headings = ("branch", "group", "borrower", "name", "currency", "balance")
     return Report(f"Savings as of {request.day}", headings, rows, ("balance",))
+
+
+def demand(db: Reader, request: Request) -> Report:
+    since = request.since or request.day.replace(day=1)
+    by_officer: defaultdict[tuple[str, str, str], list[Demand]] = defaultdict(list)
+    for one in balances.of_loans(db, request.scope, request.day):
+        if any(asked := demand_on(one.loan, since, request.day)):
+            by_officer[one.branch, one.officer, one.loan.currency].append(asked)
+    rows = []
+    for whose, theirs in sorted(by_officer.items()):
+        due, unpaid, older = (major(sum(column)) for column in zip(*theirs, strict=True))
+        rows.append((*whose, len(theirs), due, due - unpaid, unpaid, older, percent_of(due - unpaid, due)))
+    figures = ("loans", "demand", "met", "unpaid", "older_unpaid")
+    headings = ("branch", "officer", "currency", *figures, "efficiency_percent")
+    return Report(f"Demand from {since} to {request.day}", headings, rows, figures)
 
 
 def classification(db: Reader, request: Request) -> Report:

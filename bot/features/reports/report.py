@@ -33,3 +33,7 @@ def major(minor: int) -> Decimal:
 
 def debit_and_credit(minor: int) -> tuple[Decimal | None, Decimal | None]:
     return (major(minor), None) if minor > 0 else (None, major(-minor))
+
+
+def percent_of(part: Decimal, whole: Decimal) -> Decimal | None:
+    return (100 * part / whole).quantize(Decimal("0.01")) if whole else None

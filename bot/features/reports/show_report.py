@@ -7,9 +7,11 @@ from typing import Annotated, Literal
 
 from bot.actions.command import CommandAction, only_supervisors_see_others
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.reports.headlines import headlines
 from bot.features.reports.making import BY_BRANCH_ONLY, OF_A_PERIOD, make_report
 from bot.messages import Attachment
 from bot.spreadsheets import writing
+from config.commands.words import mentions
 from config.replies import Phrase, render, say, verbatim
 from graphs.catalogue.arguments import Arguments, Branch, Officer, PastPeriod, Variant
 from graphs.catalogue.periods import Period
@@ -28,7 +30,7 @@ MOST_ROWS = 50_000  # in a file that is sent in chat, which keeps it to a few me
 # The first eight fit on the buttons of a question.
 Name = Literal[
     "par", "loans", "collections", "aging", "trial_balance", "classification", "savings", "journal",
-    "roll_forward", "late_loans",
+    "roll_forward", "late_loans", "demand",
 ]  # fmt: skip
 _COMMAND_NAMES = {"par": "par30", "aging": "arrears"}
 # WhatsApp takes no text/csv.
@@ -74,6 +76,8 @@ class ShowReport(CommandAction):
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
         (draft,) = super().drafts_for(request)
+        if mentions("report.demand", request.text):
+            draft = draft.with_details(report="demand")
         return [draft.with_details(format="csv") if "csv" in request.text.casefold() else draft]
 
     def label(self, variant: str = "") -> Phrase:
@@ -85,10 +89,11 @@ class ShowReport(CommandAction):
         period, scope = _period(asked, ctx), _scope(asked, ctx)
         lines = list(_at_risk(ctx.db, scope, period.last)) if asked.report == "par" else []
         if sender.supervises:
-            file = self._file(asked, scope, period, ctx)
+            file, figures = self._file(asked, scope, period, ctx)
             values = {"report": self.label(asked.report), "period": period.phrase}
             whose = ", ".join(filter(None, (scope.branch, scope.officer))) or say("report.all_branches")
             lines.append(say("report.sent", **values, whose=whose) if file else say("report.too_long", most=MOST_ROWS))
+            lines += figures
             draft = draft.with_details(file=file.model_dump_json()) if file else draft
         return draft.with_details(text=render(lines, sender.language))
 
@@ -99,8 +104,10 @@ class ShowReport(CommandAction):
         if file:
             uow.trail.record("report", file=file.name)
 
-    def _file(self, asked: ReportArguments, scope: Scope, period: Period, ctx: TurnContext) -> Attachment | None:
-        """None if it is too long."""
+    def _file(
+        self, asked: ReportArguments, scope: Scope, period: Period, ctx: TurnContext
+    ) -> tuple[Attachment | None, list[Phrase]]:
+        """With its main figures. None if it is too long."""
         since = period.first if asked.name in OF_A_PERIOD else None
         with self.app.db.snapshot() as book:
             made = make_report(
@@ -109,10 +116,11 @@ class ShowReport(CommandAction):
             )  # fmt: skip
             rows = list(islice(made.rows, MOST_ROWS + 1))
         if len(rows) > MOST_ROWS:
-            return None
+            return None, []
         name = "_".join(map(str, filter(None, (asked.name, since, period.last))))
         content = writing.as_bytes(made.headings, rows, asked.format)
-        return Attachment(name=f"{name}.{asked.format}", mime_type=_MIME_TYPES[asked.format], content=content)
+        file = Attachment(name=f"{name}.{asked.format}", mime_type=_MIME_TYPES[asked.format], content=content)
+        return file, list(headlines(asked.name, made, rows))
 
 
 def _period(asked: ReportArguments, ctx: TurnContext) -> Period:

@@ -1,6 +1,7 @@
 import base64
 import csv
 import io
+import re
 from typing import get_args
 
 import openpyxl
@@ -65,3 +66,14 @@ def test_what_an_import_loaded_is_not_among_the_bookings(lender, tmp_path):
     (reply,) = lender.say("wekesa", "what was booked today").replies
     assert lender.booked("8832") == 777
     assert reply["text"].endswith("Repayments: 1, KES 300 in all.")
+
+
+def test_a_report_gives_its_main_figures_as_text(lender):
+    lender.say("amina", "8832 paid 700")
+    lender.say("amina", "8630 paid 300")
+    (reply,) = lender.say("wekesa", "collections report for today").replies
+    assert re.search(r"• amina: KES 1,000, with KES [\d,.]+ of it interest. Repayments: 2", reply["text"])
+    assert (
+        "nothing to show"
+        in lender.say("wekesa", "send me the collection efficiency for January 2020").replies[0]["text"]
+    )
