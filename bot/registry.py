@@ -12,7 +12,7 @@ from bot.features.claims import actions as claims
 from bot.features.claims import jobs as claim_jobs
 from bot.features.fineract import actions as fineract
 from bot.features.fineract import links, postings, pull
-from bot.features.groups import attendance, date_changes, holidays, meeting_days, meetings, splits
+from bot.features.groups import attendance, date_changes, holidays, meeting_days, meetings, overview, splits
 from bot.features.jobs import ScheduledJob
 from bot.features.loans import (
     applications,
@@ -64,6 +64,7 @@ ACTIONS: Sequence[type[Action]] = (
     *receipt_numbers.ACTIONS,
     *meetings.ACTIONS,
     *attendance.ACTIONS,
+    *overview.ACTIONS,
     *splits.ACTIONS,
     *deposit_reversals.ACTIONS,
     *savings.ACTIONS,

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from bot.actions.command import CommandAction, always_a_card, only_supervisors_see_others
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.cash.holdings import described, under_codes
+from config.countries import COUNTRIES
 from config.replies import Phrase, say, verbatim
 from graphs import checks, reading
 from graphs.catalogue.arguments import (
@@ -25,7 +26,7 @@ from ledger.money import Money
 from ledger.people import STAFF, SUPERVISORS, Person
 from ledger.proposals import Proposal
 from ledger.store import proposals
-from ledger.store.accounting import cash, journal
+from ledger.store.accounting import bankings, cash, journal
 from ledger.store.identity import people
 
 SUM_CHECKS = (checks.amount_is_money, checks.needs("amount"), checks.currency_is_the_branchs)
@@ -65,8 +66,10 @@ class ShowCash(CommandAction):
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         sender, asked = ctx.sender, HoldingArguments.of(draft)
         officers = [people.get(ctx.db, asked.officer or sender.id)]
-        if sender.supervises and not asked.officer and asked.whose == "all":
-            staff = [one for one in people.staff(ctx.db) if one.branch == (asked.branch or sender.branch)]
+        branch = asked.branch or sender.branch
+        is_of_all = sender.supervises and not asked.officer and asked.whose == "all"
+        if is_of_all:
+            staff = [one for one in people.staff(ctx.db) if one.branch == branch]
             officers = [one for one in staff if cash.held_by(ctx.db, one)]
         if not officers:
             uow.tell(sender, say("cash.nobody_holds"))
@@ -74,6 +77,12 @@ class ShowCash(CommandAction):
             uow.tell(sender, *described(officer, cash.holding(ctx.db, officer), sender.day_of(ctx.now)))
             for waiting in _waiting_hand_ins(officer, ctx):
                 uow.tell(sender, say("cash.waiting", amount=waiting.drafts[0].money))
+        if is_of_all and (in_the_office := bankings.not_banked(ctx.db, branch, currency_of(branch, ctx))):
+            uow.tell(sender, say("banking.waiting", amount=in_the_office))
+
+
+def currency_of(branch: str, ctx: TurnContext) -> str:
+    return COUNTRIES[people.countries_of_branches(ctx.db)[branch]].currency
 
 
 def _waiting_hand_ins(officer: Person, ctx: TurnContext) -> list[Proposal]:

@@ -62,7 +62,7 @@ class LeaveOut(CommandAction):
     def _still_on_a_card(self, note: Note, ctx: TurnContext) -> list[Draft]:
         """As in "sorry, Mary was absent", while the meeting's card still books her."""
         named = {one for span in note.of("borrower") for one in span.value}
-        cards = [item.drafts for item in ctx.open_items[-1:] if item.kind == "card"]
+        cards = [item.drafts for item in ctx.open_items if item.kind == "card"]
         dues = [one for drafts in cards for one in drafts if any(flag.kind in _FROM_BOOK for flag in one.flags)]
         theirs = [draft.borrower for draft in dues if draft.borrower in named]
         if not theirs or reading.read_by_grammar(note).drafts:

@@ -33,6 +33,7 @@ class MeetingArguments(Arguments):
     savings: Decimal | None = None
     fee: Decimal | None = None
     tax: Decimal | None = None
+    other: Decimal | None = None  # from each member, for something that must be asked
     as_before: bool = False  # each paid what they paid at the last meeting
     only_as_before: bool = False  # and one who paid nothing then paid nothing now
     bare_sum: bool = False  # the draft's sum may be each member's or the total

@@ -6,7 +6,8 @@ import regex
 
 from bot.features.groups.collection_sheets import read_sheet
 from bot.features.groups.meeting_parser import JOINT, KNOWN, as_savings, read_meeting
-from bot.features.savings.parser import entries, extras_in
+from bot.features.groups.meeting_verbs import ALL_PAID, only_some_did_not_pay, without_verbs
+from bot.features.savings.parser import DEPOSIT, PAUSE, REPAYMENT, entries, extras_in
 from config.commands.words import blanked, mentions, words, words_beside
 from graphs import reading
 from graphs.catalogue.groups import Named, among, group_like, groups_in, member_ids
@@ -15,7 +16,9 @@ from graphs.reading.note import Note
 from ledger.drafts import Draft
 
 MEETING = "group_meeting"
-_OF_A_MEETING = ("group.all_paid", "group.as_before", "group.except", "group.in_full", "group.everyone")
+_OF_A_MEETING = tuple(
+    f"group.{key}" for key in ("all_paid", "as_before", "except", "in_full", "everyone", "the_rest", "unpaid")
+)
 _OF_SAVING = ("savings.put_in", *(f"group.{key}" for key in ("everyone", "each", "only", "and", "meeting", "kind")))
 
 Together = list[Named]  # groups that the same words are about, as in "Lakshmi and Durga"
@@ -30,7 +33,8 @@ def meetings_in(note: Note, ctx: TurnContext, *, is_routed: bool = False) -> lis
     named = _groups_named(note, ctx)
     if len(named) < 2:
         groups = named[0] if named else []
-        return _meeting(note, groups, ctx, is_routed) or _members_by_name(note, groups, ctx)
+        meeting = _meeting(note, groups, ctx, is_routed)
+        return meeting or _members_by_name(note, groups, ctx) or _after_the_group(note, groups, ctx)
     cuts = [_last_pause(note.text, last[-1].end, this[0].start) for last, this in pairwise(named)]
     meetings, others, unread = list[Draft](), list[Draft](), list[str]()
     for groups, (start, end) in zip(named, pairwise([0, *cuts, len(note.text)]), strict=True):
@@ -59,10 +63,10 @@ def _groups_named(note: Note, ctx: TurnContext) -> list[Together]:
 
     def is_a_group(groups: Together) -> bool:
         is_a_name = any(span.start < groups[-1].end and groups[-1].start < span.end for span in note.of("borrower"))
-        verb = words("group.all_paid").search(text, groups[-1].end)
+        verb = ALL_PAID.search(text, groups[-1].end)
         return not is_a_name or bool(verb and not words_beside(text[groups[-1].end : verb.start()], (), "group.kind"))
 
-    like = group_like(note, ctx) if not named and mentions("group.all_paid", text) else None
+    like = group_like(note, ctx) if not named and ALL_PAID.search(text) else None
     return list(filter(is_a_group, named)) or named[:1] or ([[like]] if like else [])
 
 
@@ -82,15 +86,17 @@ def _meeting(note: Note, groups: Together, ctx: TurnContext, is_routed: bool) ->
     if groups:
         names = "\n".join(dict.fromkeys(one.group for one in groups))
         meeting = meeting.with_details(branch=groups[0].branch, group=names)
-    all_paid = words("group.all_paid").search(rest.text)
+    all_paid = ALL_PAID.search(rest.text)
     if not (all_paid or as_before):
         if "\n" in rest.text and (sheet := read_sheet(meeting, rest, members)):
             return sheet
         if groups and _only_saved(rest):
             meeting, *exceptions = read_meeting(meeting.with_details(each="0"), rest, (0, 0), members)
             return [meeting, *(map(as_savings, exceptions) if "savings" in meeting.details else exceptions)]
+        if groups and only_some_did_not_pay(rest):
+            return read_meeting(meeting, rest, (0, 0), members)
     as_one = None if all_paid or as_before else _paid_as_one(rest, groups)
-    verb = all_paid or as_one or (as_before if _is_bare(rest, "group.paid_as_one") else None)
+    verb = all_paid or as_one or (as_before if as_before and _is_as_before(rest, as_before) else None)
     if verb and not all_paid and any(span.end <= verb.start() for span in note.of("borrower")) and len(groups) < 2:
         return []  # "Grace paid 500" is hers, though a group has her name
     before = rest.text[: verb.start()] if verb else words("group.except").split(rest.text)[0]
@@ -106,7 +112,7 @@ def _meeting(note: Note, groups: Together, ctx: TurnContext, is_routed: bool) ->
 def _only_saved(note: Note) -> bool:
     """As in "everyone saved 100", which says nothing of their loans."""
     end = min((span.start for span in note.of("borrower")), default=len(note.text))
-    heading = reading.preparse(words("group.except").split(note.text[:end])[0], note.scene)
+    heading = reading.preparse(without_verbs(words("group.except").split(note.text[:end])[0]), note.scene)
     extras, days = extras_in(heading), heading.of("date")
     is_of_all = mentions("group.everyone", heading.text) or mentions("group.each", heading.text)
     return bool(extras) and is_of_all and not words_beside(heading.text, [*extras, *days], *_OF_SAVING)
@@ -122,6 +128,12 @@ def _is_bare(note: Note, *also_known: str) -> bool:
     """Before any exception, it names no member and has no other words: not "Zawadi of Tumaini paid for the hall"."""
     heading = words("group.except").split(note.text)[0]
     return not words_beside(heading, [span for span in note.spans if span.kind != "borrower"], *KNOWN, *also_known)
+
+
+def _is_as_before(note: Note, verb: regex.Match[str]) -> bool:
+    """What follows its pause are exceptions."""
+    pause = PAUSE.search(note.text, verb.end())
+    return _is_bare(reading.preparse(note.text[: pause.start()], note.scene) if pause else note, "group.paid_as_one")
 
 
 def _paid_as_one(note: Note, groups: Together) -> regex.Match[str] | None:
@@ -140,3 +152,14 @@ def _members_by_name(note: Note, groups: Together, ctx: TurnContext) -> list[Dra
     read = list(entries(note))
     narrowed = [among(_members(groups, ctx), draft, note) for draft in read]
     return narrowed if narrowed != read else []
+
+
+def _after_the_group(note: Note, groups: Together, ctx: TurnContext) -> list[Draft]:
+    """In "Tumaini Grace gave 500", the reader takes the group's name for a part of a stranger's."""
+    strangers = [span for span in note.of("borrower") if not span.value]
+    if not (groups and any(span.start <= groups[0].start < span.end for span in strangers)):
+        return []
+    rest = reading.preparse(blanked(note.text, [(one.start, one.end) for one in groups]), note.scene)
+    members = _members(groups, ctx)
+    read = [among(members, draft, rest).flagged("routed") for draft in entries(rest)]
+    return read if all(draft.type in (REPAYMENT, DEPOSIT) and draft.borrower in members for draft in read) else []

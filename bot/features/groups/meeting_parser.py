@@ -7,7 +7,8 @@ from itertools import pairwise
 import regex
 
 from bot.actions.command import borrower_fields, every_sum
-from bot.features.savings.parser import DEPOSIT, PAUSE, REPAYMENT, entries, extras_in
+from bot.features.groups.meeting_verbs import ALL_PAID, THE_REST_PAID, without_verbs
+from bot.features.savings.parser import DEPOSIT, PAUSE, REPAYMENT, entries, extras_in, understanding
 from config.commands.words import blanked, mentions, wordings, words, words_beside
 from graphs import reading
 from graphs.catalogue.groups import among
@@ -17,7 +18,7 @@ from ledger.drafts import Doubt, Draft
 LEAVE_OUT, PROMISE = "leave_out", "schedule_follow_up"
 JOINT = regex.compile(rf"{PAUSE.pattern}|{wordings('group.and')}", regex.IGNORECASE)
 KNOWN = tuple(f"group.{key}" for key in ("all_paid", "except", "and", "around", "absent", "unpaid", "total", "each"))
-_SAID = ("group.in_full", "group.some_day", "group.kind", "group.everyone", "savings.put_in")
+_SAID = ("group.in_full", "group.some_day", "group.kind", "group.everyone", "savings.put_in", "savings.other")
 _NOT_THE_DUES = ("group.in_part", "group.short", "savings.savings", "savings.fee")
 
 
@@ -28,17 +29,26 @@ def read_meeting(meeting: Draft, note: Note, verb: tuple[int, int], members: lis
     pauses = [found.start() for found in PAUSE.finditer(note.text, start)]
     cut = min([*excepting, *pauses, *(span.start for span in note.of("borrower")), len(note.text)])
     meeting = with_heading(meeting, reading.preparse(note.text[:cut], note.scene))
-    exceptions, is_excepted = list[Draft](), False
+    exceptions, unread, is_excepted = list[Draft](), list[str](), False
     for text in _with_shared_words(list(_pieces(note, cut)), note):
         is_excepted |= mentions("group.except", text)
         piece = reading.preparse(words("group.except").sub(" ", text).strip(" ,.;\n"), note.scene)
         if piece.of("borrower") or _names_a_stranger(piece, is_first=is_excepted and not exceptions):
-            exceptions += [among(members, draft, piece) for draft in read_exception(piece, is_excepted)]
+            read = read_exception(piece, is_excepted)
+            exceptions += [among(members, draft, piece) for draft in read]
+            if not is_excepted and _is_left_out_on_a_guess(read, piece):
+                unread.append(piece.text)
         else:
             meeting = with_heading(meeting, piece, is_last=True)
     if excepting and not exceptions:
         meeting = meeting.with_details(unsaid="names")  # "all paid except two"
-    return [meeting, *exceptions]
+    return [meeting.flagged("not_understood", " ".join(unread)) if unread else meeting, *exceptions]
+
+
+def _is_left_out_on_a_guess(read: Sequence[Draft], piece: Note) -> bool:
+    """As in "all paid, Grace covered for Peter"."""
+    is_said = any(mentions(f"group.{key}", piece.text) for key in ("absent", "unpaid", "no_savings"))
+    return [draft.type for draft in read] == [LEAVE_OUT] and not is_said
 
 
 def as_savings(exception: Draft) -> Draft:
@@ -48,20 +58,21 @@ def as_savings(exception: Draft) -> Draft:
 
 
 def _exceptions_last(note: Note, start: int, end: int) -> tuple[Note, int]:
-    """Hindi names them first, as in "Sunita ko chhodkar sabne diya". Also gives where the verb now ends."""
-    excepting = words("group.except").search(note.text, 0, start)
-    if not excepting and not any(span.start < start for span in note.of("borrower")):
+    """As in "Mary 300, the rest paid" or "Sunita ko chhodkar sabne diya". Also gives where the verb now ends."""
+    are_excepted = words("group.except").search(note.text, 0, start) or THE_REST_PAID.match(note.text, start)
+    if not are_excepted and not any(span.start < start for span in note.of("borrower")):
         return note, end
     days = [span for span in note.of("date") if span.end <= start][:1]
     days = [day for day in days if not words_beside(note.text[: day.start], (), *KNOWN)]
     heading = "".join(f"{day.text} " for day in days) + note.text[start:end]
     first = words("group.except").sub(" ", note.text[days[0].end if days else 0 : start])
-    joint = excepting[0] if excepting else ","
+    joint = "except" if are_excepted else ","
     return reading.preparse(f"{heading}{note.text[end:]} {joint} {first}", note.scene), len(heading)
 
 
 def with_heading(meeting: Draft, heading: Note, is_last: bool = False) -> Draft:
     """What holds for everybody: the day, a code, the total, and a sum, savings or fees from each."""
+    heading = reading.preparse(without_verbs(heading.text), heading.scene)
     extras = [(one, one.sum.value) for one in extras_in(heading) if one.sum and one.sum.value is not None]
     for extra, amount in extras:
         meeting = meeting.with_details(**{extra.kind: str(amount + Decimal(meeting.details.get(extra.kind, 0)))})
@@ -74,6 +85,8 @@ def with_heading(meeting: Draft, heading: Note, is_last: bool = False) -> Draft:
         is_total = mentions("group.total", text[since : this.start]) or "each" in meeting.details
         if not this.value:  # a zero, or a figure that is no sum
             meeting = meeting.with_details(**{"unsaid": "sums"} if regex.search("[1-9]", this.text) else {"each": "0"})
+        elif is_each and _is_for_something_else(text[since : this.start], text[this.end :]):
+            meeting = meeting.with_details(other=str(this.value))
         elif is_each and not is_total:
             meeting = meeting.with_details(each=str(this.value))
         else:
@@ -90,6 +103,13 @@ def with_heading(meeting: Draft, heading: Note, is_last: bool = False) -> Draft:
         meeting = meeting.with_details(unsaid="sums")
     unread = words_beside(text, (*heading.spans, *sums), *KNOWN, *_SAID)
     return meeting.flagged("not_understood", " ".join(unread)) if unread else meeting
+
+
+def _is_for_something_else(before: str, after: str) -> bool:
+    """As the 50 is in "all paid plus 50 each", or in "50 welfare each"."""
+    is_added = any(found.end() == len(before.rstrip()) for found in words("savings.on_top").finditer(before))
+    is_labelled = words("savings.other").match(words("group.each").sub("", after).lstrip())
+    return bool(is_labelled) or (is_added and not mentions("savings.loan", after))
 
 
 def _pieces(note: Note, start: int) -> Iterator[str]:
@@ -125,7 +145,8 @@ def _with_shared_words(texts: list[str], note: Note) -> list[str]:
 
 def _unknown_words(piece: Note) -> list[str]:
     labels = ("savings.savings", "savings.fee", "savings.tax", "savings.part_of", "group.also")
-    return words_beside(piece.text, (*piece.spans, *every_sum(piece)), *KNOWN, *labels)
+    text = ALL_PAID.sub(lambda found: " " * len(found[0]), piece.text)
+    return words_beside(text, (*piece.spans, *every_sum(piece)), *KNOWN, *labels, "savings.other", "group.present")
 
 
 def _names_a_stranger(piece: Note, is_first: bool) -> bool:
@@ -143,12 +164,15 @@ def read_exception(piece: Note, is_excepted: bool) -> Sequence[Draft]:
     paid = whose(piece)
     left_out = paid.settled(type=LEAVE_OUT, details={"absent": "yes"} if mentions("group.absent", text) else {})
     has_no_dues = bool(left_out.details)
+    if named and mentions("group.present", text) and not (sums or is_excepted or _says_more(piece, "group.present")):
+        return []
     if mentions("group.no_savings", text):
         rest = reading.preparse(words("group.no_savings").sub(" ", text), piece.scene)
-        says_more = words_beside(rest.text, rest.of("borrower"), "group.around", "group.and") or not named
+        says_more = _says_more(piece, "group.no_savings") or not named
         return read_exception(rest, is_excepted) if says_more else [left_out.with_details(of_savings="yes")]
     is_on_top = mentions("group.also", text) and not mentions("group.only", text)
     read = entries(reading.preparse(words("group.each").sub(" ", text), piece.scene)) if named else ()
+    read = tuple(understanding(one, "group.who") for one in read)
     read = tuple(one for one in read if one.type == PROMISE or (one.type in (REPAYMENT, DEPOSIT) and sums))
     is_unexplained = not is_excepted and (is_on_top or not piece.sums)  # "Grace also 200", "Grace 50 welfare"
     if len(sums) == 1 and all(one.type == REPAYMENT for one in read):
@@ -163,6 +187,10 @@ def read_exception(piece: Note, is_excepted: bool) -> Sequence[Draft]:
     if not read and (sums or has_paid or mentions("group.short", text)):
         read = (paid,)  # an absent member can have sent her money
     return [*read, left_out] if has_no_dues or not read else read
+
+
+def _says_more(piece: Note, than: str) -> bool:
+    return bool(words_beside(piece.text, piece.of("borrower"), than, "group.around", "group.and"))
 
 
 def whose(piece: Note) -> Draft:

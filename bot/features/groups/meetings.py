@@ -1,6 +1,7 @@
 """A meeting in one message: "Tumaini all paid except Mary 300, Peter absent"."""
 
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import pairwise
 
 from bot.actions.command import CommandAction
@@ -20,6 +21,7 @@ from graphs.context import TurnContext
 from graphs.findings import Choice, Finding, Missing, Refused
 from graphs.reading.note import Note
 from ledger.drafts import Doubt, Draft
+from ledger.money import Money
 from ledger.people import STAFF
 from ledger.proposals import Question
 
@@ -44,6 +46,19 @@ def _bare_sum_as(way: str, meeting: Draft) -> dict[str, object]:
     )
 
 
+def every_sum_has_its_kind(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    """As the 50 of "all paid plus 50 welfare each" has not."""
+    if other := MeetingArguments.of(draft).other:
+        choices = (Choice(say(f"savings.for_{kind}"), _other_as(kind, draft)) for kind in ("savings", "fee", "nothing"))
+        yield Missing("kind", say("group.what_for", amount=Money.of(other, ctx.sender.country.currency)), (*choices,))
+
+
+def _other_as(kind: str, meeting: Draft) -> dict[str, object]:
+    details = dict(meeting.details)
+    total = Decimal(details.pop("other")) + Decimal(details.get(kind, 0))
+    return {"details": details if kind == "nothing" else details | {kind: str(total)}}
+
+
 def nothing_to_book(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     asked = MeetingArguments.of(draft)
     why = "nothing_paid" if asked.each == 0 else "no_last_meeting" if asked.only_as_before else "nothing_due"
@@ -58,7 +73,7 @@ class Meeting(CommandAction):
     arguments = MeetingArguments
     has_a_grammar = True
     roles = STAFF
-    checks = (nothing_is_unsaid, sum_is_each_or_all, checks.needs(), checks.paid_on_a_past_day)
+    checks = (nothing_is_unsaid, sum_is_each_or_all, every_sum_has_its_kind, checks.needs(), checks.paid_on_a_past_day)
     rules = (nothing_to_book,)
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:

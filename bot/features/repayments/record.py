@@ -170,7 +170,7 @@ def particulars(draft: Draft) -> list[Phrase]:
 
 def as_listed(line: Phrase, draft: Draft, ctx: TurnContext) -> list[Phrase]:
     """One day's repayments and savings are a list under one question. Gives nothing if the card is no such list."""
-    listed = [other for other in ctx.batch if other.type != "record_absence"]
+    listed = [other for other in ctx.batch if other.type not in ("record_absence", "schedule_follow_up")]
     kinds, payers = {other.type for other in listed}, {other.borrower for other in listed}
     if not kinds <= {"record_repayment", "record_deposit"} or any(other.date != draft.date for other in listed):
         return []

@@ -5,6 +5,7 @@ from typing import Literal, cast
 
 from bot.actions.command import CommandAction, always_a_card
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.groups.meeting_verbs import ALL_PAID
 from bot.features.repayments.duplicates import also_booked, code_is_shared
 from bot.features.repayments.record import as_listed, dated_far_back, where_it_is
 from bot.features.savings import service as savings
@@ -84,7 +85,7 @@ class RecordDeposit(CommandAction):
     rules = (always_a_card, is_new, dated_far_back)
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
-        if request.of("group") and mentions("group.all_paid", request.text):
+        if request.of("group") and ALL_PAID.search(request.text):
             return []  # a meeting
         kind = "fee" if mentions("savings.fee", request.text) else "savings"
         return [draft.with_details(kind=kind) for draft in super().drafts_for(request)]

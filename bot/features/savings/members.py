@@ -1,4 +1,4 @@
-"""Adding a member who has no loan, and putting a member in a group."""
+"""Adding a member who has no loan, and putting a member in a group or taking them out."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -15,7 +15,8 @@ from bot.features.savings import service as savings
 from config.commands.words import blanked
 from config.replies import Phrase, say
 from graphs import checks
-from graphs.catalogue.arguments import Arguments, Group, Phone, borrower_fields
+from graphs.catalogue.arguments import Arguments, Borrower, Group, Phone, borrower_fields
+from graphs.catalogue.groups import among, group_in, member_ids
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
 from graphs.findings import Finding, Missing, Refused
@@ -143,6 +144,39 @@ def _regroup(uow: UnitOfWork, member: Person, group: str | None, by: Person) -> 
         uow.tell(reader, say("savings.joined" if group else "savings.in_no_group", borrower=member, group=group))
 
 
+class LeavingArguments(Arguments):
+    borrower: Borrower
+    group: Group = ""
+
+
+def is_in_the_group(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    member = ctx.borrower(draft)
+    if not member.group_name or LeavingArguments.of(draft).group not in ("", member.group_name):
+        yield Refused(say("savings.not_a_member", borrower=member))
+
+
+class LeaveGroup(CommandAction):
+    type = "leave_group"
+    arguments = LeavingArguments
+    belongs_to_core = True
+    roles = STAFF
+    checks = (checks.borrower_is_theirs, checks.needs("borrower"))
+    rules = (is_in_the_group, always_a_card)
+
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        members = member_ids(group_in(request.text, request.ctx), request.ctx)
+        return [among(members, draft, request.note) for draft in super().drafts_for(request)]
+
+    def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
+        member = ctx.borrower(draft)
+        return [say("savings.leave_card", borrower=member, group=member.group_name)]
+
+    def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft:
+        member = ctx.borrower(draft)
+        _regroup(uow, member, None, ctx.sender)
+        return Draft(type=UndoMember.type, borrower=member.id, details={"group": str(member.group_name)})
+
+
 def has_no_entries(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     member = ctx.borrower(draft)
     if UndoMemberArguments.of(draft).group is None and (ctx.loans_of(member.id) or savings.saved(ctx.db, member)):
@@ -172,4 +206,4 @@ class UndoMember(CommandAction):
         uow.tell(ctx.sender, say("savings.member_removed", borrower=member))
 
 
-ACTIONS = (AddMember, UndoMember)
+ACTIONS = (AddMember, LeaveGroup, UndoMember)

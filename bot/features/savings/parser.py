@@ -100,9 +100,13 @@ def with_the_readers_flags(entry: Draft, note: Note) -> tuple[Draft, ...]:
         return ()
     unread = " ".join(words_beside(plain.text, (*plain.spans, *every_sum(plain))))
     flags = read[0].flags if read else entry.flagged("not_understood", unread).flags
-    # The reader knows only repayments, so it would quote the "put ... in" of savings.
-    kept = (one for one in flags if one.kind != "not_understood" or words_beside(one.said, (), *_OF_PAYING_IN))
-    return (entry.settled(flags=tuple(kept)),)
+    return (understanding(entry.settled(flags=flags), *_OF_PAYING_IN),)
+
+
+def understanding(draft: Draft, *commands: str) -> Draft:
+    """The reader knows only plain repayments, and would quote these words, like the "put ... in" of savings."""
+    kept = (one for one in draft.flags if one.kind != "not_understood" or words_beside(one.said, (), *commands))
+    return draft.settled(flags=tuple(kept))
 
 
 def headed_list(note: Note) -> tuple[Draft, ...]:

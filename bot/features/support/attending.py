@@ -99,8 +99,16 @@ class AnswerPerson(Attending):
     passes_words_on = True
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
-        addressed = _addressed(after("handover.reply", request.text) or "", request.ctx)
-        return [Draft(type=self.type, quote=addressed.pop("words"), details=addressed)]
+        """What follows "tell Mary" may be about her and not to her, so it gets a card."""
+        told = after("handover.tell", request.text)
+        addressed = _addressed(told or after("handover.reply", request.text) or "", request.ctx)
+        draft = Draft(type=self.type, quote=addressed.pop("words"), details=addressed)
+        if told is None:
+            return [draft]
+        return [draft.flagged("routed")] if "person" in addressed else []
+
+    def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
+        return [say("handover.answer_card", who=self.person(draft, ctx), words=draft.quote)] if draft.quote else []
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         person = self.person(draft, ctx)
@@ -138,6 +146,9 @@ class CloseHandover(Attending):
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
         return [draft.with_details(typed="yes") for draft in super().drafts_for(request)]
+
+    def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
+        return [say("handover.close_card", who=self.person(draft, ctx))]
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         person, given = self.person(draft, ctx), HandoverArguments.of(draft)
