@@ -34,7 +34,10 @@ class AbsenceArguments(Arguments):
 
 def is_not_on_an_open_card(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if LeaveOutArguments.of(draft).on_a_card:
-        yield Refused(say("group.still_on_the_card", borrower=ctx.borrower(draft)))
+        # Only the newest open item can be corrected.
+        is_newest = any(one.borrower == draft.borrower for item in ctx.open_items[-1:] for one in item.drafts)
+        key = "group.take_off_the_card" if is_newest else "group.still_on_the_card"
+        yield Refused(say(key, borrower=ctx.borrower(draft), id=draft.borrower))
 
 
 def absences_among(drafts: Sequence[Draft], day: date | None) -> list[Draft]:

@@ -12,7 +12,7 @@ from bot.features.loans import cautions
 from bot.features.loans.new_loans import enter, newcomer
 from bot.features.loans.terms_parser import LONGEST_NAME, terms_in
 from bot.features.savings import service as savings
-from config.commands.words import blanked
+from config.commands.words import blanked, wordings
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.catalogue.arguments import Arguments, Borrower, Group, Phone, borrower_fields
@@ -29,12 +29,16 @@ from ledger.store.identity import people
 
 ADD = "add_member"
 _WORD = regex.compile(r"[\p{L}\p{M}]+(?:['’.-][\p{L}\p{M}]+)*")
+_NATIONAL_ID = regex.compile(
+    rf"{wordings('savings.national_id')}[\s.:#]*(?P<number>\d{{7,12}})(?!\d)", regex.IGNORECASE
+)
 
 
 class MemberArguments(Arguments):
     target: Phone = None
     group: Group = ""
     name: str = ""  # of a new member; one who is in the book is the draft's borrower
+    national_id: str | None = None  # of a new member
 
 
 class UndoMemberArguments(Arguments):
@@ -59,7 +63,7 @@ def _name_in(text: str) -> str:
 def _member(draft: Draft, ctx: TurnContext) -> Person:
     """As they will be."""
     asked = MemberArguments.of(draft)
-    new = newcomer(asked.name, draft.target, asked.group, ctx)
+    new = replace(newcomer(asked.name, draft.target, asked.group, ctx), national_id=asked.national_id)
     return replace(ctx.borrower(draft), group_name=new.group_name) if draft.borrower else new
 
 
@@ -77,6 +81,10 @@ def is_new(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     for known in people.borrowers_with_phone(ctx.db, member.phone) if member.phone else ():
         if known.name.casefold() == member.name.casefold() and ctx.sender.may_see(known):
             yield Refused(say("savings.member_already", borrower=known))
+    for known in people.borrowers_with_national_id(ctx.db, member.national_id) if member.national_id else ():
+        # A paybill payment under a shared number would belong to nobody.
+        is_seen = ctx.sender.may_see(known)
+        yield Refused(say("savings.member_already", borrower=known) if is_seen else say("refuse.other_branch"))
     yield from cautions.about_the_phone(member, ctx)
     yield from cautions.about_a_newcomer(member, ctx)
 
@@ -92,6 +100,10 @@ class AddMember(CommandAction):
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
         """Somebody in the book is named by id, or by nothing but their name. With a phone, they are new."""
+        card = _NATIONAL_ID.search(request.text)
+        if card and card["number"] not in request.note.scene.roster:
+            drafts = self.drafts_for(request.within(blanked(request.text, [card.span()])))
+            return [one if one.borrower else one.with_details(national_id=card["number"]) for one in drafts]
         (draft,) = super().drafts_for(request)
         text = blanked(request.text, [(one.start, one.end) for one in (*request.of("group"), *request.of("phone"))])
         if not request.of("group") and (group := terms_in(text)[0].get("group")):
@@ -114,7 +126,8 @@ class AddMember(CommandAction):
         member = _member(draft, ctx)
         if draft.borrower:
             return [say("savings.join_card", borrower=member, group=member.group_name)]
-        return [say("savings.member_card", name=member.name, phone=member.phone or "-"), *_group_line(member)]
+        card = [say("savings.member_card", name=member.name, phone=member.phone or "-"), *_group_line(member)]
+        return [*card, say("savings.national_id", number=member.national_id)] if member.national_id else card
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft:
         member = _member(draft, ctx)
@@ -159,6 +172,7 @@ class LeaveGroup(CommandAction):
     type = "leave_group"
     arguments = LeavingArguments
     belongs_to_core = True
+    before_answers = False  # "remove Mary from Tumaini" may be about the meeting's open card
     roles = STAFF
     checks = (checks.borrower_is_theirs, checks.needs("borrower"))
     rules = (is_in_the_group, always_a_card)
@@ -201,7 +215,7 @@ class UndoMember(CommandAction):
         if group is not None:
             _regroup(uow, member, group or None, ctx.sender)
             return
-        people.change(uow.conn, member, standing="removed", group_name=None, phone=None, officer=None)
+        people.change(uow.conn, member, standing="removed", group_name=None, phone=None, officer=None, national_id=None)
         uow.trail.record("borrower_removed", borrower=member.id)
         uow.tell(ctx.sender, say("savings.member_removed", borrower=member))
 

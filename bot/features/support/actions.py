@@ -24,6 +24,7 @@ from ledger.proposals import COMPLAINT, DISPUTE, HANDOVER, Option, Proposal
 from ledger.store import numbering
 from ledger.store.auditing import conversations
 from ledger.store.lending import deposits
+from ledger.store.lending.imports import IMPORTER
 
 LINES_WITH_A_REQUEST = 6
 
@@ -135,7 +136,8 @@ def _disputed(draft: Draft, ctx: TurnContext) -> Repayment | None:
     theirs = receipts_of(ctx.sender, ctx)
     if number := DisputeArguments.of(draft).receipt:
         return next((paid for paid in theirs if str(paid.id) == number), None)
-    told: list[Repayment | Deposit] = [*deposits.of_borrower(ctx.db, ctx.sender.id), *theirs]
+    told: list[Repayment | Deposit] = [*deposits.of_borrower(ctx.db, ctx.sender.id)]
+    told += (paid for paid in theirs if paid.booked_by != IMPORTER or not paid.stands)  # an import sends no receipt
     last = max(told, key=lambda one: (one.reversed_at or one.booked_at, one.id), default=None)
     return last if isinstance(last, Repayment) else None
 

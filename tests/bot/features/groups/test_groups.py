@@ -59,9 +59,11 @@ def test_a_fortnightly_loan_is_in_step_with_the_groups(lender):
         assert 7 <= (first - paid_out).days <= 21
 
 
-def test_what_the_import_brought_forward_was_paid_at_no_meeting(admin):
+def test_what_the_import_brought_forward_is_no_meetings_payment_and_no_receipt(admin):
     admin.run("import", admin.file(f"{HEADINGS},group,paid", f"{loan_row(1)},Umoja,3360"), "--as-of", "2026-03-04")
     with closing(Lender(admin.folder)) as lender:
         assert lender.say("akinyi", "Umoja same as last week").outcome == "refused"
         card = lender.say("akinyi", "Umoja all paid 500 each on 4 March").replies[0]["text"]
         assert ("KES 500 from Borrower 1" in card, "Already booked" in card) == (True, False)
+        dispute = lender.say("1", "this is wrong")
+        assert [action["type"] for action in dispute.actions] == ["request_human"]
