@@ -117,7 +117,8 @@ class Arrears(RoundList):
         numbers = rounds.unpaid_since(ctx.db, round_, today - timedelta(days=1), MOST_LISTED + 1)
         late = rounds.with_borrowers(ctx.db, numbers[:MOST_LISTED])
         if not late:
-            uow.tell(ctx.sender, say("lists.no_arrears"))
+            if not (asked.period and asked.period.first <= today):  # it would seem to contradict the list above
+                uow.tell(ctx.sender, say("lists.no_arrears"))
             return
         positions = [loan.latest(today) for _, loan in late]
         lines = [

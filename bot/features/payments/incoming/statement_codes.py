@@ -14,6 +14,7 @@ _UTR = re.compile(r"(?<!\d)(?!91[6-9]|0{12})\d{12}(?![\d@])")  # 91 starts a mob
 _PADDED_UTR = re.compile(r"0*(\d{12})")
 _NEFT_UTR = re.compile(r"(?:NEFT|RTGS).*?(?<![A-Z0-9])([A-Z]{4}[A-Z0-9]{2}\d{10}(?:\d{6})?|N\d{15})(?![A-Z0-9])")
 _ID = re.compile(r"(?<![\w@.])[A-Z]+\d[A-Z\d]*(?![\w@.])", re.IGNORECASE)
+_ID_IN_PARTS = re.compile(r"(?<![\w@.])[A-Z]+(?:[/-]\d+)+(?![\w@.])", re.IGNORECASE)  # such as CHD/26/509
 _ACCOUNT = re.compile(r"\bAcc(?:ount)?\b[.:]? ?(?:no\b\.? ?)?(\S.*?)(?: (?:via|by|from|on|ref|-)[ .:].*)?$", re.I)
 
 
@@ -38,7 +39,7 @@ def utrs_in(details: str) -> list[str]:
 
 def ids_in(details: str) -> list[str]:
     """The words of a UPI narration that could be a borrower's or a loan's id. Digits alone could be anything."""
-    return _ID.findall(details) if utrs_in(details) else []
+    return [*_ID.findall(details), *_ID_IN_PARTS.findall(details)] if utrs_in(details) else []
 
 
 def account_in(details: str) -> str:

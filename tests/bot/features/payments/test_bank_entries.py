@@ -43,10 +43,11 @@ def test_a_neft_is_matched_with_or_without_its_banks_letters(lender, tmp_path, n
 
 
 def test_a_upi_remark_names_the_borrower_only_if_it_is_plainly_one_id(admin):
-    rows = (loan_row(id).replace(",KE,", ",IN,") for id in ("SM207", "SM208", "500"))
+    rows = (loan_row(id).replace(",KE,", ",IN,") for id in ("SM207", "SM208", "500", "CHD/26/5"))
     admin.run("import", admin.file(HEADINGS, *rows))
-    remarks = ("a@ybl/kist sm207", "sm208@ybl/kist", "a@ybl/SM207 SM208", "a@ybl/500")
+    remarks = ("a@ybl/kist sm207", "sm208@ybl/kist", "a@ybl/SM207 SM208", "a@ybl/500", "a@ybl/CHD/26/5", "CHD/26/50")
     credits = (f"2026-05-19,UPI/CR/61391234567{n}/IRFAN/{remark}--,{100 + n}" for n, remark in enumerate(remarks))
     said = admin.run("reconcile", admin.file("Date,Narration,Credit", *credits, name="bank.csv"), "--book")
-    assert "Booked: 1. Held in suspense: 3." in said
+    assert "Booked: 2. Held in suspense: 4." in said
     assert admin.loan("SM207").latest().paid.major == 100
+    assert admin.loan("CHD/26/5").latest().paid.major == 104
