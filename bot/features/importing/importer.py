@@ -220,7 +220,7 @@ def _product(one: LoanRow) -> str | None:
 def _differences(one: LoanRow, loan: Loan, position: Position) -> Iterator[str]:
     owed = position.outstanding - position.money(position.split.overpaid)
     compared = (
-        ("as the instalment", one.instalment, one.instalment and first_instalment(loan.terms)),
+        ("as the instalment", one.instalment, first_instalment(loan.terms)),
         ("paid", one.paid, position.paid),
         ("outstanding", one.outstanding, owed),
         ("principal outstanding", one.principal_outstanding, position.principal_outstanding),
