@@ -48,7 +48,7 @@ def read_document(path: Path) -> Document:
     headings = {each for section in found for each in section.headings if not re.fullmatch(_NOTICE, each.lower())}
     notices = [line for line in lines[:NOTICE_LINES] if line.text.strip() not in headings]
     notices += [line for line in lines if line.aside]
-    return Document(title, found, any(STAFF_ONLY.search(line.text) for line in notices))
+    return Document(title, found, any(map(STAFF_ONLY.search, [title, *(line.text for line in notices)])))
 
 
 def _lines(path: Path) -> list[Line]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import docx
 from docx.document import Document
+from docx.opc.constants import RELATIONSHIP_TYPE
 from docx.text.paragraph import Paragraph
 from docx.text.run import Run
 
@@ -17,6 +18,7 @@ from graphs.policy.documents.outline import Line, table_rows
 
 LARGEST_UNPACKED_BYTES = 100_000_000
 
+_MARGINS = (RELATIONSHIP_TYPE.HEADER, RELATIONSHIP_TYPE.FOOTER)
 _HEADING_STYLE = re.compile(r"heading (\d)", re.IGNORECASE)
 # python-docx's own `text` leaves out tracked insertions and content controls.
 _SHOWN_RUNS = (
@@ -30,10 +32,9 @@ def word_lines(content: bytes) -> list[Line]:
         if sum(member.file_size for member in archive.infolist()) > LARGEST_UNPACKED_BYTES:
             raise UserError(f"it unpacks to more than {LARGEST_UNPACKED_BYTES // 1_000_000} MB")
     document = docx.Document(io.BytesIO(content))
-    margins = [part for section in document.sections for part in (section.header, section.footer)]
-    asides = [
-        Line(each.text, aside=True) for part in margins if not part.is_linked_to_previous for each in part.paragraphs
-    ]
+    # Every header and footer: a first page may have its own, and a label may be in a table or a text box.
+    margins = [one.target_part.element for one in document.part.rels.values() if one.reltype in _MARGINS]
+    asides = [Line("".join(each.xpath(".//w:t/text()")), aside=True) for one in margins for each in one.xpath(".//w:p")]
     return [*_blocks(document.element.body, document), *asides]
 
 

@@ -114,6 +114,14 @@ def test_word_documents(tmp_path, marked_by):
     assert read(tmp_path / "rules.docx") == EXPECTED
 
 
+def test_a_label_in_a_table_of_the_first_pages_header_keeps_a_document_for_staff(tmp_path):
+    document = docx.Document()
+    document.sections[0].first_page_header.add_table(1, 2, 100).cell(0, 1).text = "Staff only"
+    document.add_paragraph("The safe is opened at nine.")
+    document.save(tmp_path / "rules.docx")
+    assert read_document(tmp_path / "rules.docx").says_staff_only
+
+
 def test_word_tracked_changes_tables_and_headers(tmp_path):
     document = docx.Document()
     document.sections[0].header.paragraphs[0].text = "Internal use only"

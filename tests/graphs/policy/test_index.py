@@ -105,6 +105,7 @@ def test_the_folder_is_followed_and_a_bad_file_spoils_nothing(tmp_path):
         ("cash.md", f"---\naudience: staff\n---\n{CASH}"),
         ("cash.md", f"# Manual\n**STAFF ONLY**\n\nRead this.\n#{CASH}"),
         ("cash.md", f"# Manual (internal)\n#{CASH}"),
+        ("cash.md", "Made-up Credit Ltd.\n\n" * 5 + f"# Manual (internal)\n#{CASH}"),
         ("cash.md", f"{FEES * 3}# At the branch (staff only)\n#{CASH}"),
         ("cash.md", f"{FEES * 3}# At the branch\nFor staff only.\n#{CASH}"),
     ],
