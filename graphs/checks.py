@@ -96,7 +96,7 @@ def amount_is_money(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 def paid_on_a_past_day(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     if is_unsaid(draft, "date"):
-        yield Filled({"date": ctx.today})
+        yield Filled({"date": ctx.written_on})
     elif draft.date and draft.date > ctx.today:
         today = Choice(say("common.today"), {"date": ctx.today})
         yield Missing("date", say("ask.date_in_future", date=draft.date), (today,))

@@ -11,6 +11,7 @@ from config.replies import Phrase, say
 from graphs import checks, reading
 from graphs.catalogue.arguments import Arguments
 from graphs.catalogue.groups import among, group_in, member_ids
+from graphs.catalogue.stated import with_day_and_code
 from graphs.context import TurnContext
 from graphs.findings import Finding, Refused
 from graphs.reading.note import Note
@@ -82,9 +83,9 @@ class LeaveOut(CommandAction):
             or words_beside(note.text, [*note.spans, *filter(None, [group])], *KNOWN)
         ):
             return []
-        day = next((span.value for span in note.of("date")), None)
         named = [span for span in note.of("borrower") if not (group and group.start <= span.start < group.end)]
-        absent = [Draft(type=self.type, date=day, details={"absent": "yes"}, **borrower_fields([one])) for one in named]
+        absent = [Draft(type=self.type, details={"absent": "yes"}, **borrower_fields([one])) for one in named]
+        absent[:1] = [with_day_and_code(first, note.of("date")[:1]) for first in absent[:1]]
         return [among(member_ids(group, ctx), draft, note) for draft in absent]
 
     def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:

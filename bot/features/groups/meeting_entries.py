@@ -7,7 +7,7 @@ from decimal import Decimal
 from typing import get_args
 
 from bot.features.groups.attendance import LeaveOut, LeaveOutArguments
-from bot.features.groups.meeting_parser import PROMISE
+from bot.features.groups.meeting_parser import OWN_DAY, PROMISE
 from bot.features.importing.repayments import is_brought_forward
 from bot.features.savings.actions import DepositArguments
 from bot.features.savings.parser import DEPOSIT, REPAYMENT
@@ -72,14 +72,18 @@ def entries_of(meeting: Draft, exceptions: list[Draft], ctx: TurnContext) -> tup
         shared = [each.settled(borrower=member.id) for member in members if each.amount] or repeated
         usual += [one for one in shared if one.borrower not in in_its_place]
     paid = [draft.settled(date=day) for draft in usual if draft.borrower not in excepted]
-    paid += [
-        draft.settled(date=day) if draft.type in (REPAYMENT, DEPOSIT) and draft.date == ctx.today else draft
-        for draft in exceptions
-        if draft.type != LeaveOut.type
-    ]
+    paid += [_dated(draft, day, ctx) for draft in exceptions if draft.type != LeaveOut.type]
     unpaid = ({loan.borrower for loan in loans} | excepted) - {one.borrower for one in paid if one.type == REPAYMENT}
     others = {one.borrower for one in paid if one.type == DEPOSIT} if asked.each == 0 else set()
     return paid, [person for one in sorted(filter(None, unpaid - others)) if (person := ctx.person(one))]
+
+
+def _dated(exception: Draft, day: date, ctx: TurnContext) -> Draft:
+    """The checks have given today to one that named no day. It takes the meeting's instead."""
+    if OWN_DAY in exception.details:
+        return exception.settled(details={name: said for name, said in exception.details.items() if name != OWN_DAY})
+    is_undated = exception.type in (REPAYMENT, DEPOSIT) and exception.date in (ctx.today, ctx.written_on)
+    return exception.settled(date=day) if is_undated else exception
 
 
 def _dues(loans: list[Loan], day: date, ctx: TurnContext) -> Iterator[Draft]:

@@ -12,10 +12,12 @@ from bot.features.savings.parser import DEPOSIT, PAUSE, REPAYMENT, entries, extr
 from config.commands.words import blanked, mentions, wordings, words, words_beside
 from graphs import reading
 from graphs.catalogue.groups import among
+from graphs.catalogue.stated import currency_of, with_day_and_code
 from graphs.reading.note import Note
 from ledger.drafts import Doubt, Draft
 
 LEAVE_OUT, PROMISE = "leave_out", "schedule_follow_up"
+OWN_DAY = "own_day"  # in an exception's details: its day was said, and so is not the meeting's
 JOINT = regex.compile(rf"{PAUSE.pattern}|{wordings('group.and')}", regex.IGNORECASE)
 KNOWN = tuple(f"group.{key}" for key in ("all_paid", "except", "and", "around", "absent", "unpaid", "total", "each"))
 _SAID = ("group.in_full", "group.some_day", "group.kind", "group.everyone", "savings.put_in", "savings.other")
@@ -54,7 +56,7 @@ def _is_left_out_on_a_guess(read: Sequence[Draft], piece: Note) -> bool:
 def as_savings(exception: Draft) -> Draft:
     """Where everybody only saved, the 50 of "except Mary 50" is savings too."""
     is_plain = exception.type == REPAYMENT and not mentions("savings.loan", exception.quote)
-    return exception.settled(type=DEPOSIT, details={"kind": "savings"}) if is_plain else exception
+    return exception.settled(type=DEPOSIT).with_details(kind="savings") if is_plain else exception
 
 
 def _exceptions_last(note: Note, start: int, end: int) -> tuple[Note, int]:
@@ -73,12 +75,14 @@ def _exceptions_last(note: Note, start: int, end: int) -> tuple[Note, int]:
 def with_heading(meeting: Draft, heading: Note, is_last: bool = False) -> Draft:
     """What holds for everybody: the day, a code, the total, and a sum, savings or fees from each."""
     heading = reading.preparse(without_verbs(heading.text), heading.scene)
+    if meeting.currency in (None, heading.scene.country.currency):
+        meeting = meeting.settled(currency=currency_of(heading, heading.of("sum")))
     extras = [(one, one.sum.value) for one in extras_in(heading) if one.sum and one.sum.value is not None]
     for extra, amount in extras:
         meeting = meeting.with_details(**{extra.kind: str(amount + Decimal(meeting.details.get(extra.kind, 0)))})
     heading = reading.preparse(blanked(heading.text, ((one.start, one.end) for one, _ in extras)), heading.scene)
     text = heading.text
-    meeting = meeting.settled(**{span.kind: span.value for span in heading.spans if span.kind in ("date", "reference")})
+    meeting = with_day_and_code(meeting, heading.spans)
     is_each = mentions("group.each", text)
     sums = [one for one in every_sum(heading) if is_each or one in heading.spans or not one.value]
     for since, this in zip([0, *(one.end for one in sums)], sums, strict=False):
@@ -161,7 +165,7 @@ def _names_a_stranger(piece: Note, is_first: bool) -> bool:
 def read_exception(piece: Note, is_excepted: bool) -> Sequence[Draft]:
     """Savings or a fee come on top of the member's dues, unless they follow "except" or are all that was paid."""
     text, named, sums = piece.text, piece.of("borrower"), [one.value for one in every_sum(piece) if one.value]
-    paid = whose(piece)
+    paid = whose(piece).settled(currency=currency_of(piece, piece.of("sum")))
     left_out = paid.settled(type=LEAVE_OUT, details={"absent": "yes"} if mentions("group.absent", text) else {})
     has_no_dues = bool(left_out.details)
     if named and mentions("group.present", text) and not (sums or is_excepted or _says_more(piece, "group.present")):
@@ -186,6 +190,7 @@ def read_exception(piece: Note, is_excepted: bool) -> Sequence[Draft]:
     has_paid = mentions("group.paid", text) and not mentions("group.unpaid", text) and "0" not in text.split()
     if not read and (sums or has_paid or mentions("group.short", text)):
         read = (paid,)  # an absent member can have sent her money
+    read = tuple(one.with_details(**{OWN_DAY: "yes"}) if one.date and one.type != PROMISE else one for one in read)
     return [*read, left_out] if has_no_dues or not read else read
 
 

@@ -11,9 +11,10 @@ from bot.features.groups.collection_sheets import has_columns
 from bot.features.groups.meeting_entries import MeetingArguments, entries_of
 from bot.features.groups.meeting_notes import MEETING, meetings_in
 from bot.features.groups.meeting_parser import PROMISE
-from bot.features.groups.splits import SPLIT, total_of
+from bot.features.groups.splits import SPLIT, parts_of, total_of
 from bot.features.savings.parser import DEPOSIT, REPAYMENT
 from config.commands.words import mentions
+from config.countries import COUNTRIES
 from config.replies import say
 from graphs import checks
 from graphs.catalogue.request import Request
@@ -24,12 +25,24 @@ from ledger.drafts import Doubt, Draft
 from ledger.money import Money
 from ledger.people import STAFF
 from ledger.proposals import Question
+from ledger.store.identity import people
 
 
 def nothing_is_unsaid(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     """A card for everybody's full dues would be a guess, and an easy one to confirm."""
     if unsaid := MeetingArguments.of(draft).unsaid:
         yield Refused(say(f"group.no_{unsaid}"))
+
+
+def is_in_the_branchs_currency(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
+    if draft.currency and draft.currency != (own := _currency_of_the_branch(draft, ctx)):
+        yield Refused(say("group.foreign_currency", foreign=draft.currency, own=own))
+
+
+def _currency_of_the_branch(meeting: Draft, ctx: TurnContext) -> str:
+    """An admin may book a meeting in another country."""
+    branch = MeetingArguments.of(meeting).branch or ctx.sender.branch
+    return COUNTRIES[people.countries_of_branches(ctx.db)[branch]].currency
 
 
 def sum_is_each_or_all(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
@@ -50,7 +63,9 @@ def every_sum_has_its_kind(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     """As the 50 of "all paid plus 50 welfare each" has not."""
     if other := MeetingArguments.of(draft).other:
         choices = (Choice(say(f"savings.for_{kind}"), _other_as(kind, draft)) for kind in ("savings", "fee", "nothing"))
-        yield Missing("kind", say("group.what_for", amount=Money.of(other, ctx.sender.country.currency)), (*choices,))
+        yield Missing(
+            "kind", say("group.what_for", amount=Money.of(other, _currency_of_the_branch(draft, ctx))), (*choices,)
+        )
 
 
 def _other_as(kind: str, meeting: Draft) -> dict[str, object]:
@@ -73,7 +88,14 @@ class Meeting(CommandAction):
     arguments = MeetingArguments
     has_a_grammar = True
     roles = STAFF
-    checks = (nothing_is_unsaid, sum_is_each_or_all, every_sum_has_its_kind, checks.needs(), checks.paid_on_a_past_day)
+    checks = (
+        nothing_is_unsaid,
+        is_in_the_branchs_currency,
+        sum_is_each_or_all,
+        every_sum_has_its_kind,
+        checks.needs(),
+        checks.paid_on_a_past_day,
+    )
     rules = (nothing_to_book,)
 
     def drafts_for(self, request: Request) -> Sequence[Draft]:
@@ -122,9 +144,10 @@ class Meeting(CommandAction):
 
 
 def _with_its_total(meeting: Draft, paid: list[Draft], is_alone: bool) -> list[Draft]:
-    whole = meeting.amount or total_of(paid)
     if is_alone and (meeting.reference or (meeting.amount and MeetingArguments.of(meeting).as_one)):
+        whole = meeting.amount or total_of(parts_of(meeting.reference, paid))
         return [*paid, Draft(type=SPLIT, amount=whole, reference=meeting.reference)]
+    whole = meeting.amount or total_of(paid)
     doubts = (Doubt(field="total", kind="total", said=str(whole)),) if whole != total_of(paid) else ()
     return [paid[0].settled(doubts=doubts), *paid[1:]]
 

@@ -6,12 +6,14 @@ from itertools import count
 
 from bot.actions.command import CommandAction, always_a_card
 from bot.core.unit_of_work import UnitOfWork
+from bot.features.repayments.closing import SETTLE
 from bot.features.savings.actions import DepositArguments
 from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries
 from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs import checks, reading
 from graphs.catalogue.groups import among, group_in, member_ids
+from graphs.catalogue.stated import currency_of, with_day_and_code
 from graphs.context import TurnContext
 from graphs.findings import Finding, Missing
 from graphs.reading.note import Note, Span
@@ -21,14 +23,27 @@ from ledger.people import STAFF
 from ledger.proposals import Question
 
 SPLIT = "split_payment"
+FOR_THE_LOAN = (REPAYMENT, SETTLE)  # a part that closes its loan is turned into the second
 
 
 def total_of(drafts: Sequence[Draft]) -> Decimal:
-    return sum((draft.amount or Decimal(0) for draft in drafts if draft.type in (REPAYMENT, DEPOSIT)), Decimal(0))
+    return sum((draft.amount or Decimal(0) for draft in drafts if _is_money_in(draft)), Decimal(0))
+
+
+def parts_of(code: str | None, drafts: Sequence[Draft]) -> list[Draft]:
+    """What came under a code of its own is another payment."""
+    return [draft for draft in drafts if _is_money_in(draft) and draft.reference in (None, code)]
+
+
+def _is_money_in(draft: Draft) -> bool:
+    return draft.type in (*FOR_THE_LOAN, DEPOSIT)
 
 
 def parts_add_up(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
-    if (parts := Money.of(total_of(ctx.batch), draft.money.currency)) != draft.money:
+    listed = parts_of(draft.reference, ctx.batch)
+    if own := next((part.currency for part in listed if part.currency != draft.currency), None):
+        yield Missing("currency", say("ask.foreign_currency", foreign=draft.currency, own=own))
+    elif (parts := Money.of(total_of(listed), draft.money.currency)) != draft.money:
         gap = max(parts - draft.money, draft.money - parts)
         is_from_book = any(flag.kind == "from_book" for part in ctx.batch for flag in part.flags)
         key = "group.dues_differ" if is_from_book else "group.parts_differ"
@@ -57,7 +72,9 @@ def _with_parts(note: Note, parts: Sequence[Draft], payment: Draft) -> tuple[Dra
             mended[theirs[-1]] = mended[theirs[-1]].settled(amount=draft.amount)
         else:
             mended.append(draft)
-    is_an_answer = said and (len(mended) == len(parts) or total_of(mended) == payment.amount)
+    is_an_answer = said and (
+        len(mended) == len(parts) or total_of(parts_of(payment.reference, mended)) == payment.amount
+    )
     return tuple(mended) if is_an_answer else None
 
 
@@ -70,7 +87,7 @@ class SplitPayment(CommandAction):
 
     type = SPLIT
     roles = STAFF
-    checks = (checks.amount_is_money, checks.needs("amount"), checks.currency_is_the_branchs)
+    checks = (checks.amount_is_money, checks.needs("amount"))
     rules = (parts_add_up, always_a_card)
 
     def parse(self, note: Note, ctx: TurnContext) -> Sequence[Draft]:
@@ -95,29 +112,34 @@ class SplitPayment(CommandAction):
         if len(parts) < 2 or any(part.type not in (REPAYMENT, DEPOSIT) for part in parts):
             return []
         members = member_ids(group_in(note.text, ctx), ctx)
-        day = next((span.value for span in note.of("date")), None)
-        code = codes[0].value if codes else None
-        payment = Draft(type=self.type, amount=whole and whole.value, reference=code, date=day)
+        payment = with_day_and_code(Draft(type=self.type), [*note.of("date")[:1], *codes])
+        if whole:
+            payment = payment.settled(amount=whole.value, currency=currency_of(note, [whole]))
         return [*(among(members, part, listed) for part in parts), payment]
 
     def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:
         payment, shares = next(draft for draft in drafts if draft.type == self.type), count()
 
+        parts = parts_of(payment.reference, drafts)
+
         def as_a_part(draft: Draft) -> Draft:
-            if draft.type not in (REPAYMENT, DEPOSIT):
+            if draft is payment and draft.currency is None:
+                return draft.settled(currency=checks.currency_for(drafts[0], ctx))
+            if draft not in parts:
                 return draft
             if payment.date and payment.date <= ctx.today:
                 draft = draft.settled(date=payment.date)
             draft = draft.settled(reference=payment.reference)
-            return draft.with_details(share=str(next(shares))) if draft.type == REPAYMENT else draft
+            return draft.with_details(share=str(next(shares))) if draft.type in FOR_THE_LOAN else draft
 
         return tuple(map(as_a_part, drafts))
 
     def answer(self, note: Note, drafts: tuple[Draft, ...], question: Question) -> tuple[Draft, ...] | None:
+        at = question.index
         if question.field == "total" and note.of("borrower"):
-            mended = _with_parts(note, drafts[:-1], drafts[-1]) or reading.correct(note, drafts[:-1])
-            return mended and (*mended, drafts[-1])
-        return reading.answer(note, drafts, question.index, "amount")
+            mended = _with_parts(note, drafts[:at], drafts[at]) or reading.correct(note, drafts[:at])
+            return mended and (*mended, *drafts[at:])
+        return reading.answer(note, drafts, at, "amount" if question.field == "total" else question.field)
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         return [say("group.split_card", amount=draft.money)]

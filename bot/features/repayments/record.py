@@ -203,6 +203,9 @@ class RecordRepayment(Action):
     )
 
     def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:
+        if any("beside" in draft.details for draft in drafts):
+            return drafts  # savings may still be taken out of a repayment, so its sum is not final
+
         def closes(draft: Draft) -> bool:
             return draft.type == self.type and closing.is_to_close(draft, ctx, is_alone=len(drafts) == 1)
 

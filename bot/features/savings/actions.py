@@ -7,9 +7,16 @@ from bot.actions.command import CommandAction, always_a_card
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.groups.meeting_verbs import ALL_PAID
 from bot.features.repayments.duplicates import also_booked, code_is_shared
-from bot.features.repayments.record import as_listed, dated_far_back, where_it_is
+from bot.features.repayments.record import as_listed, dated_far_back, particulars, where_it_is
 from bot.features.savings import service as savings
-from bot.features.savings.parser import DEPOSIT, REPAYMENT, entries, extras_in, headed_list, with_the_readers_flags
+from bot.features.savings.parser import (
+    DEPOSIT,
+    REPAYMENT,
+    entries,
+    extras_in,
+    headed_list,
+    with_the_readers_flags,
+)
 from bot.features.savings.reversals import undoing
 from config.commands.words import mentions
 from config.replies import Phrase, say
@@ -110,8 +117,10 @@ class RecordDeposit(CommandAction):
                 continue
             elif asked.beside:
                 paid = done[host]
-                shared = {name: getattr(paid, name) for name in ("borrower", "date", "reference", "currency")}
-                draft = draft.settled(**shared, details={"kind": asked.kind})
+                shared = {name: getattr(paid, name) for name in ("borrower", "date", "currency")}
+                draft = draft.settled(
+                    **shared, reference=draft.reference or paid.reference, details={"kind": asked.kind}
+                )
                 change = draft.money.major * ((asked.kind == "loan") - (asked.beside == "part"))
                 done[host] = paid.settled(amount=paid.money.major + change)
                 if asked.kind == "loan":
@@ -128,7 +137,7 @@ class RecordDeposit(CommandAction):
         line = {"amount": draft.money, "kind": kind, "borrower": ctx.borrower(draft)}
         lines = as_listed(say("savings.list_line", **line), draft, ctx) or [say("savings.card", **line, when=when)]
         is_alone = not any((other.type, other.borrower) == (REPAYMENT, draft.borrower) for other in ctx.batch)
-        return [*lines, *also_booked(draft, ctx)] if is_alone else lines
+        return [*lines, *particulars(draft), *(also_booked(draft, ctx) if is_alone else ())]
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> Draft:
         assert draft.date is not None

@@ -10,6 +10,7 @@ import regex
 from bot.actions.command import borrower_fields, every_sum
 from config.commands.words import blanked, mentions, wordings, words, words_beside
 from graphs import reading
+from graphs.catalogue.stated import currency_of, with_day_and_code
 from graphs.conversation.left_out import sums_left_out
 from graphs.reading.note import Note, Span
 from ledger.deposits import PaidInKind
@@ -69,7 +70,9 @@ def entries(note: Note) -> tuple[Draft, ...]:
     if not extras:
         return reading.read_by_grammar(note).drafts
     total = _grand_total(note, extras)
-    text = blanked(note.text, [(one.start, one.end) for one in extras] + [(one.start, one.end) for one in total])
+    codes = {extra: _own_code(note, extra) for extra in extras}
+    taken: list[Extra | Span] = [*extras, *total, *(code for own in codes.values() for code in own)]
+    text = blanked(note.text, [(one.start, one.end) for one in taken])
     rest = reading.preparse(words("savings.part_of").sub(" ", _DANGLING_JOINT.sub(" ", text)), note.scene)
     owners = [span for extra in extras for span in _owners(note, extra)]
     drafts = [one for one in reading.read_by_grammar(rest).drafts if _says_more(one) or not _is_of(one, owners)]
@@ -82,13 +85,15 @@ def entries(note: Note) -> tuple[Draft, ...]:
     for extra in sorted(extras, key=lambda one: -one.start):
         named = _owners(note, extra)
         for owner in [[one] for one in reversed(named)] if named and mentions("group.each", note.text) else [named]:
-            deposit = Draft(type=DEPOSIT, amount=extra.sum and extra.sum.value, quote=_words_of(note, extra))
-            deposit = deposit.with_details(kind=extra.kind)
+            deposit = _deposit_of(note, extra)
             if hosts := [at for at, one in enumerate(drafts) if one.type == REPAYMENT and _is_of(one, owner)]:
                 deposit = deposit.with_details(beside="on_top" if total else _beside(note, extra))
+                deposit = with_day_and_code(deposit, codes.get(extra, ()))
                 drafts.insert(hosts[0] + 1, deposit.settled(borrower=drafts[hosts[0]].borrower))
             else:
-                alone.insert(0, deposit.settled(**_day_and_code(note, owner), **borrower_fields(owner)))
+                theirs = [span for span in _spans_about(note, owner) if span not in taken]
+                deposit = deposit.settled(**borrower_fields(owner))
+                alone.insert(0, with_day_and_code(deposit, [*theirs, *codes.get(extra, ())]))
     return *drafts, *alone
 
 
@@ -166,13 +171,25 @@ def _is_of(draft: Draft, owners: list[Span]) -> bool:
     return is_named or not owners or not (draft.borrower or doubt)
 
 
-def _day_and_code(note: Note, owner: list[Span]) -> dict[str, object]:
+def _spans_about(note: Note, owner: list[Span]) -> list[Span]:
     """Those of the note's heading, and of the owner's own line."""
     starts = [span.start for span in note.of("borrower")]
     first = owner[0].start if owner else 0
     last = next((at for at in starts if owner and at > owner[-1].start), len(note.text))
-    is_theirs = (span for span in note.spans if first <= span.start < last or span.start < min(starts, default=0))
-    return {span.kind: span.value for span in is_theirs if span.kind in ("date", "reference")}
+    return [span for span in note.spans if first <= span.start < last or span.start < min(starts, default=0)]
+
+
+def _own_code(note: Note, extra: Extra) -> list[Span]:
+    """The second code of "paid 500 CODE and saved 200 CODE", which is another payment's."""
+    codes = [span for span in _spans_about(note, _owners(note, extra)) if span.kind == "reference"]
+    end = extra.start + len(_words_of(note, extra))
+    own = [code for code in codes if extra.end <= code.start < end]
+    return own[:1] if own and codes[0].end <= extra.start else []
+
+
+def _deposit_of(note: Note, extra: Extra) -> Draft:
+    deposit = Draft(type=DEPOSIT, details={"kind": extra.kind}, quote=_words_of(note, extra))
+    return deposit.settled(amount=extra.sum.value, currency=currency_of(note, [extra.sum])) if extra.sum else deposit
 
 
 def _words_of(note: Note, extra: Extra) -> str:

@@ -10,7 +10,8 @@ from ledger.money import Money
 from ledger.people import Person
 from ledger.store.accounting import journal
 from ledger.store.database import Reader
-from ledger.store.schema import book
+from ledger.store.lending import deposits
+from ledger.store.schema import book, routine
 
 MOST_LINES_AGED = 5000
 
@@ -89,4 +90,8 @@ def _takings(db: Reader, officer: Person) -> list[Taking]:
     paid = book.repayments.c
     coded = select(paid.id, paid.reference).where(paid.id.in_([int(source) for source in held if source.isdigit()]))
     codes = {str(number): reference for number, reference in db.execute(coded)}
+    saved = deposits.where(
+        db, routine.deposits.c.id.in_([int(source[1:]) for source in held if source.startswith("D")])
+    )
+    codes |= {deposit.number: deposit.reference for deposit in saved}
     return [Taking(day, amount, codes.get(source)) for source, (day, amount) in held.items()]

@@ -10,6 +10,7 @@ from ledger.deposits import Deposit
 from ledger.loan import Account
 from ledger.money import Money
 from ledger.store.database import Conflict, Reader
+from ledger.store.lending.references import SAME_PAYMENT
 from ledger.store.numbering import numbered
 from ledger.store.schema.routine import deposits
 
@@ -42,7 +43,8 @@ def paid_between(db: Reader, borrowers: Collection[str], first: date, last: date
 
 
 def under_code(db: Reader, code: str) -> list[Deposit]:
-    return where(db, deposits.c.reference == code, STANDS)
+    """Any of a payment's codes finds them."""
+    return where(db, deposits.c.reference.in_(SAME_PAYMENT.params(reference=code)), STANDS)
 
 
 def last_booked_by(db: Reader, officer: str, after: datetime | None) -> Deposit | None:

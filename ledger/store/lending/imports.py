@@ -20,6 +20,7 @@ from ledger.store.numbering import numbered
 from ledger.store.schema.book import loans, repayments
 from ledger.store.schema.imports import imported_loans
 from ledger.store.schema.people import branches, people
+from ledger.store.schema.references import reference_pairs
 
 IMPORTER = "import"  # who booked a past repayment
 BROUGHT_FORWARD = "B/F-"  # starts the reference of the one repayment that stands for all that was paid so far
@@ -47,8 +48,11 @@ def known_loans(db: Reader) -> Iterator[KnownLoan]:
 
 
 def standing_references(db: Reader) -> set[str]:
+    """With the other codes of the same payments."""
     standing = repayments.c.reversed_at.is_(None), repayments.c.reference.is_not(None)
-    return set(db.execute(select(repayments.c.reference).where(*standing)).scalars())
+    booked = select(repayments.c.reference).where(*standing)
+    others = select(reference_pairs.c.other).where(reference_pairs.c.code.in_(booked))
+    return set(db.execute(booked.union(others)).scalars())
 
 
 def mark_imported(conn: Connection, marks: Sequence[tuple[int, bool]]) -> None:

@@ -18,6 +18,9 @@ def test_telegram_gives_the_bots_quoted_text_and_a_forwards_first_time(wired, te
     forward = lender.last_incoming()
     assert forward.sent_at - forward.first_sent_at == timedelta(days=3)
 
+    lender.hear(lambda: amina.forward("Tumaini all paid 100 each", age_s=86_400))
+    assert "paid on 10 Mar 2026" in amina.wait_for("Mary Wanjiku").text
+
 
 def test_whatsapp_quotes_only_a_message_that_went_to_the_same_person(wired, whatsapp):
     lender = wired(WhatsAppWire(whatsapp))

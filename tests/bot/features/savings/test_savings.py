@@ -15,8 +15,9 @@ from bot.features.savings.service import saved
 from bot.turns import turn
 from ledger.confirmations import SUSPENSE, Confirmation
 from ledger.money import Money
-from ledger.store.accounting import journal
+from ledger.store.accounting import cash, journal
 from ledger.store.auditing.verify import faults
+from ledger.store.lending import imports, references
 from tests.admin import HEADINGS, loan_row
 from tests.lender import Lender
 from tests.transcript import Stage
@@ -113,6 +114,16 @@ def test_a_paybill_account_can_ask_for_savings(lender, account):
     paybill(lender, account)
     paybill(lender, account)
     assert (savings(lender), lender.booked("8630"), in_suspense(lender)) == (700, 0, 0)
+
+
+def test_savings_are_found_under_either_code_of_their_payment(lender):
+    carried_through(lender, f"8630 paid 500 plus 200 savings {CODE}")
+    with lender.app.db.transaction() as conn:
+        references.pair_up(conn, [CODE, "UCB9ZY8XW7"])
+    assert "UCB9ZY8XW7" in imports.standing_references(lender.app.db)
+    paybill(lender, "8630", code="UCB9ZY8XW7")
+    assert (savings(lender), lender.booked("8630"), in_suspense(lender)) == (200, 500, 0)
+    assert cash.held_by(lender.app.db, lender.app.person("wekesa")).minor == 0
 
 
 def test_a_member_with_no_loan_saves_by_paybill(lender):
