@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 from sqlalchemy import make_url
 
+from bot.cli import tune_collector
 from bot.cli.demo import book
 from bot.core.logs import set_up_logs
 from config.settings import Settings
@@ -14,7 +15,9 @@ from ledger.store.maintenance.opening import create_book
 from tests.admin import admin, either_admin  # noqa: F401
 from tests.lender import NOW, Lender
 from tests.postgres import new_database
+from tests.shortcuts import take_shortcuts
 
+tune_collector()
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -41,6 +44,13 @@ def no_outside_settings():
         patch.setenv("HESABU_POLICY__EMBEDDINGS", "false")
         patch.setenv("HESABU_OPERATIONS__BACKUP_EVERY_HOURS", "0")
         set_up_logs(Settings())
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def shortcuts():
+    with pytest.MonkeyPatch.context() as patch:
+        take_shortcuts(patch)
         yield
 
 
