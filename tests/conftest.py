@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 from contextlib import closing
@@ -6,7 +7,6 @@ import pytest
 from hypothesis import settings
 from sqlalchemy import make_url
 
-from bot.cli import tune_collector
 from bot.cli.demo import book
 from bot.core.logs import set_up_logs
 from config.settings import Settings
@@ -15,9 +15,9 @@ from ledger.store.maintenance.opening import create_book
 from tests.admin import admin, either_admin  # noqa: F401
 from tests.lender import NOW, Lender
 from tests.postgres import new_database
-from tests.shortcuts import take_shortcuts
+from tests.shortcuts import shortcuts
 
-tune_collector()
+gc.set_threshold(100_000)  # as the command does
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -48,9 +48,8 @@ def no_outside_settings():
 
 
 @pytest.fixture(autouse=True, scope="session")
-def shortcuts():
-    with pytest.MonkeyPatch.context() as patch:
-        take_shortcuts(patch)
+def with_shortcuts():
+    with shortcuts():
         yield
 
 

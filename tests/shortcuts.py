@@ -4,7 +4,9 @@ The commands that tests start in processes of their own take none of these.
 """
 
 import gc
+from contextlib import contextmanager
 from functools import cache
+from unittest.mock import patch
 
 from sqlalchemy import event
 from sqlalchemy.util import LRUCache
@@ -28,7 +30,8 @@ def statements_of(dialect):
     return SharedStatements(5000)
 
 
-def take_shortcuts(patch):
+@contextmanager
+def shortcuts():
     make_engine = database._engine
 
     def quick_engine(url, *, writes):
@@ -38,6 +41,10 @@ def take_shortcuts(patch):
             event.listen(engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous=OFF"))
         return engine
 
-    patch.setattr(database, "_engine", quick_engine)
-    patch.setattr(app, "build_conversation", cache(app.build_conversation))
-    gc.freeze()  # the imports stay, so no sweep need look at them
+    with (
+        patch.object(database, "_engine", quick_engine),
+        patch.object(app, "build_conversation", cache(app.build_conversation)),
+    ):
+        gc.freeze()  # the imports stay, so no sweep need look at them
+        yield
+        gc.unfreeze()  # or zxing reports its types as leaked

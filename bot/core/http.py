@@ -32,7 +32,7 @@ class _DeadlineTransport(httpx.BaseTransport):
 
     async def _fetch(self, request: httpx.Request) -> httpx.Response:
         body = bytearray()
-        async with httpx.AsyncClient(verify=_trust()) as sender, asyncio.timeout(self._timeout_s):
+        async with httpx.AsyncClient(verify=trust()) as sender, asyncio.timeout(self._timeout_s):
             response = await sender.send(request, stream=True)
             async for chunk in response.aiter_raw():
                 body += chunk
@@ -42,5 +42,6 @@ class _DeadlineTransport(httpx.BaseTransport):
 
 
 @cache
-def _trust() -> ssl.SSLContext:
+def trust() -> ssl.SSLContext:
+    """One for all clients, since reading the certificates is most of the time that it takes to make one."""
     return httpx.create_ssl_context()

@@ -13,6 +13,7 @@ from bot.channels.sms import callbacks, codes, gsm
 from bot.channels.sms.callbacks import CHANNEL
 from bot.core.callback_auth import is_from, is_the_secret, revealed
 from bot.core.context import AppContext
+from bot.core.http import trust
 from bot.messages import OutgoingMessage, Purpose
 from config.errors import UserError
 from config.replies import say
@@ -40,7 +41,7 @@ class Sms(Channel):
         self._settings = settings = app.settings.sms
         require(settings, CHANNEL, "api_key", "username", "callback_secret")
         headers = {"apiKey": revealed(settings.api_key).strip(), "Accept": "application/json"}
-        self._client = httpx.AsyncClient(base_url=settings.api_url, headers=headers, timeout=TIMEOUT_S)
+        self._client = httpx.AsyncClient(base_url=settings.api_url, headers=headers, timeout=TIMEOUT_S, verify=trust())
 
     async def stop(self) -> None:
         await super().stop()

@@ -25,6 +25,7 @@ from bot.channels.telegram import groups, keyboards, updates
 from bot.channels.telegram.updates import CHANNEL, WANTED, Update
 from bot.core.callback_auth import is_the_secret, revealed
 from bot.core.context import AppContext
+from bot.core.http import trust
 from bot.media.refusal import Unreadable
 from bot.messages import Media, OutgoingMessage
 from config.errors import UserError
@@ -59,9 +60,8 @@ class Telegram(Channel):
         # `Bot.get_updates` fails a whole batch for one update that it cannot parse.
         warnings.filterwarnings("ignore", message=r"Please use 'Bot\.getUpdates'")
 
-        trust = httpx.create_ssl_context()
-        self._files = httpx.AsyncClient(verify=trust, timeout=TIMEOUT_S)
-        self._requests = [HTTPXRequest(read_timeout=TIMEOUT_S, httpx_kwargs={"verify": trust}) for _ in range(2)]
+        self._files = httpx.AsyncClient(verify=trust(), timeout=TIMEOUT_S)
+        self._requests = [HTTPXRequest(read_timeout=TIMEOUT_S, httpx_kwargs={"verify": trust()}) for _ in range(2)]
         wiring: dict[str, Any] = {
             "base_url": f"{settings.api_url}/bot",
             "base_file_url": f"{settings.api_url}/file/bot",

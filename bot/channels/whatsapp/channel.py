@@ -20,6 +20,7 @@ from bot.channels.whatsapp.account import examine
 from bot.channels.whatsapp.events import CHANNEL, Arrival, Json
 from bot.core.callback_auth import is_the_secret, revealed
 from bot.core.context import AppContext
+from bot.core.http import trust
 from bot.core.unit_of_work import UnitOfWork
 from bot.media.refusal import Unreadable
 from bot.messages import Attachment, Incoming, Media, OutgoingMessage
@@ -45,7 +46,7 @@ class WhatsApp(Channel):
         self._number = f"/{quote(settings.phone_number_id, safe='')}"
         self._alerted_at: dict[int | None, datetime] = {}
         bearer = {"Authorization": f"Bearer {revealed(settings.token).strip()}"}
-        self._client = httpx.AsyncClient(base_url=settings.api_url, headers=bearer, timeout=TIMEOUT_S)
+        self._client = httpx.AsyncClient(base_url=settings.api_url, headers=bearer, timeout=TIMEOUT_S, verify=trust())
 
     async def stop(self) -> None:
         await super().stop()
