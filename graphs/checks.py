@@ -35,9 +35,11 @@ def is_unsaid(draft: Draft, field: str) -> bool:
 
 
 def known_borrower(draft: Draft, ctx: TurnContext) -> Person | None:
-    """The draft's borrower, if there is one whom the sender may see."""
+    """The draft's borrower, if there is one whom the sender may see. They may have been removed since its card."""
     borrower = ctx.person(draft.borrower) if draft.borrower else None
-    return borrower if borrower and not borrower.is_staff and ctx.sender.may_see(borrower) else None
+    if borrower is None or borrower.is_staff or borrower.standing == "removed":
+        return None
+    return borrower if ctx.sender.may_see(borrower) else None
 
 
 def borrower_is_theirs(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:

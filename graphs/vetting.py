@@ -1,3 +1,3 @@
-"""Released names. See `graphs.conversation.validation`."""
+"""Released names. See `graphs.catalogue.action`."""
 
 from graphs.catalogue.action import ActionRules

@@ -43,7 +43,7 @@ class GatewayLender:
     def work(self):
         """What the worker would do, one row at a time, until nothing is ready."""
         app = self.lender.app
-        while INBOX.has_work(app.db, app.clock()) or OUTBOX.has_work(app.db, app.clock()):
+        while INBOX.ready_pools(app.db, app.clock()) or OUTBOX.ready_pools(app.db, app.clock()):
             with app.db.transaction() as conn:
                 turns, outbox_tasks = INBOX.claim(conn, 100, app.clock()), OUTBOX.claim(conn, 100, app.clock())
                 for outgoing in (job for job in outbox_tasks if job.kind == MESSAGE_KIND):

@@ -196,7 +196,7 @@ class UnitOfWork:
             payload = outgoing.model_copy(update=retired).model_dump(mode="json", exclude_defaults=True)
             lane, pool = outgoing.to or ":".join(outgoing.via or ()), _pool_of(outgoing)
             if outgoing.via:
-                outbox.hurry(self.conn, lane, pool)
+                outbox.move_to_pool(self.conn, lane, pool)
             self.send_later(MESSAGE_KIND, lane, payload, pool=pool)
         audit.append(self.conn, self.trail.events, self.actor, self.turn, self.now, for_admins=self.trail.is_for_admins)
 

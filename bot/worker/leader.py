@@ -21,7 +21,7 @@ async def while_leading(db: Database, work: Callable[[], Awaitable[None]]) -> No
     leadership = Leadership(db)
     while True:
         try:
-            while not await asyncio.to_thread(leadership.seize):
+            while not await asyncio.to_thread(leadership.acquire):
                 await asyncio.sleep(LOOK_EVERY_S)
             log.info("this process leads")
             async with asyncio.TaskGroup() as group:

@@ -13,7 +13,7 @@ LONGEST_ANSWER_CHARS = 600
 LEAST_SHARE_FROM_SOURCES = 0.6
 
 _ADDRESS = re.compile(r"(?:https?|upi)://\S+|[\w.-]+@[\w.-]+|\b[\w-]+(?:\.[\w-]+)*\.[a-z]{2,}\b(?:/\S*)?")
-_DEED = re.compile(r"(?i)\b(I|we)( have|['’]ve)?( now| just| already)? (\w+ed|paid|sent|written)\b")
+_CLAIMED_ACTION = re.compile(r"(?i)\b(I|we)( have|['’]ve)?( now| just| already)? (\w+ed|paid|sent|written)\b")
 _NEGATION = re.compile(r"(?i)\b(no|not|never|cannot|nobody|nothing|none|without|free|only)\b|n['’]t\b")
 _DENIAL = re.compile(r"(?i)\b(not|never|cannot)\b|n['’]t\b")
 
@@ -55,7 +55,7 @@ def addresses_are_sourced(answer: str, sources: Sources) -> Iterator[str]:
 
 
 def claims_no_action(answer: str, sources: Sources) -> Iterator[str]:
-    if _DEED.search(answer):
+    if _CLAIMED_ACTION.search(answer):
         yield "It says that something was done. Only say what the policy says."
 
 

@@ -62,7 +62,7 @@ def write(model: BaseChatModel, sources: Sources, settings: PolicySettings) -> W
         name="policy_answer",
     )
     try:
-        result = agent.invoke([SystemMessage(WRITER), HumanMessage(_brief(sources))])
+        result = agent.invoke([SystemMessage(WRITER), HumanMessage(_sources_shown(sources))])
     except Exception as error:
         # Only its kind: a provider's error text can repeat the key.
         return Written(None, error=type(error).__name__)
@@ -71,12 +71,12 @@ def write(model: BaseChatModel, sources: Sources, settings: PolicySettings) -> W
 
 
 def _objections(model: BaseChatModel, answer: str, sources: Sources) -> list[str]:
-    prompt = [SystemMessage(JUDGE), HumanMessage(f"{_brief(sources)}\n\nAnswer: {answer}")]
+    prompt = [SystemMessage(JUDGE), HumanMessage(f"{_sources_shown(sources)}\n\nAnswer: {answer}")]
     opinion = Opinion.model_validate(model.with_structured_output(Opinion, method="json_schema").invoke(prompt))
     return [] if opinion.supported else [opinion.comment or "The policy does not support it."]
 
 
-def _brief(sources: Sources) -> str:
+def _sources_shown(sources: Sources) -> str:
     terms = f"\n\nThis loan's own terms: {sources.terms}" if sources.terms else ""
     policy = f'Policy, section "{sources.passage.section}":\n"""\n{sources.passage.text}\n"""'
     return f"{policy}{terms}\n\nQuestion: {sources.question}"

@@ -14,7 +14,7 @@ class Leadership:
         self._db = db
         self._conn: Connection | None = None
 
-    def seize(self) -> bool:
+    def acquire(self) -> bool:
         if self._conn is None:
             self._conn = self._db.reading()
             self._conn.execute(text(f"SET idle_session_timeout = '{SILENT_FOR_S}s'"))

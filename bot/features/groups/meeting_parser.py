@@ -100,12 +100,14 @@ def with_heading(meeting: Draft, heading: Note, is_last: bool = False) -> Draft:
     is_nil = not (is_last or sums or mentions("group.absent", text)) and mentions("group.unpaid", text)
     if is_nil or (extras and not sums and mentions("group.only", text)):
         meeting = meeting.with_details(each="0")
-    if mentions("group.some_day", text):
-        meeting = meeting.settled(doubts=(Doubt(field="date", kind="ambiguous"),))
+    days = tuple(dict.fromkeys(str(span.value) for span in heading.of("date") if span.value))
+    if len(days) > 1 or mentions("group.some_day", text):
+        meeting = meeting.settled(date=None, doubts=(Doubt(field="date", kind="ambiguous", choices=days),))
     has_no_shares = extras and not sums and mentions("group.total", text) and not meeting.reference
     if has_no_shares or (any(mentions(key, text) for key in _NOT_THE_DUES) and "each" not in meeting.details):
         meeting = meeting.with_details(unsaid="sums")
     unread = words_beside(text, (*heading.spans, *sums), *KNOWN, *_SAID)
+    unread += [code.text for code in heading.of("reference") if code.value != meeting.reference]
     return meeting.flagged("not_understood", " ".join(unread)) if unread else meeting
 
 

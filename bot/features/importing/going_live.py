@@ -11,9 +11,10 @@ from bot.features.reports.periods import todays
 from config.errors import UserError
 from config.settings.products import DEFAULT_PRODUCT
 from ledger.products import Lateness, lateness
+from ledger.store import locks
 from ledger.store.accounting import milestones, reports
 from ledger.store.identity import people
-from ledger.store.lending import imports
+from ledger.store.lending import going_live
 
 
 class LiveProduct(NamedTuple):
@@ -41,16 +42,16 @@ def take_live(app: AppContext, actor: str, *, dry_run: bool) -> WentLive:
 def go_live(uow: UnitOfWork) -> list[LiveProduct]:
     """Each loan takes its product as it is set up now, and keeps that whatever the settings say later."""
     conn = uow.conn
-    imports.hold_the_book(conn)
+    locks.hold_the_book(conn)
     branches = people.countries_of_branches(conn)
     if not branches:
         raise UserError("The book is empty. Load it first, with `hesabu import FILE`.")
     products = []
-    for name, count in imports.products_not_live(conn).items():
+    for name, count in going_live.products_not_live(conn).items():
         products.append(LiveProduct(name or DEFAULT_PRODUCT, count, lateness(uow.settings.products, name)))
-        imports.take_product(conn, name, products[-1].lateness)
+        going_live.take_product(conn, name, products[-1].lateness)
     for branch in branches:
-        imports.start_penalties(conn, branch, todays(conn, uow.now, branch)[0])
+        going_live.start_penalties(conn, branch, todays(conn, uow.now, branch)[0])
     milestones.mark(conn, "went_live", todays(conn, uow.now)[0])
     uow.trail.record("went_live", loans=sum(product.loans for product in products))
     return sorted(products, key=lambda product: product.name)

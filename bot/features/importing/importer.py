@@ -22,6 +22,7 @@ from ledger.loan import Loan, Repayment
 from ledger.money import Money
 from ledger.position import Position
 from ledger.schedule import is_too_small
+from ledger.store import locks
 from ledger.store.lending import imports, loan_events, loans
 from ledger.store.schema import book
 
@@ -48,7 +49,7 @@ class Outcome:
 
 class Importer:
     def __init__(self, uow: UnitOfWork, choices: Choices, progress: Progress) -> None:
-        imports.hold_the_book(uow.conn)
+        locks.hold_the_book(uow.conn)
         self._uow, self._conn = uow, uow.conn
         self._choices = choices
         self._progress = progress

@@ -59,7 +59,7 @@ class Digest:
 
     def _collected_against_due(self) -> Phrase:
         collected = due = 0
-        for loan in digests.loans_in_play(self.db, self.branch, self.day):
+        for loan in digests.loans_due_or_paid(self.db, self.branch, self.day):
             todays = [paid for paid in loan.repayments if paid.on >= self.day and digests.was_collected(paid)]
             collected += sum(paid.amount.minor for paid in todays if paid.on == self.day)
             before = tuple(paid for paid in loan.repayments if paid not in todays)

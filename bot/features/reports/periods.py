@@ -5,11 +5,11 @@ from datetime import date, datetime
 from bot.core.unit_of_work import UnitOfWork
 from config.countries import COUNTRIES
 from config.errors import UserError
+from ledger.store import locks
 from ledger.store.accounting import milestones, periods
 from ledger.store.accounting.standings import Scope
 from ledger.store.database import Reader
 from ledger.store.identity import people
-from ledger.store.lending import imports
 
 
 def scope_of(db: Reader, branch: str | None, officer: str | None) -> Scope:
@@ -30,7 +30,7 @@ def todays(db: Reader, now: datetime, branch: str | None = None) -> list[date]:
 
 def close(uow: UnitOfWork, last_day: date) -> bool:
     """False if that period was closed already."""
-    imports.hold_the_book(uow.conn)
+    locks.hold_the_book(uow.conn)
     closed_through = milestones.day_of(uow.conn, "closed_through")
     if last_day == closed_through:
         return False

@@ -108,21 +108,21 @@ class RecordDeposit(CommandAction):
 
     def rework(self, drafts: tuple[Draft, ...], ctx: TurnContext) -> tuple[Draft, ...]:
         """One that is part of the repayment before it is taken out of that."""
-        done, host = list[Draft](), 0
+        done, repayment_at = list[Draft](), 0
         for draft in drafts:
             asked = DepositArguments.of(draft) if draft.type == self.type else None
             if asked is None:
-                host = len(done) if draft.type == REPAYMENT else host
+                repayment_at = len(done) if draft.type == REPAYMENT else repayment_at
             elif asked.kind == "nothing":
                 continue
             elif asked.beside:
-                paid = done[host]
+                paid = done[repayment_at]
                 shared = {name: getattr(paid, name) for name in ("borrower", "date", "currency")}
                 draft = draft.settled(
                     **shared, reference=draft.reference or paid.reference, details={"kind": asked.kind}
                 )
                 change = draft.money.major * ((asked.kind == "loan") - (asked.beside == "part"))
-                done[host] = paid.settled(amount=paid.money.major + change)
+                done[repayment_at] = paid.settled(amount=paid.money.major + change)
                 if asked.kind == "loan":
                     continue
             elif asked.kind == "loan":

@@ -86,10 +86,10 @@ def entries(note: Note) -> tuple[Draft, ...]:
         named = _owners(note, extra)
         for owner in [[one] for one in reversed(named)] if named and mentions("group.each", note.text) else [named]:
             deposit = _deposit_of(note, extra)
-            if hosts := [at for at, one in enumerate(drafts) if one.type == REPAYMENT and _is_of(one, owner)]:
+            if repaid := [at for at, one in enumerate(drafts) if one.type == REPAYMENT and _is_of(one, owner)]:
                 deposit = deposit.with_details(beside="on_top" if total else _beside(note, extra))
                 deposit = with_day_and_code(deposit, codes.get(extra, ()))
-                drafts.insert(hosts[0] + 1, deposit.settled(borrower=drafts[hosts[0]].borrower))
+                drafts.insert(repaid[0] + 1, deposit.settled(borrower=drafts[repaid[0]].borrower))
             else:
                 theirs = [span for span in _spans_about(note, owner) if span not in taken]
                 deposit = deposit.settled(**borrower_fields(owner))

@@ -11,6 +11,7 @@ from config.commands.words import after, mentions
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.catalogue.arguments import Arguments
+from graphs.catalogue.stated import with_day_and_code
 from graphs.context import TurnContext
 from graphs.findings import Filled, Finding, NeedsApproval, Refused
 from graphs.reading.note import Note
@@ -62,7 +63,8 @@ def deposit_is_found(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
         one
         for one in deposits.of_borrower(ctx.db, borrower.id)
         if asked.deposit in (None, one.id) and asked.kind in (None, one.kind)
-        if draft.amount in (None, one.amount.major)
+        if draft.amount in (None, one.amount.major) and draft.date in (None, one.on)
+        if draft.reference in (None, one.reference)
     ]
     if not fitting:
         yield Refused(say("savings.nothing_to_reverse", borrower=borrower))
@@ -96,7 +98,8 @@ class ReverseDeposit(CommandAction):
             return []
         spans = with_ids(note)
         amount = next((span.value for span in spans if span.kind == "sum"), None)
-        return [Draft(type=self.type, amount=amount, details={"kind": kinds[0]}, **borrower_fields(spans))]
+        draft = Draft(type=self.type, amount=amount, details={"kind": kinds[0]}, **borrower_fields(spans))
+        return [with_day_and_code(draft, spans)]
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:
         deposit = _deposit(draft, ctx)

@@ -3,7 +3,7 @@
 from datetime import date, datetime
 from typing import NamedTuple
 
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 
 from ledger.journal import cash_of
 from ledger.money import Money
@@ -13,7 +13,9 @@ from ledger.store.database import Reader
 from ledger.store.lending import deposits
 from ledger.store.schema import book, routine
 
-MOST_LINES_AGED = 5000
+MOST_LINES_READ = 5000
+
+_line = book.journal.c
 
 
 class Taking(NamedTuple):
@@ -51,18 +53,15 @@ def holding(db: Reader, officer: Person) -> Holding:
 
 
 def handed_in(db: Reader, officer: Person, since: datetime) -> Money:
-    line, account = book.journal.c, cash_of(officer.id)
-    theirs = (line.account == account.name, line.holder == account.holder, line.currency == officer.country.currency)
-    total = select(func.sum(line.amount)).where(*theirs, line.kind == "hand_in", line.posted_at >= since)
+    total = select(func.sum(_line.amount)).where(*_hand_ins_of(officer), _line.posted_at >= since)
     return Money(-int(db.execute(total).scalar() or 0), officer.country.currency)
 
 
 def last_hand_in(db: Reader, officer: Person) -> HandedIn | None:
     """Of those that stand. Each undo took back the newest that stood then."""
-    line, account, undone = book.journal.c, cash_of(officer.id), 0
-    theirs = (line.account == account.name, line.holder == account.holder, line.currency == officer.country.currency)
-    hand_ins = select(line.id, line.day, line.amount).where(*theirs, line.kind == "hand_in")
-    for number, day, minor in db.execute(hand_ins.order_by(line.id.desc()).limit(MOST_LINES_AGED)):
+    undone = 0
+    hand_ins = select(_line.id, _line.day, _line.amount).where(*_hand_ins_of(officer))
+    for number, day, minor in db.execute(hand_ins.order_by(_line.id.desc()).limit(MOST_LINES_READ)):
         undone += 1 if minor > 0 else -1
         if undone < 0:
             return HandedIn(number, day, Money(-minor, officer.country.currency))
@@ -71,20 +70,16 @@ def last_hand_in(db: Reader, officer: Person) -> HandedIn | None:
 
 def was_counted(db: Reader, officer: Person, source: str) -> bool:
     """Whether a hand-in that stands came after this receipt, and so may have held its cash."""
-    line, account = book.journal.c, cash_of(officer.id)
-    its = (line.account == account.name, line.holder == account.holder, line.source == source, line.kind != "hand_in")
-    taken, last = db.execute(select(func.min(line.id)).where(*its)).scalar(), last_hand_in(db, officer)
+    its = (*_on_account_of(officer), _line.source == source, _line.kind != "hand_in")
+    taken, last = db.execute(select(func.min(_line.id)).where(*its)).scalar(), last_hand_in(db, officer)
     return taken is not None and last is not None and last.line > taken
 
 
 def _takings(db: Reader, officer: Person) -> list[Taking]:
     """Newest first, without those that were reversed or confirmed since."""
-    line, account = book.journal.c, cash_of(officer.id)
-    theirs = select(line.source, line.day, line.amount).where(
-        line.account == account.name, line.holder == account.holder, line.kind != "hand_in"
-    )
+    theirs = select(_line.source, _line.day, _line.amount).where(*_on_account_of(officer), _line.kind != "hand_in")
     left: dict[str, tuple[date, int]] = {}
-    for source, day, amount in db.execute(theirs.order_by(line.id.desc()).limit(MOST_LINES_AGED)):
+    for source, day, amount in db.execute(theirs.order_by(_line.id.desc()).limit(MOST_LINES_READ)):
         left[source] = day, amount + left.get(source, (day, 0))[1]
     held = {source: taken for source, taken in left.items() if taken[1] > 0}
     paid = book.repayments.c
@@ -95,3 +90,13 @@ def _takings(db: Reader, officer: Person) -> list[Taking]:
     )
     codes |= {deposit.number: deposit.reference for deposit in saved}
     return [Taking(day, amount, codes.get(source)) for source, (day, amount) in held.items()]
+
+
+def _on_account_of(officer: Person) -> list[ColumnElement[bool]]:
+    account = cash_of(officer.id)
+    return [_line.account == account.name, _line.holder == account.holder]
+
+
+def _hand_ins_of(officer: Person) -> list[ColumnElement[bool]]:
+    """With the lines that undid any."""
+    return [*_on_account_of(officer), _line.currency == officer.country.currency, _line.kind == "hand_in"]

@@ -44,7 +44,7 @@ def was_collected(repayment: Repayment) -> bool:
     return repayment.stands and repayment.booked_by != IMPORTER and repayment.held_in != DISBURSING
 
 
-def loans_in_play(db: Reader, branch: str, day: date) -> Iterator[Loan]:
+def loans_due_or_paid(db: Reader, branch: str, day: date) -> Iterator[Loan]:
     """Those that had something due on `day`, or have been paid on since."""
     due = select(loans.c.id).where(loans.c.branch == branch, loans.c.oldest_unpaid_due_on <= day)
     paid = select(repayments.c.loan).where(repayments.c.paid_on >= day, repayments.c.booked_by != IMPORTER)

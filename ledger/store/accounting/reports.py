@@ -32,11 +32,6 @@ _ITS_REPAYMENT = and_(
 )
 
 
-class DayCollected(NamedTuple):
-    day: date
-    collected: Money
-
-
 class Collection(NamedTuple):
     day: date
     branch: str
@@ -122,14 +117,6 @@ def collections(db: Reader, scope: Scope, since: date, until: date) -> list[Coll
         Collection(day, branch, officer, count, *(Money(int(minor), currency) for minor in sums))
         for day, branch, officer, currency, count, *sums in db.execute(query.group_by(*keys).order_by(*keys))
     ]
-
-
-def collections_by_day(db: Reader, scope: Scope, since: date, until: date) -> list[DayCollected]:
-    """Less that day's reversals."""
-    totals: defaultdict[tuple[date, str], int] = defaultdict(int)
-    for row in collections(db, scope, since, until):
-        totals[row.day, row.net.currency] += row.net.minor
-    return [DayCollected(day, Money(minor, currency)) for (day, currency), minor in sorted(totals.items())]
 
 
 def arrears_by_age(db: Reader, scope: Scope, day: date, *, with_overdue: bool = False) -> list[AgeBand]:

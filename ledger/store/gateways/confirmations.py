@@ -73,7 +73,7 @@ def save(conn: Connection, confirmation: Confirmation) -> None:
     conn.execute(update(confirmations).where(confirmations.c.code == confirmation.code), changing)
 
 
-def vouch_for(conn: Connection, confirmation: Confirmation, repayment: Repayment) -> None:
+def attach(conn: Connection, confirmation: Confirmation, repayment: Repayment) -> None:
     """Give the repayment the confirmation's code, and move it to the gateway's account."""
     place = {"account": confirmation.held_in.name, "holder": confirmation.held_in.holder}
     conn.execute(update(repayments).where(repayments.c.id == repayment.id), place | {"reference": confirmation.code})

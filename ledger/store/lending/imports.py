@@ -1,16 +1,15 @@
-"""Loading many loans and their past at once, and taking the book live."""
+"""Loading many loans and their past at once."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, and_, bindparam, func, insert, select, update
+from sqlalchemy import Connection, bindparam, insert, select, update
 
 from ledger.journal import Entry, balances
 from ledger.loan import Loan, Repayment
 from ledger.position import Position
-from ledger.products import Lateness
 from ledger.schedule import Terms
 from ledger.store.accounting import journal
 from ledger.store.database import Reader
@@ -19,13 +18,10 @@ from ledger.store.lending.loans import terms_of
 from ledger.store.numbering import numbered
 from ledger.store.schema.book import loans, repayments
 from ledger.store.schema.imports import imported_loans
-from ledger.store.schema.people import branches, people
 from ledger.store.schema.references import reference_pairs
 
 IMPORTER = "import"  # who booked a past repayment
 BROUGHT_FORWARD = "B/F-"  # starts the reference of the one repayment that stands for all that was paid so far
-
-_NOT_LIVE = loans.c.penalties_from.is_(None)
 
 
 class KnownLoan(NamedTuple):
@@ -33,13 +29,6 @@ class KnownLoan(NamedTuple):
     borrower: str
     terms: Terms
     loan_id: str | None  # the lender's own number
-
-
-def hold_the_book(conn: Connection) -> None:
-    """Wait for every posting under way, and keep new ones out until the commit. SQLite has one writer anyway."""
-    if conn.dialect.name != "sqlite":
-        for key in (people.c.id, branches.c.name):
-            conn.execute(select(key).order_by(key).with_for_update(key_share=True))
 
 
 def known_loans(db: Reader) -> Iterator[KnownLoan]:
@@ -86,35 +75,14 @@ def repay_many(conn: Connection, pasts: Sequence[tuple[Loan, Sequence[Repayment]
     entries, summaries = [], []
     for loan, past in adding_on:
         position = loan.latest()
-        entries += [_play(loan, position, replace(paid, id=next(numbers))) for paid in past]
+        entries += [_allocated(loan, position, replace(paid, id=next(numbers))) for paid in past]
         summaries.append({"loan": loan.id, **loan_events.summary(position)})
     journal.post(conn, entries, now)
     conn.execute(update(loans).where(loans.c.id == bindparam("loan")), summaries)
 
 
-def products_not_live(db: Reader) -> dict[str | None, int]:
-    """How many loans of each product are waiting to go live."""
-    counts = select(loans.c.product, func.count()).where(_NOT_LIVE).group_by(loans.c.product)
-    return {product: count for product, count in db.execute(counts)}  # noqa: C416 (a result is not a mapping)
-
-
-def take_product(conn: Connection, product: str | None, lateness: Lateness) -> None:
-    """No fee has fallen on a loan that is not live, so this changes nothing that was posted."""
-    waiting = update(loans).where(_NOT_LIVE, loans.c.product == product)
-    fee = lateness.late_fee
-    if fee:
-        conn.execute(waiting.values(late_fee_fixed=fee.fixed, late_fee_percent=fee.percent, late_fee_cap=fee.cap))
-    else:
-        conn.execute(waiting.values(late_fee_fixed=None, late_fee_percent=None, late_fee_cap=None))
-    without_grace = select(imported_loans.c.loan).where(~imported_loans.c.has_own_grace)
-    conn.execute(waiting.where(loans.c.id.in_(without_grace)).values(grace_days=lateness.grace_days))
-
-
-def start_penalties(conn: Connection, branch: str, day: date) -> None:
-    conn.execute(update(loans).where(and_(_NOT_LIVE, loans.c.branch == branch)).values(penalties_from=day))
-
-
-def _play(loan: Loan, position: Position, paid: Repayment) -> Entry:
+def _allocated(loan: Loan, position: Position, paid: Repayment) -> Entry:
+    """Moves `position` on by this repayment, and gives its entry."""
     before = balances(position)
     position.advance_to(paid.on)
     position.allocate(paid.amount.minor)

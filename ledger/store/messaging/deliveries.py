@@ -19,14 +19,14 @@ _KEY = ("channel", "message_id")
 _row = deliveries.c
 
 
-def record(conn: Connection, way: ChatAccount, message_id: str, letter: int, token: str | None, now: datetime) -> None:
-    """A report can overtake the answer to the send. Then it takes effect here."""
-    ours = {"letter": letter, "address": way.address, "token": token}
+def record(conn: Connection, way: ChatAccount, message_id: str, number: int, token: str | None, now: datetime) -> None:
+    """`number` is the outbox row's. A report that overtook the answer to the send takes effect here."""
+    ours = {"letter": number, "address": way.address, "token": token}
     added = upsert(conn, deliveries).on_conflict_do_update(index_elements=_KEY, set_=ours)
     row = ours | {"channel": way.channel, "message_id": message_id, "state": "accepted", "at": now}
     state, why = conn.execute(added.returning(_row.state, _row.why), row).one()
     if state in ("bounced", "failed", "held"):
-        _send_again(conn, letter, way.channel, state, why, now)
+        _send_again(conn, number, way.channel, state, why, now)
 
 
 def report(conn: Connection, channel: str, message_id: str, outcome: MessageOutcome, why: str, now: datetime) -> bool:
@@ -69,12 +69,12 @@ def forget(conn: Connection, before: datetime) -> None:
     conn.execute(delete(deliveries).where(_row.at < before))
 
 
-def _send_again(conn: Connection, letter: int, channel: str, outcome: MessageOutcome, why: str, now: datetime) -> None:
+def _send_again(conn: Connection, number: int, channel: str, outcome: MessageOutcome, why: str, now: datetime) -> None:
     # The whole message goes again, so the failures of its other parts are no longer news.
-    others = (_row.letter == letter, _row.channel == channel, _row.state == "accepted")
+    others = (_row.letter == number, _row.channel == channel, _row.state == "accepted")
     conn.execute(update(deliveries).where(*others).values(state="superseded"))
 
-    earlier = conn.scalar(select(outbox.c.result).where(outbox.c.id == letter).with_for_update()) or {}
+    earlier = conn.scalar(select(outbox.c.result).where(outbox.c.id == number).with_for_update()) or {}
     setbacks = {name: earlier.get(name, []) for name in ("bounced_on", "failed_on")}
     is_first_bounce = outcome == "bounced" and channel not in setbacks["bounced_on"]
     if outcome == "held":
@@ -82,4 +82,4 @@ def _send_again(conn: Connection, letter: int, channel: str, outcome: MessageOut
     else:
         setbacks["bounced_on" if is_first_bounce else "failed_on"].append(channel)
     again = {"state": "pending", "due_at": now, "lease": None, "finished_at": None, "result": setbacks | {"why": why}}
-    conn.execute(update(outbox).where(outbox.c.id == letter, outbox.c.state != "erased").values(again))
+    conn.execute(update(outbox).where(outbox.c.id == number, outbox.c.state != "erased").values(again))

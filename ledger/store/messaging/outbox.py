@@ -20,7 +20,7 @@ _OF_TURN = select(outbox.c.id, outbox.c.payload).where(
 _UNPARK = update(outbox).where(
     outbox.c.state == "parked", outbox.c.lane == bindparam("reader"), outbox.c.queued_at > bindparam("since")
 )
-_HURRY = update(outbox).where(
+_MOVE_TO_POOL = update(outbox).where(
     outbox.c.state == "pending", outbox.c.lane == bindparam("reader"), outbox.c.pool != bindparam("new_pool")
 )
 
@@ -40,9 +40,9 @@ def add(
     conn.execute(_ADD, numbered(conn, outbox, [row]))
 
 
-def hurry(conn: Connection, reader: str, pool: str) -> None:
+def move_to_pool(conn: Connection, reader: str, pool: str) -> None:
     """A reader's messages go in order, so those ahead of a reply join the reply's pool."""
-    conn.execute(_HURRY, {"reader": reader, "new_pool": pool, "pool": pool})
+    conn.execute(_MOVE_TO_POOL, {"reader": reader, "new_pool": pool, "pool": pool})
 
 
 def unpark(conn: Connection, reader: str, now: datetime) -> None:

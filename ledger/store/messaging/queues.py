@@ -14,7 +14,7 @@ from typing import Any, Literal
 
 from sqlalchemy import ColumnElement, Connection, Table, bindparam, exists, func, or_, select, update
 
-from ledger.store.database import AnyRow, Conflict, Reader
+from ledger.store.database import Conflict, Reader
 from ledger.store.schema import conversation as tables
 
 LEASE = timedelta(seconds=30)
@@ -80,9 +80,6 @@ class Queue:
     def ready_pools(self, db: Reader, now: datetime) -> list[str]:
         return list(db.execute(self._ready_pools, _as_of(now)).scalars())
 
-    def has_work(self, db: Reader, now: datetime) -> bool:
-        return bool(self.ready_pools(db, now))
-
     def claim(self, conn: Connection, most: int, now: datetime, pool: str | None = None) -> list[Job]:
         """A row that has failed is claimed alone, so that one which kills the process uses up no other's attempts."""
         query = self._ready if pool is None else self._ready_in_pool
@@ -104,7 +101,7 @@ class Queue:
         if not ids:
             return []
         rows = conn.execute(self._take, {"ids": list(ids), "lease": secrets.token_hex(8), "due_at": now + lease})
-        return sorted(map(_job, rows), key=lambda job: job.id)
+        return sorted((Job(*row) for row in rows), key=lambda job: job.id)
 
     def is_free(self, conn: Connection, id: int) -> bool:
         """And it stays so until the commit."""
@@ -149,10 +146,6 @@ def _as_of(now: datetime) -> dict[str, Any]:
     return {"now": now, "too_late": now + LONGEST_WAIT}
 
 
-def _job(row: AnyRow) -> Job:
-    return Job(*row)
-
-
 INBOX = Queue(tables.inbox, tables.inbox.c.channel, tables.inbox.c.id, alone_after=2)
-# Only the attempts of a message can run out.
+# Only the attempts of an inbox row can run out, so no outbox row need go alone.
 OUTBOX = Queue(tables.outbox, tables.outbox.c.kind, tables.outbox.c.turn, alone_after=math.inf)

@@ -12,7 +12,7 @@ deliveries = Table(
     Column("state", Text, nullable=False),
     Column("at", Moment, nullable=False, index=True),
     # These are empty while a report has overtaken the answer to the send.
-    Column("letter", BigInteger, index=True),
+    Column("letter", BigInteger, index=True),  # the message's row in the outbox
     Column("address", Text, index=True),
     Column("token", Text, index=True),  # of the proposal whose buttons it carries
     Column("why", Text),

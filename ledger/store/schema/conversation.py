@@ -74,9 +74,8 @@ audit_log = Table(
     Column("at", Text, nullable=False),
     Column("turn", BigInteger, index=True),
     Column("actor", Text, nullable=False, index=True),
-    Column(
-        "branch", Text
-    ),  # the actor's at the time, which settles who may read the row; none for an admin or a service
+    # The actor's at the time, which settles who may read the row; none for an admin or a service.
+    Column("branch", Text),
     Column("event", Text, nullable=False),
     Column("borrower", Text, index=True),
     Column("detail", Text, nullable=False),

@@ -31,9 +31,9 @@ def test_the_bot_works_through_pgbouncer(home, demo_postgres, tmp_path):
         assert backups.back_up(lender.app).exists()
 
         first, second = Leadership(db), Leadership(db)
-        assert (first.seize(), second.seize()) == (True, False)
+        assert (first.acquire(), second.acquire()) == (True, False)
         first.give_up()
-        eventually(second.seize)
+        eventually(second.acquire)
         second.give_up()
 
 

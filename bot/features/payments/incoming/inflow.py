@@ -59,7 +59,7 @@ def receive(uow: UnitOfWork, confirmation: Confirmation, prompt: Prompt | None =
 
 def move_to_gateway(uow: UnitOfWork, confirmation: Confirmation, loan: Loan, repayment: Repayment) -> None:
     """Move what was booked as an officer's cash to the gateway's account."""
-    confirmations.vouch_for(uow.conn, confirmation, repayment)
+    confirmations.attach(uow.conn, confirmation, repayment)
     if repayment.held_in == confirmation.held_in:
         return
     lines = {confirmation.held_in: repayment.amount.minor, repayment.held_in: -repayment.amount.minor}

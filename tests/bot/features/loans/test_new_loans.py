@@ -90,8 +90,8 @@ def test_a_loan_whose_money_came_back_waits_for_a_supervisor_who_cancels_it(conn
     assert (connected.with_gateway(), connected.balance(DISBURSING)) == (0, 0)
     assert "is cancelled. Nothing is owed on it.\nKES 300 that was paid" in connected.told("9306")
     assert connected.tap("wekesa", "Given in cash").outcome == "refused"
-    days = reports.collections_by_day(connected.lender.app.db, reports.Scope(), date(2026, 3, 11), date(2026, 4, 1))
-    assert [day.collected.major for day in days] == [300]
+    rows = reports.collections(connected.lender.app.db, reports.Scope(), date(2026, 3, 11), date(2026, 4, 1))
+    assert [row.net.major for row in rows] == [300]
 
 
 def test_a_loan_whose_money_came_back_can_be_given_in_cash(connected):
