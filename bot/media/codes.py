@@ -10,15 +10,14 @@ from PIL import Image, ImageFilter, ImageOps
 SIDES_PX = (1600, 800, 400)
 MODULE_PX = 10  # large enough to survive a chat app's compression
 
-_QR_ONLY = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)
-
 
 def scan(picture: Image.Image) -> list[str]:
     """The text of each distinct QR code. Every view is tried, so that a clear code does not hide a blurred one."""
+    qr_only = zxingcpp.BarcodeFormats(zxingcpp.BarcodeFormat.QRCode)  # a global would be reported at exit as a leak
     texts = [
         code.text.strip()
         for view in _views(ImageOps.autocontrast(picture.convert("L")))
-        for code in zxingcpp.read_barcodes(view, formats=_QR_ONLY, text_mode=zxingcpp.TextMode.Plain)
+        for code in zxingcpp.read_barcodes(view, formats=qr_only, text_mode=zxingcpp.TextMode.Plain)
     ]
     return list(dict.fromkeys(texts))
 
