@@ -25,6 +25,7 @@ from ledger.people import Person
 from ledger.store.checkpoints import set_up_checkpoints
 from ledger.store.database import Database
 from ledger.store.identity import people
+from ledger.store.lending import rounds
 
 if TYPE_CHECKING:
     from bot.media.decoder import Decoder
@@ -70,5 +71,6 @@ class App(FeatureContext):
     def _roster(self, branch: str | None) -> Roster:
         version = people.roster_version(self.db)
         if branch not in self._rosters or self._rosters[branch][0] != version:
-            self._rosters[branch] = version, Roster(people.borrowers_names(self.db, branch))
+            roster = Roster(people.borrowers_names(self.db, branch), rounds.groups_of(self.db, branch))
+            self._rosters[branch] = version, roster
         return self._rosters[branch][1]

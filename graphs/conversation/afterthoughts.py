@@ -12,7 +12,7 @@ from graphs.catalogue.arguments import borrower_fields
 from graphs.catalogue.request import Request
 from graphs.conversation.amendments import as_it_was_read, entries_just_made, in_its_place
 from graphs.conversation.context_checks import in_place_of_a_claim
-from graphs.conversation.open_items import Answered, matter_in_hand
+from graphs.conversation.open_items import Answered, is_an_addition, matter_in_hand
 from graphs.conversation.routing import CERTAIN, REVERSAL, Routed
 from graphs.conversation.state import Memory
 from graphs.reading.router import NONE
@@ -35,21 +35,27 @@ def afterthought(request: Request, routed: Routed, focus: Draft | None, memory: 
     if not ctx.sender.is_staff:
         return _claim_again(request, routed, focus)
     item = None if memory.get("is_overtaken") else matter_in_hand(ctx)
-    is_a_card = item and item.kind == "card" and all(draft.type == REPAYMENT for draft in item.drafts)
-    if ctx.message.forgeable or (item and not is_a_card):
+    kinds = {draft.type for draft in item.drafts} - {REVERSAL} if item else set()
+    if ctx.message.forgeable or (item and (item.kind != "card" or kinds != {REPAYMENT})):
         return None
     if item and (restated := _lines_restated(request, routed, item)):
         return restated
-    if _stands_alone(request, routed):
+    is_whole = _stands_alone(request, routed)
+    is_beside_a_list = item and len(item.drafts) > 1 and not reading.has_a_verb(request.note)
+    if is_whole and not (is_beside_a_list or _is_a_change(request)):
         return None
-    if more := _another_from_the_same(request, focus):
+    if not is_whole and (more := _another_from_the_same(request, focus)):
         return Answered(None, (more,))
     made = entries_just_made(ctx) if memory.get("just_booked") and not item else []
-    lines = [Line(draft) for draft in item.drafts] if item else [Line(as_it_was_read(*one), one[1]) for one in made]
+    lines = [Line(as_it_was_read(*one), one[1]) for one in made]
+    lines += [Line(draft) for draft in item.drafts if draft.type == REPAYMENT] if item else []
+    reversals = [draft for draft in item.drafts if draft.type == REVERSAL] if item else []
+    if is_whole and not _says_a_line_again(routed, lines):
+        return None
     if not lines or not (meant := _lines_meant(request, lines, focus)):
         return None
     changes = _changes(request, lines, meant, routed)
-    if not changes and not _takes_back(request, lines, routed):
+    if not changes and (is_whole or reversals or not _takes_back(request, lines, routed)):
         return None
 
     def mended(line: Line) -> tuple[Draft, ...]:
@@ -58,7 +64,7 @@ def afterthought(request: Request, routed: Routed, focus: Draft | None, memory: 
 
     kept = lines if item else meant
     drafts = (draft for line in kept for draft in (mended(line) if line in meant else (line.draft,)))
-    return Answered(item, tuple(draft.flagged("corrected") for draft in drafts))
+    return Answered(item, tuple(draft.flagged("corrected") for draft in (*reversals, *drafts)))
 
 
 def _claim_again(request: Request, routed: Routed, focus: Draft | None) -> Answered | None:
@@ -104,26 +110,37 @@ def _stands_alone(request: Request, routed: Routed) -> bool:
     return any(map(is_whole, routed.reading.drafts))
 
 
+def _says_a_line_again(routed: Routed, lines: list[Line]) -> bool:
+    """As in "Peter paid 460, I misread the slip", after "Peter paid 400"."""
+    match routed.reading.drafts:
+        case [draft] if draft.type == REPAYMENT and not draft.advance and not draft.reference:
+            return any(line.draft.borrower == draft.borrower for line in lines)
+    return False
+
+
 def _says_that_they_paid(request: Request) -> bool:
     is_paid = any(clause.does("pay") and clause.does("past") for clause in request.note.clauses)
     return is_paid and mentions("memory.pronoun", request.text) and not _is_a_change(request)
 
 
 def _is_a_change(request: Request) -> bool:
-    return reading.is_a_second_thought(request.note) or any(
-        mentions(words, request.text) for words in ("memory.make", "memory.mistake", "card.oops")
-    )
+    is_worded = any(mentions(words, request.text) for words in ("memory.make", "memory.mistake", "card.oops"))
+    is_starred = request.text.count("*") == 1 and "*" in request.text.strip()[:1] + request.text.strip()[-1:]
+    return (is_worded or is_starred or reading.is_a_second_thought(request.note)) and not is_an_addition(request.note)
 
 
 def _another_from_the_same(request: Request, focus: Draft | None) -> Draft | None:
     """As in "she found another 500"."""
     sums = request.note.sums
-    is_more = len(sums) == 1 and not request.note.of("borrower") and mentions("memory.more", request.text)
+    is_more = is_an_addition(request.note) or (len(sums) == 1 and mentions("memory.more", request.text))
     if not (focus and focus.type == REPAYMENT and is_more) or _is_a_change(request):
+        return None
+    if any(focus.borrower not in named.value for named in request.note.of("borrower")):
         return None
     day = next((entity.value for entity in request.of("day")), None)
     more = Draft(type=REPAYMENT, borrower=focus.borrower, amount=sums[0], date=day, quote=request.text)
-    is_not_paid = any(one.looks_ahead or one.does("owe") or one.has("not", "status") for one in request.note.clauses)
+    with_the_sum = [one for one in request.note.clauses if one.has("sum") or not is_an_addition(request.note)]
+    is_not_paid = any(one.looks_ahead or one.does("owe") or one.has("not", "status") for one in with_the_sum)
     return None if is_not_paid else more.flagged("remembered")
 
 

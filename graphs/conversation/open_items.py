@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from config.commands import heard
+from config.commands.words import mentions
 from graphs import reading
 from graphs.catalogue import arguments
 from graphs.catalogue.request import Request
@@ -54,10 +55,17 @@ def typed_verdict(ctx: TurnContext) -> Literal["yes", "no"] | None:
 def as_answer(note: Note, turn: Turn, memory: Memory) -> Answered | None:
     if note.text.startswith("/"):
         return None
-    if reading.is_a_second_thought(note):
+    if reading.is_a_second_thought(note) and not is_an_addition(note):
         return _on_second_thought(note, turn, memory)
     newest = newest_seen(turn.ctx)
     return _answered(note, newest, turn) if newest else None
+
+
+def is_an_addition(note: Note) -> bool:
+    """As in "wait, she has brought another 360", which corrects nothing."""
+    sums = note.of("sum")
+    beside = (*note.text[: sums[0].start].split()[-2:], *note.text[sums[0].end :].split()[:2]) if sums else ()
+    return len(sums) == 1 and mentions("memory.on_top", " ".join(beside))
 
 
 def _on_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | None:

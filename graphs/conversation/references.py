@@ -57,7 +57,7 @@ def other_namesake(request: Request, focus: Draft | None, turn: Turn) -> Answere
     if request.of("sum") or words_beside(request.text, named, "memory.other", "memory.meant", "memory.around"):
         return None
     first_name = ctx.borrower(focus).name.split()[0].casefold()
-    bearers = named[0].value if named else turn.scene.roster.called(first_name).ids
+    bearers = max((one.value for one in named), key=len, default=turn.scene.roster.called(first_name).ids)
     others = tuple(one for one in bearers if one != focus.borrower)
     if focus.borrower not in bearers or not others:
         return None

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 
+from config.commands.words import mentions
 from config.replies import Phrase, say
 from graphs.context import TurnContext
+from graphs.conversation.amendments import entries_just_made
 from graphs.conversation.effects import Conclusion, Decide, Effect, Learn, Propose, Tell, reply_only
 from graphs.conversation.memory import aside_before
 from graphs.conversation.offers import MENU, SUGGESTION, Offer
@@ -12,6 +14,7 @@ from graphs.conversation.quoting import quoted_receipt, reversal_of
 from graphs.conversation.state import Case, Memory, State
 from graphs.conversation.validation import Consent
 from ledger.drafts import Draft
+from ledger.loan import Repayment
 from ledger.people import Person
 from ledger.proposals import MOST_OPEN, Option, Proposal, token_of
 from ledger.store import proposals
@@ -56,7 +59,7 @@ def _tapped(button: str, ctx: TurnContext) -> Case | Conclusion:
 def _typed(ctx: TurnContext, memory: Memory) -> Case | Conclusion:
     is_no = typed_verdict(ctx) == "no"
     newest = matter_in_hand(ctx)
-    if is_no and newest is None and ctx.sender.is_staff and (receipt := quoted_receipt(ctx)):
+    if is_no and newest is None and ctx.sender.is_staff and (receipt := _receipt_to_undo(ctx, memory)):
         return Case((reversal_of(*receipt),), ctx)
     # Somebody's claim or request that came later is what they are looking at, and that takes a tap.
     if not ctx.message.quoted and proposals.waiting_for(ctx.db, ctx.sender, ctx.now, limit=MOST_OPEN, after=newest):
@@ -76,6 +79,14 @@ def _typed(ctx: TurnContext, memory: Memory) -> Case | Conclusion:
     if newest.question and not cards:
         return _case(newest, Option(label=say("common.yes"), drafts=newest.drafts), ctx)  # asked again
     return reply_only(ctx, "none", _which_one(ctx))
+
+
+def _receipt_to_undo(ctx: TurnContext, memory: Memory) -> tuple[str, Repayment] | None:
+    """The one that the "no" quotes, or the one just booked if the word is such as "cancel"."""
+    if ctx.message.quoted:
+        return quoted_receipt(ctx)
+    is_ordered = memory.get("just_booked") and mentions("memory.remove", ctx.message.text)
+    return next(reversed(entries_just_made(ctx)), None) if is_ordered else None
 
 
 def _which_one(ctx: TurnContext) -> Phrase:

@@ -126,7 +126,8 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
 
 def _is_about_another(request: Request) -> bool:
     """A message that names somebody, or a day to come, is not about what was just booked."""
-    return bool(request.of("borrower")) or any(day.value and day.value > request.ctx.today for day in request.of("day"))
+    days = (day.value for day in request.of("day") if day.value)
+    return bool(request.note.of("borrower")) or any(day > request.ctx.today for day in days)
 
 
 def _about_this_borrower(offer: Offer, request: Request, focus: Draft | None, turn: Turn) -> Offer:

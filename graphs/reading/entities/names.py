@@ -33,8 +33,10 @@ class Match:
 class Roster:
     """An index that is built once and then only read, so threads may share it."""
 
-    def __init__(self, people: Iterable[tuple[str, str]]) -> None:
+    def __init__(self, people: Iterable[tuple[str, str]], groups: Iterable[str] = ()) -> None:
         self._names = dict(people)
+        # The group Baraka is no misspelling of the borrower Barasa.
+        self._groups = {sound(part) for group in groups for part in _NAME_PART.findall(plain(group))}
         self._lettered = {plain(id_): id_ for id_ in self._names if not id_.isdigit()}
         self._id_lengths: dict[int, int] = defaultdict(int)
         bearers = defaultdict(list)
@@ -81,6 +83,8 @@ class Roster:
         return self._match(parts or (), Fit.SOUND)
 
     def nearly_called(self, word: str) -> Match:
+        if sound(word) in self._groups:
+            return Match()
         if is_devanagari(word):
             key = consonants(word)
             return self._match(self._by_consonants.get(key, ()) if len(key) > 1 else (), Fit.NEAR)

@@ -88,7 +88,7 @@ def add(conn: Connection, newcomers: Sequence[Person]) -> None:
 
 def change(conn: Connection, person: Person, **fields: Any) -> None:
     conn.execute(update(people).where(people.c.id == person.id).values(fields))
-    if not person.is_staff and fields.keys() & {"name", "branch", "standing"}:
+    if not person.is_staff and fields.keys() & {"name", "branch", "standing", "group_name"}:
         _renew_rosters(conn, {person.branch, fields.get("branch", person.branch)})
 
 

@@ -37,9 +37,9 @@ class Booking(NamedTuple):
     repayment: Repayment
 
 
-def groups_of(db: Reader, branch: str) -> list[str]:
-    named = (people.c.role == "borrower", people.c.branch == branch, people.c.group_name.is_not(None))
-    return list(db.execute(select(people.c.group_name).where(*named).distinct()).scalars())
+def groups_of(db: Reader, branch: str | None) -> list[str]:
+    query = select(people.c.group_name).where(people.c.role == "borrower", people.c.group_name.is_not(None)).distinct()
+    return list(db.execute(query.where(people.c.branch == branch) if branch else query).scalars())
 
 
 def members(db: Reader, branch: str, group: str) -> list[Person]:

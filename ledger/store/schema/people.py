@@ -9,7 +9,7 @@ branches = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("country", Text, nullable=False),
-    Column("roster_version", Integer, nullable=False, default=0),  # moves whenever the borrowers' names do
+    Column("roster_version", Integer, nullable=False, default=0),  # moves whenever the borrowers' names or groups do
 )
 
 people = Table(
