@@ -14,13 +14,13 @@ from graphs.reading.note import Note
 from ledger.drafts import Draft
 
 _KNOWN = (*TERM_WORDS, "lending.new_loan", "lending.title")
-_NO_NAME = regex.compile(rf"(?<!['’]){any_of(*_KNOWN, 'command.filler')}(?!['’])", regex.IGNORECASE)
-_GROUP_KIND = regex.compile(rf"(?: +{any_of('group.kind')})+", regex.IGNORECASE)
-_GROUP_WORD_LAST = regex.compile(rf"{any_of('lending.group')}[\s:]*$", regex.IGNORECASE)
-_RELATIVE = regex.compile(
-    rf"{any_of('lending.relative')}[.: ]*(?:{any_of('lending.title')}\.? ?)?"
-    rf"(?:(?!{any_of(*_KNOWN, 'command.filler')})[\p{{L}}\p{{M}}]+(?![\p{{L}}\p{{M}}]) ?){{1,3}}",
-    regex.IGNORECASE,
+# Compiled on first use, as the patterns of the terms are.
+_NO_NAME = rf"(?i)(?<!['’]){any_of(*_KNOWN, 'command.filler')}(?!['’])"
+_GROUP_KIND = rf"(?i)(?: +{any_of('group.kind')})+"
+_GROUP_WORD_LAST = rf"(?i){any_of('lending.group')}[\s:]*$"
+_RELATIVE = (
+    rf"(?i){any_of('lending.relative')}[.: ]*(?:{any_of('lending.title')}\.? ?)?"
+    rf"(?:(?!{any_of(*_KNOWN, 'command.filler')})[\p{{L}}\p{{M}}]+(?![\p{{L}}\p{{M}}]) ?){{1,3}}"
 )
 _BETWEEN_RUNS = regex.compile(r"[,;:()\n@/]|\s{3}")
 
@@ -45,17 +45,17 @@ def with_group(draft: Draft, request: Request) -> tuple[Draft, Note]:
     text, ctx = request.text, request.ctx
     if mentions("group.kind", text):
         for named in filter(None, (*groups_in(text, ctx, centres=False), group_like(request.note, ctx))):
-            kind = _GROUP_KIND.match(text, named.end)
+            kind = regex.match(_GROUP_KIND, text, named.end)
             end = kind.end() if kind else named.end
             if mentions("group.kind", text[named.start : end]):
-                rest = request.within(f"{_GROUP_WORD_LAST.sub('', text[: named.start])},{text[end:]}")
+                rest = request.within(f"{regex.sub(_GROUP_WORD_LAST, '', text[: named.start])},{text[end:]}")
                 return draft.with_details(group=named.group), rest.note
     return draft, request.note
 
 
 def without_relative(text: str) -> str:
     """In "Usha w/o Mohan Lal", the second name is not the borrower's."""
-    return _RELATIVE.sub(", ", text)
+    return regex.sub(_RELATIVE, ", ", text)
 
 
 def with_words(draft: Draft, note: Note) -> Draft:
@@ -88,6 +88,6 @@ def _with_whom(draft: Draft, note: Note) -> Draft:
 
 def _name_in(text: str) -> str:
     """One run of unknown words, so that "Jane Akinyi for her shop" is Jane Akinyi. One with a capital comes first."""
-    text = _NO_NAME.sub(",", text)
+    text = regex.sub(_NO_NAME, ",", text)
     runs = [run for piece in _BETWEEN_RUNS.split(text) if (run := " ".join(piece.split()).strip(".-'’ "))]
     return next((run for run in runs if run[0].isupper()), runs[0] if runs else "")

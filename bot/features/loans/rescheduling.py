@@ -53,7 +53,7 @@ def _with_lengths(draft: Draft, note: Note) -> Draft:
     text = _ONE.sub("1", in_figures(note))
     is_a_pause = mentions("terms.pause", text) or ("is_a_pause" in draft.details and not mentions("terms.extend", text))
     for clause in _CLAUSE_END.split(text):
-        for found in LENGTH.finditer(clause):
+        for found in regex.finditer(LENGTH, clause):
             lead = _IN_ALL.search(clause[: found.start()])
             if mentions("terms.pause", clause) or (is_a_pause and not mentions("terms.extend", clause)):
                 kind = "pause"

@@ -37,6 +37,7 @@ def any_of(*word_lists: str) -> str:
     return f"(?:{'|'.join(map(wordings, word_lists))})"
 
 
+# These are compiled on first use, since compiling them takes a quarter of a second.
 _UNIT = any_of(*(words for lists in _UNITS.values() for words in lists))
 _FIGURE = r"\d{1,3}(?:[.,]\d{1,2}|\.\d{3,4})?"
 _PERCENT = (
@@ -44,34 +45,30 @@ _PERCENT = (
     rf"|{any_of('lending.percent_first')}\s*(?P<percent>{_FIGURE})(?!\d))"
 )
 _OF_THE_RATE = any_of("lending.flat", "lending.declining", "lending.interest")
-_RATE = regex.compile(
-    rf"{_PERCENT}(?P<between>(?:\s*{_OF_THE_RATE})*)"
-    rf"\s*(?:(?P<per>{any_of(*_RATE_PERIODS)})|(?=(?P<either>{any_of('lending.rate_or_frequency', 'terms.daily')})))?",
-    regex.I,
+_RATE = (
+    rf"(?i){_PERCENT}(?P<between>(?:\s*{_OF_THE_RATE})*)"
+    rf"\s*(?:(?P<per>{any_of(*_RATE_PERIODS)})|(?=(?P<either>{any_of('lending.rate_or_frequency', 'terms.daily')})))?"
 )
 _SUM = rf"(?<![\d.,])(?P<sum>\d{{1,3}}(?:,\d{{3}})+|\d{{1,6}})(?P<cents>\.\d\d?)?(?![\d%]|[.,]\d|\s*(?:%|{_UNIT}))"
 _CHARGE_NAME = rf"(?<!{any_of('terms.late')}\s)(?P<name>{any_of(*(f'terms.{name}' for name in _CHARGES))})"
 _BEFORE_ANOTHER_FIGURE = any_of("terms.at", "lending.counted_first")
-_CHARGE = regex.compile(
-    rf"{_CHARGE_NAME}[\s:]*(?:of\s+|ya\s+)?(?:{_PERCENT}(?!\s*{any_of(*_RATE_PERIODS)}|\s*{_OF_THE_RATE})|{_SUM})"
-    rf"|(?<!{_BEFORE_ANOTHER_FIGURE}\s*)(?:{_PERCENT}|{_SUM}(?!\s*{_CHARGE_NAME}[\s:]*\d))[ ]?{_CHARGE_NAME}",
-    regex.I,
+_CHARGE = (
+    rf"(?i){_CHARGE_NAME}[\s:]*(?:of\s+|ya\s+)?(?:{_PERCENT}(?!\s*{any_of(*_RATE_PERIODS)}|\s*{_OF_THE_RATE})|{_SUM})"
+    rf"|(?<!{_BEFORE_ANOTHER_FIGURE}\s*)(?:{_PERCENT}|{_SUM}(?!\s*{_CHARGE_NAME}[\s:]*\d))[ ]?{_CHARGE_NAME}"
 )
 _LENGTH = (
     rf"(?:(?<![\d.,])(?P<count>\d{{1,3}})[\s-]*(?:{any_of('terms.more')}\s+)?(?P<unit>{_UNIT})"
     rf"|(?P<unit>{any_of('lending.counted_first', 'terms.unit_first')})\s*(?P<count>\d{{1,3}})\b(?![,.]\d|\s*%))"
 )
-LENGTH = regex.compile(_LENGTH, regex.I)
-_INTERVAL = regex.compile(
-    rf"{any_of('terms.every')}\s*{_LENGTH}|(?P<named>{any_of('lending.every_two_weeks', 'terms.four_weekly')})", regex.I
+LENGTH = f"(?i){_LENGTH}"
+_INTERVAL = (
+    rf"(?i){any_of('terms.every')}\s*{_LENGTH}|(?P<named>{any_of('lending.every_two_weeks', 'terms.four_weekly')})"
 )
-_FIRST_DUE = regex.compile(rf"{any_of('lending.first_due')}[^,;\n]*", regex.I)
-_NUMBERS_LABEL = regex.compile(rf"{any_of('terms.number_label')}(?=[^,;\d]{{0,9}}\d)", regex.I)
-_GROUP = regex.compile(rf"{any_of('lending.group')}[\s:]+([^,;\n]{{1,{LONGEST_NAME}}})", regex.I)
+_FIRST_DUE = rf"(?i){any_of('lending.first_due')}[^,;\n]*"
+_NUMBERS_LABEL = rf"(?i){any_of('terms.number_label')}(?=[^,;\d]{{0,9}}\d)"
+_GROUP = rf"(?i){any_of('lending.group')}[\s:]+([^,;\n]{{1,{LONGEST_NAME}}})"
 _ENDS_A_NAME = any_of(*TERM_WORDS, "terms.at", "command.filler")
-_PRODUCT = regex.compile(
-    rf"{any_of('lending.product')}[\s:]+([\w-]{{1,{LONGEST_NAME}}}(?: (?!\d|{_ENDS_A_NAME})[\w-]+){{0,3}})", regex.I
-)
+_PRODUCT = rf"(?i){any_of('lending.product')}[\s:]+([\w-]{{1,{LONGEST_NAME}}}(?: (?!\d|{_ENDS_A_NAME})[\w-]+){{0,3}})"
 
 Details = dict[str, str]
 
@@ -97,9 +94,9 @@ def terms_in(text: str) -> tuple[Details, str]:
     details: Details = {}
     for reader in _READERS:
         text = blanked(text, list(reader(text, details)))
-    unread = _FIRST_DUE.sub(lambda found: regex.sub(_UNIT, "", found[0], flags=regex.I), text)
+    unread = regex.sub(_FIRST_DUE, lambda found: regex.sub(_UNIT, "", found[0], flags=regex.I), text)
     if any(mentions(words, unread) for words in ("lending.cash", "terms.bank")):
-        unread = _NUMBERS_LABEL.sub("", unread)
+        unread = regex.sub(_NUMBERS_LABEL, "", unread)
     for term, values in CHOICES.items():
         said = [value for value, lists in values.items() if any(mentions(words, unread) for words in lists)]
         if said and term not in details:
@@ -108,14 +105,14 @@ def terms_in(text: str) -> tuple[Details, str]:
 
 
 def _product(text: str, details: Details) -> Iterator[tuple[int, int]]:
-    if found := _PRODUCT.search(text):
+    if found := regex.search(_PRODUCT, text):
         details["product"] = found[1]
         yield found.span()
 
 
 def _charges(text: str, details: Details) -> Iterator[tuple[int, int]]:
     """A charge that is stated takes the place of the product's, both its fixed part and its percentage."""
-    for found in _CHARGE.finditer(text):
+    for found in regex.finditer(_CHARGE, text):
         name = next(name for name in reversed(_CHARGES) if mentions(f"terms.{name}", found["name"]))
         percent = (found["percent"] or "0").replace(",", ".")
         if name != "fee_tax":
@@ -127,7 +124,7 @@ def _charges(text: str, details: Details) -> Iterator[tuple[int, int]]:
 
 
 def _rate(text: str, details: Details) -> Iterator[tuple[int, int]]:
-    if rate := _RATE.search(text):
+    if rate := regex.search(_RATE, text):
         periods = next((count for words, count in _RATE_PERIODS.items() if mentions(words, rate["per"] or "")), 1)
         # "10% monthly" may be the rate's period or the instalments', twelve times apart, so it is asked about.
         details["rate"] = UNSAID if rate["either"] else str(Decimal(rate["percent"].replace(",", ".")) * periods)
@@ -136,7 +133,7 @@ def _rate(text: str, details: Details) -> Iterator[tuple[int, int]]:
 
 def _interval(text: str, details: Details) -> Iterator[tuple[int, int]]:
     """As in "every 4 weeks". A frequency that no loan can have is asked about."""
-    if not (found := _INTERVAL.search(text)):
+    if not (found := regex.search(_INTERVAL, text)):
         return
     if found["named"]:
         details["frequency"] = "four_weekly" if mentions("terms.four_weekly", found["named"]) else "fortnightly"
@@ -151,9 +148,9 @@ def _interval(text: str, details: Details) -> Iterator[tuple[int, int]]:
 
 
 def _length(text: str, details: Details) -> Iterator[tuple[int, int]]:
-    first_due = _FIRST_DUE.search(text)
+    first_due = regex.search(_FIRST_DUE, text)
     in_first_due = range(*first_due.span()) if first_due else ()
-    found = sorted(LENGTH.finditer(text), key=lambda one: one.start() in in_first_due)
+    found = sorted(regex.finditer(LENGTH, text), key=lambda one: one.start() in in_first_due)
     for one in found[:1]:
         length = length_of(one)
         details["length" if " " in length else "instalments"] = length
@@ -162,7 +159,8 @@ def _length(text: str, details: Details) -> Iterator[tuple[int, int]]:
 
 def _group(text: str, details: Details) -> Iterator[tuple[int, int]]:
     """In "Saraswati group me" and "Saraswati group cash", what follows the word is no name."""
-    if (found := _GROUP.search(text)) and regex.sub(any_of(*TERM_WORDS), "", found[1], flags=regex.I).strip(" ."):
+    found = regex.search(_GROUP, text)
+    if found and regex.sub(any_of(*TERM_WORDS), "", found[1], flags=regex.I).strip(" ."):
         details["group"] = found[1].strip(" .")
         yield found.span()
 
