@@ -42,7 +42,8 @@ class Extra(NamedTuple):
 
 def extras_in(note: Note) -> list[Extra]:
     text = note.text
-    labels = [label for label in _LABEL.finditer(text) if _was_handed_over(text, label.start())]
+    verbs = {token.start for token in note.tokens if token.has("pay") and token.has("light")}  # Hindi's "ada" is no fee
+    labels = [one for one in _LABEL.finditer(text) if one.start() not in verbs and _was_handed_over(text, one.start())]
     sums, extras = every_sum(note) if labels else [], list[Extra]()
     for start, end in pairwise([0, *(joint.end() for joint in _JOINT.finditer(text)), len(text)]):
         extras += _paired(note, [label for label in labels if start <= label.start() < end], sums)

@@ -59,7 +59,8 @@ class Names:
             return match if _stands_as_name(row, at) and not token.has(*_NEVER_A_NAME) else Match()
         if match.ids and (match.fit is Fit.EXACT or placed or len(token.key) > (2 if is_devanagari(token.key) else 4)):
             return match
-        near = self.roster.nearly_called(token.key) if placed or row[at + 1].has("unknown") else Match()
+        may_be = placed or row[at + 1].has("unknown")
+        near = match if match.ids else self.roster.nearly_called(token.key) if may_be else Match()
         return near if placed or (near.ids and self._next_word(row, at + 1, near.ids).ids) else Match()
 
     def _next_word(self, row: Row, at: int, ids: tuple[str, ...]) -> Match:

@@ -13,6 +13,7 @@ from graphs.reading.phonetics import consonants, is_devanagari, loose_sound, pla
 
 SHORTEST_MISSPELT_NAME = 4
 TWO_ERRORS_FROM = 8  # letters
+LONGEST_JOINED = 10  # letters of a whole name that people also write as one word, such as Omprakash
 CROWDED = 0.05  # the share of all numbers of one length that are ids, above which a match may well be chance
 _NAME_PART = re.compile(r"[^\s.,()/-]+")
 
@@ -43,7 +44,8 @@ class Roster:
         for id_, name in self._names.items():
             if id_.isdigit():
                 self._id_lengths[len(id_)] += 1
-            for part in set(_NAME_PART.findall(plain(name))):
+            parts = _NAME_PART.findall(plain(name))
+            for part in {*parts, "".join(parts)} if len("".join(parts)) <= LONGEST_JOINED else set(parts):
                 bearers[part].append(id_)
         self._bearers = {part: tuple(ids) for part, ids in bearers.items() if len(part) > 1}
         self._by_sound = _grouped(self._bearers, sound)
