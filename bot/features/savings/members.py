@@ -170,6 +170,7 @@ def is_in_the_group(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
 
 class LeaveGroup(CommandAction):
     type = "leave_group"
+    description = "Take a member out of their group"
     arguments = LeavingArguments
     belongs_to_core = True
     before_answers = False  # "remove Mary from Tumaini" may be about the meeting's open card

@@ -98,7 +98,7 @@ def roster_version(db: Reader) -> int:
 
 def borrowers_names(db: Reader, branch: str | None) -> list[tuple[str, str]]:
     query = select(people.c.id, people.c.name).where(people.c.role == "borrower", people.c.standing != "removed")
-    return [(id, name) for id, name in db.execute(query.where(people.c.branch == branch) if branch else query)]
+    return sorted((id, name) for id, name in db.execute(query.where(people.c.branch == branch) if branch else query))
 
 
 def _renew_rosters(conn: Connection, names: set[str]) -> None:
