@@ -29,6 +29,8 @@ def mentions(command: str, text: str) -> bool:
 def after(command: str, text: str) -> str | None:
     """The rest of a message that opens with these words, as it was typed."""
     text = text.strip().removeprefix("/")
+    if please := words("command.please").match(text):
+        text = text[please.end() :].lstrip(", ")
     opening = words(command).match(text)
     return text[opening.end() :].lstrip(" \t\n:,-") if opening else None
 

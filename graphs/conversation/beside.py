@@ -11,6 +11,7 @@ from graphs.catalogue.request import Request
 from graphs.checks import echoed
 from graphs.conversation.offers import BESIDE, Offer
 from graphs.conversation.routing import (
+    BEYOND_DOUBT,
     CERTAIN,
     NOT_UNDERSTOOD,
     OVER_THE_GRAMMAR,
@@ -42,6 +43,8 @@ def with_requests_beside(routed: Routed, request: Request, turn: Turn) -> Routed
     drafts = routed.reading.drafts
     if not routed.guesses or any(turn.actions[draft.type].passes_words_on for draft in drafts):
         return routed  # the grammar accounted for every word, or a person will read them all
+    if not drafts and routed.guesses[0].label == NONE and routed.guesses[0].chance >= BEYOND_DOUBT:
+        return routed
     money = [draft for draft in drafts if is_about_money(draft, turn)]
     found = list(_requests_beside(request, money, {draft.type for draft in money or drafts}, turn))
     if not found:

@@ -22,8 +22,8 @@ def completed(conclusion: Conclusion, state: State) -> Conclusion:
         more.append(Tell(ctx.sender.id, (say("common.sums_left_out", sums=", ".join(left_out[:MOST_CHOICES])),)))
     offer = state.get("offer")
     if offer and offer.topic == offers.SUGGESTION:
-        if conclusion.drafts:  # a model understood it after all
-            offer = None
+        if conclusion.drafts:
+            offer = None if "attempts" in state else offer  # a model understood it after all
         elif state["guesses"][0].label != NONE and remark_in(state) == "other":
             conclusion = Conclusion("ask", (), missing=("intent",))
     if offer is None and _wants_the_menu(conclusion, state):

@@ -46,6 +46,8 @@ def for_a_supervisor(request: Request, routed: Routed, turn: Turn) -> tuple[Draf
         kept = Draft(type=FOR_A_PERSON, quote=request.text)
     else:
         return None
+    is_overruled = routed.by == "router" and all(turn.actions[draft.type].passes_words_on for draft in drafts)
+    drafts = tuple(one for one in turn.grammar(request.note).drafts if one.type in CLAIMS) if is_overruled else drafts
     others = [draft for draft in drafts if not turn.actions[draft.type].passes_words_on]
     return kept, _button_for(others, turn)
 

@@ -21,6 +21,7 @@ from graphs.model.tools import Tool
 from graphs.reading.note import Note, Reading
 from ledger.proposals import token_of
 from ledger.store import proposals
+from ledger.store.auditing.audit import Event
 from ledger.store.identity import people
 
 CASES_DAY = date(2026, 3, 11)  # for a case that does not say when it was sent
@@ -59,11 +60,13 @@ class EvaluationRun:
         app.rules, app.extractor = rules, extractor
         app.settings = self._settings.model_copy(update={"model": self._settings.model.model_copy(update=model)})
         sender = {"as": case.who, "at": self._sent_at(case), "thread": uuid.uuid4().hex}
-        answers = [send(app, Line.model_validate(sender | {"text": case.text}))]
+        events = list[Event]()
+        answers = [send(app, Line.model_validate(sender | {"text": case.text}), events.append)]
         if answers[0].outcome == "ask" and case.expect.answer is not None:
             answers.append(send(app, Line.model_validate(sender | {"text": case.expect.answer})))
         money = frozenset(kind for kind, action in app.actions.items() if action.moves_money)
-        return Result(case, answers, money, self._suggested(answers[0]))
+        read = next((event.detail["actions"] for event in events if event.name == "reading"), ())
+        return Result(case, answers, money, self._suggested(answers[0]), read)
 
     def check(self, cases: Sequence[Case]) -> None:
         """A case that could never be read would be refused, and a refusal can count as right."""

@@ -10,6 +10,7 @@ from bot.cli.evaluation.cases import Case, Expectation, Label
 from bot.messages import Answer
 
 CARD_FROM = 10_000
+MEETING = "group_meeting"
 SHORT_NOTE = 8  # words; a longer one may well cost a tap
 _BOOKINGS = {"record_repayment", "send_payment", "reverse_repayment"}
 _NOTES = frozenset(_BOOKINGS | {"claim_repayment", "pay_loan"})
@@ -23,10 +24,13 @@ class Result:
     answers: Sequence[Answer]  # to the note, and to the sender's answer if the bot asked
     money: frozenset[str] = _NOTES  # the types of action that move it
     suggested: Sequence[str] = ()  # the types on the buttons of "Did you mean"
+    read: Sequence[dict[str, Any]] = ()  # the actions before a meeting became its members' repayments
 
     @property
     def verdict(self) -> Verdict:
         expect, first = self.case.expect, self.answers[0]
+        if [label.type for label in expect.actions] == [MEETING] and first.outcome != "done":
+            first = first.model_copy(update={"actions": tuple(self.read)})
         if expect.outcome != "ask":
             return _judge(first, expect.actions, expect, self.money)
         if len(self.answers) > 1:

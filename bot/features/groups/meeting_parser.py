@@ -157,7 +157,7 @@ def _unknown_words(piece: Note) -> list[str]:
 
 def _names_a_stranger(piece: Note, is_first: bool) -> bool:
     """Somebody whom the book does not know must be asked about, or the member who was meant would be booked."""
-    unknown = _unknown_words(piece)
+    unknown = [] if mentions("group.all_or_none", piece.text) else _unknown_words(piece)
     is_an_exception = (
         is_first or piece.sums or any(mentions(f"group.{key}", piece.text) for key in ("absent", "unpaid"))
     )

@@ -10,7 +10,7 @@ from config.commands.words import blanked, mentions, words_beside
 from graphs import reading
 from graphs.catalogue.groups import group_like, groups_in
 from graphs.catalogue.request import Request
-from graphs.reading.note import Note
+from graphs.reading.note import Note, Span
 from ledger.drafts import Draft
 
 _KNOWN = (*TERM_WORDS, "lending.new_loan", "lending.title")
@@ -78,12 +78,18 @@ def _with_whom(draft: Draft, note: Note) -> Draft:
     named = note.of("borrower")
     name = _name_in(blanked(note.text, [(span.start, span.end) for span in note.spans if span not in named]))
     by_id = [span for span in named if span.text.isdigit() or span.text in note.scene.roster]
-    if by_id or (named and not draft.target and not words_beside(note.text, note.spans, *_KNOWN)):
+    is_whole = any(span.text.istitle() and _is_the_whole_name(span, note.text) for span in named if span.value)
+    if by_id or (named and not draft.target and (is_whole or not words_beside(note.text, note.spans, *_KNOWN))):
         return draft.settled(borrower=None).settled(**borrower_fields(named))
     is_a_name = name and len(name) <= LONGEST_NAME and not any(letter.isdigit() for letter in name)
     return (
         draft.settled(borrower=None).with_details(name=name.title() if name.islower() else name) if is_a_name else draft
     )
+
+
+def _is_the_whole_name(span: Span, text: str) -> bool:
+    """Of a borrower in the book, in two words or more, with no further capitalised word after it."""
+    return " " in span.text and not text[span.end :].lstrip(" ")[:1].isupper() and not mentions("lending.newcomer", text)
 
 
 def _name_in(text: str) -> str:
