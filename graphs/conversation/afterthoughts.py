@@ -11,9 +11,10 @@ from graphs import reading
 from graphs.catalogue.arguments import borrower_fields
 from graphs.catalogue.request import Request
 from graphs.conversation.amendments import as_it_was_read, entries_just_made, in_its_place
+from graphs.conversation.confidence import CERTAIN, REVERSAL
 from graphs.conversation.context_checks import in_place_of_a_claim
 from graphs.conversation.open_items import Answered, is_an_addition, matter_in_hand
-from graphs.conversation.routing import CERTAIN, REVERSAL, Routed
+from graphs.conversation.routing import Routed
 from graphs.conversation.state import Memory
 from graphs.reading.router import NONE
 from ledger.drafts import UNCLEAR, Draft
@@ -40,7 +41,8 @@ def afterthought(request: Request, routed: Routed, focus: Draft | None, memory: 
         return None
     if item and (restated := _lines_restated(request, routed, item)):
         return restated
-    is_whole = _stands_alone(request, routed)
+    is_a_note = any(draft.type != "schedule_follow_up" or draft.date for draft in routed.reading.drafts)
+    is_whole = _stands_alone(request, routed) and (is_a_note or not is_an_addition(request.note))
     is_beside_a_list = item and len(item.drafts) > 1 and not reading.has_a_verb(request.note)
     if is_whole and not (is_beside_a_list or _is_a_change(request)):
         return None

@@ -9,7 +9,7 @@ from graphs.context import TurnContext
 from graphs.conversation.quoting import quoted_receipt, reversal_of
 from graphs.reading.note import Note
 from ledger.drafts import Draft
-from ledger.journal import CASH
+from ledger.journal import BRANCH, CASH, gateway
 from ledger.loan import FRESH_FOR, Repayment
 from ledger.money import Money
 from ledger.store.lending import loans
@@ -17,6 +17,7 @@ from ledger.store.lending import loans
 AMENDED_WITHIN = timedelta(hours=12)
 JUST_NOW = timedelta(minutes=10)
 MOST_LOOKED_AT = 200
+_RECEIVED_INTO = (CASH, BRANCH.name, gateway("").name)
 
 
 def amendment(note: Note, ctx: TurnContext, just_booked: bool) -> tuple[Draft, ...]:
@@ -34,10 +35,20 @@ def in_place_of(borrower: str, paid: Repayment, correction: Note, ctx: TurnConte
 
 
 def in_its_place(borrower: str, paid: Repayment, corrected: Iterable[Draft], ctx: TurnContext) -> tuple[Draft, ...]:
-    """The entry's reversal and the right one, which go on one card. The cash stays where it was."""
+    """The entry's reversal and the right one, which go on one card. The cash stays where it was.
+
+    One that savings, a top-up or an insurer paid is only reversed: booked again, it would be money that nobody brought.
+    """
+    if paid.held_in.name not in _RECEIVED_INTO or paid.purpose == "insurance":
+        return (reversal_of(borrower, paid),)
     collector = paid.held_in.holder if paid.held_in.name == CASH else ""
     details = {} if collector == ctx.sender.id else {"collector": collector}
-    return reversal_of(borrower, paid), *(draft.settled(quote=ctx.message.text, details=details) for draft in corrected)
+    purpose = {} if paid.purpose == "instalments" else {"purpose": paid.purpose}
+    again = (
+        draft.settled(quote=ctx.message.text, details=details | (purpose if draft.borrower == borrower else {}))
+        for draft in corrected
+    )
+    return reversal_of(borrower, paid), *again
 
 
 def _entries_meant(note: Note, ctx: TurnContext, just_booked: bool) -> Iterator[tuple[str, Repayment]]:

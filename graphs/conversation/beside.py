@@ -9,18 +9,16 @@ from config.commands.words import blanked
 from config.replies import say
 from graphs.catalogue.request import Request
 from graphs.checks import echoed
-from graphs.conversation.offers import BESIDE, Offer
-from graphs.conversation.routing import (
+from graphs.conversation.confidence import (
     BEYOND_DOUBT,
     CERTAIN,
     NOT_UNDERSTOOD,
     OVER_THE_GRAMMAR,
-    Routed,
-    guesses_at,
     is_a_money_note,
     is_about_money,
-    option_for,
 )
+from graphs.conversation.offers import BESIDE, Offer
+from graphs.conversation.routing import Routed, guesses_at, option_for
 from graphs.conversation.state import Turn
 from graphs.reading.router import NONE
 from ledger.drafts import Draft
@@ -58,7 +56,8 @@ def with_requests_beside(routed: Routed, request: Request, turn: Turn) -> Routed
     joined, offered = list[Draft](), list[Beside]()
     for one in found:
         action = turn.actions[one.option.drafts[0].type]
-        if action.is_harmless and request.ctx.sender.role in action.roles:
+        is_plain = one.asks or (len(money) < 2 and not action.takes("amount"))
+        if is_plain and action.is_harmless and request.ctx.sender.role in action.roles:
             joined += one.option.drafts
         else:
             offered.append(one)
@@ -79,6 +78,8 @@ def _requests_beside(request: Request, money: Sequence[Draft], known: set[str], 
     for start, end in list(_parts(request, money))[:MOST_PARTS]:
         if any(one.start < start < one.end or one.start < end < one.end for one in request.of("period") * (not money)):
             continue  # "between 1 March and 5 March"
+        if len(money) > 1 and not any(one.start < start for one in request.note.of("sum")):
+            continue  # a list's heading
         if unread and unread.isdisjoint(request.text[start:end].split()):
             continue
         part = request.within(request.text[start:end])

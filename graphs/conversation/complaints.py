@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from config.replies import say
 from graphs.catalogue.request import Request
-from graphs.conversation import routing
+from graphs.conversation import confidence, routing
 from graphs.conversation.offers import BESIDE, Offer
 from graphs.conversation.routing import Routed
 from graphs.conversation.state import Turn
@@ -58,7 +58,7 @@ def _complains(request: Request, routed: Routed, turn: Turn, is_in_one: bool) ->
     if "dispute_receipt" in kinds and not is_in_one:
         return False
     if is_in_one:
-        return _chance(routed.guesses) >= routing.CERTAIN
+        return _chance(routed.guesses) >= confidence.CERTAIN
     if any(draft.details.get("kind") == "complaint" for draft in routed.reading.drafts):
         return True
     if not routed.guesses:  # the grammar accounted for every word
@@ -69,7 +69,7 @@ def _complains(request: Request, routed: Routed, turn: Turn, is_in_one: bool) ->
     clauses = request.note.clauses[:MOST_CLAUSES] if len(request.note.clauses) > 1 else ()
     parts = (request.within(request.text[clause.start : clause.end]) for clause in clauses)
     return any(
-        len(part.text.split()) > 1 and _chance(routing.guesses_at(part, turn)) >= routing.OVER_THE_GRAMMAR
+        len(part.text.split()) > 1 and _chance(routing.guesses_at(part, turn)) >= confidence.OVER_THE_GRAMMAR
         for part in parts
     )
 
@@ -94,7 +94,7 @@ def _is_a_separate_request(routed: Routed, request: Request, turn: Turn) -> bool
     if not drafts or len(sentences) > 1 or any(draft.type in (*CLAIMS, "dispute_receipt") for draft in drafts):
         return False
     top = (routed.guesses or routing.guesses_at(request, turn))[0]
-    return top.action == drafts[0].type != FOR_A_PERSON and top.chance >= routing.CERTAIN
+    return top.action == drafts[0].type != FOR_A_PERSON and top.chance >= confidence.CERTAIN
 
 
 def _button_for(drafts: Sequence[Draft], turn: Turn) -> Offer | None:

@@ -7,9 +7,8 @@ from config.commands.words import mentions, words_beside
 from graphs.catalogue import arguments
 from graphs.catalogue.action import ActionRules
 from graphs.catalogue.request import Request
-from graphs.conversation.amendments import AMENDED_WITHIN, as_it_was_read
+from graphs.conversation.amendments import AMENDED_WITHIN, as_it_was_read, in_its_place
 from graphs.conversation.open_items import Answered, matter_in_hand, newest_seen
-from graphs.conversation.quoting import reversal_of
 from graphs.conversation.state import Turn
 from ledger.drafts import Doubt, Draft
 from ledger.store.lending import loans
@@ -74,7 +73,7 @@ def other_namesake(request: Request, focus: Draft | None, turn: Turn) -> Answere
         return Answered(None, (moved(focus),))
     for borrower, paid in loans.booked_by(ctx.db, ctx.sender.id, limit=1, since=ctx.now - AMENDED_WITHIN):
         if borrower == focus.borrower and focus.type == "record_repayment":
-            return Answered(None, (reversal_of(borrower, paid), moved(as_it_was_read(borrower, paid))))
+            return Answered(None, in_its_place(borrower, paid, [moved(as_it_was_read(borrower, paid))], ctx))
     return None
 
 

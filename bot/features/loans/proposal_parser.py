@@ -45,7 +45,7 @@ def with_group(draft: Draft, request: Request) -> tuple[Draft, Note]:
     text, ctx = request.text, request.ctx
     if mentions("group.kind", text):
         for named in filter(None, (*groups_in(text, ctx, centres=False), group_like(request.note, ctx))):
-            kind = regex.match(_GROUP_KIND, text, named.end)
+            kind = regex.match(_GROUP_KIND, text, pos=named.end)
             end = kind.end() if kind else named.end
             if mentions("group.kind", text[named.start : end]):
                 rest = request.within(f"{regex.sub(_GROUP_WORD_LAST, '', text[: named.start])},{text[end:]}")
@@ -89,7 +89,9 @@ def _with_whom(draft: Draft, note: Note) -> Draft:
 
 def _is_the_whole_name(span: Span, text: str) -> bool:
     """Of a borrower in the book, in two words or more, with no further capitalised word after it."""
-    return " " in span.text and not text[span.end :].lstrip(" ")[:1].isupper() and not mentions("lending.newcomer", text)
+    return (
+        " " in span.text and not text[span.end :].lstrip(" ")[:1].isupper() and not mentions("lending.newcomer", text)
+    )
 
 
 def _name_in(text: str) -> str:

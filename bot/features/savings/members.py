@@ -48,13 +48,19 @@ class UndoMemberArguments(Arguments):
 @cache
 def _request_words() -> frozenset[str]:
     """A new name is free text, so it is found as the words that no example of this request uses."""
-    texts = (example.text for example in shipped_examples() if example.label == ADD)
-    return frozenset(word for text in texts for word in _WORD.findall(text.casefold()))
+    texts = (example.text for example in shipped_examples(ADD))
+    return frozenset(word for text in texts for word in _WORD.findall(text) if not word.istitle())
 
 
 def _name_in(text: str) -> str:
     """The longest run of such words. One with capitals comes first."""
-    marked = _WORD.sub(lambda word: "," if word[0].casefold() in _request_words() else word[0], text)
+    has_names_marked = not (text.istitle() or text.isupper())
+
+    def mark(word: regex.Match[str]) -> str:
+        is_a_name = has_names_marked and word[0].istitle() and word.start() > 0
+        return "," if not is_a_name and not {word[0], word[0].casefold()}.isdisjoint(_request_words()) else word[0]
+
+    marked = _WORD.sub(mark, text)
     runs = regex.findall(rf"{_WORD.pattern}(?: {_WORD.pattern})*", marked)
     name: str = max(runs, key=lambda run: (sum(word[0].isupper() for word in run.split()), len(run)), default="")
     return "" if len(name) > LONGEST_NAME else name.title() if name.islower() else name

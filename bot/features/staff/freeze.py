@@ -55,8 +55,7 @@ class Freeze(CommandAction):
             return [Draft(type="request_human", quote=request.text)]
         if not (request.of("person") or request.of("borrower")) and (slots := heard("exact.freeze", request.text)):
             return [Draft(type=self.type, details={"person": slots["text"]})]
-        is_of_a_borrower = request.of("person") and not request.of("officer")
-        is_ordered = not is_of_a_borrower or request.ctx.sender.supervises or mentions("freeze.order", request.text)
+        is_ordered = request.of("officer") or not request.of("person") or mentions("freeze.order", request.text)
         return super().drafts_for(request) if is_ordered else []
 
     def describe(self, draft: Draft, ctx: TurnContext) -> Sequence[Phrase]:

@@ -8,13 +8,13 @@ from graphs.catalogue import arguments
 from graphs.catalogue.commands import commanded
 from graphs.catalogue.request import Request
 from graphs.context import TurnContext
-from graphs.conversation import complaints, context_checks, references, routing
+from graphs.conversation import complaints, confidence, context_checks, references, routing
 from graphs.conversation.afterthoughts import afterthought
 from graphs.conversation.beside import with_requests_beside
 from graphs.conversation.left_out import sums_left_out
 from graphs.conversation.memory import focus_of
 from graphs.conversation.offers import Offer
-from graphs.conversation.open_items import Answered, as_answer, newest_seen
+from graphs.conversation.open_items import LOOKING_UP, Answered, as_answer, newest_seen
 from graphs.conversation.state import Case, State, Turn
 from graphs.model.client import wants_more
 from graphs.model.prompt import first_prompt, reflection_prompt
@@ -54,7 +54,7 @@ def _read(state: State) -> State:
     if again := references.repeated(request, focus, turn):
         return {"case": new_case(again, turn, "memory")}
 
-    expected = [routing.REVERSAL] if focus and state.get("just_booked") and not _is_about_another(request) else []
+    expected = [confidence.REVERSAL] if focus and state.get("just_booked") and not _is_about_another(request) else []
     routed = routing.route(request, _by_grammar(note, turn), turn, expected)
     if kept := complaints.for_a_supervisor(request, routed, turn):
         offer = kept[1] and _about_this_borrower(kept[1], request, focus, turn)
@@ -106,7 +106,7 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
     action = turn.actions[item.drafts[item.question.index].type]
     read = turn.grammar(note).drafts if note.sums else ()
     if sums_left_out(note, [draft.settled(flags=()) for draft in answered.drafts]):
-        return any(routing.is_a_money_note(draft, turn) for draft in read)
+        return any(confidence.is_a_money_note(draft, turn) for draft in read)
     is_paid = any(draft.type == "record_repayment" and draft.amount for draft in read) and reading.has_a_verb(note)
     asks_of_money_in = any(turn.actions[one.type].takes("reference") or one.type == UNCLEAR for one in item.drafts)
     if is_paid and not asks_of_money_in:
@@ -120,8 +120,11 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
     if (is_free_text and not asks) or gives_it or is_bare:
         return False
     top = routing.guesses_at(request, turn, hinted=[action.type])[0]
+    names_them = item.question.field == "borrower" and note.of("borrower") and not asks
+    if names_them and top.label == LOOKING_UP and not any(clause.has("status", "owe") for clause in note.clauses):
+        return False
     is_another = top.action not in (NONE, action.type) and not turn.actions[top.action].has_a_grammar
-    return is_another and top.chance >= routing.CERTAIN
+    return is_another and top.chance >= confidence.CERTAIN
 
 
 def _is_about_another(request: Request) -> bool:
@@ -159,6 +162,7 @@ def _marked(draft: Draft, ctx: TurnContext) -> Draft:
     message = ctx.message
     if message.origin != "typed":
         draft = draft.flagged(message.origin, message.text if message.origin == "voice" else "")
+    # A forward's day is fixed now, since the answer to a question about it is not a forward.
     if ctx.written_on != ctx.today and draft.type in ("record_repayment", "claim_repayment", "record_deposit"):
         draft = draft if draft.date or draft.doubt_about("date") else draft.settled(date=ctx.written_on)
     if message.forgeable and ctx.sender.is_staff:

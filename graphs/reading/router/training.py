@@ -44,8 +44,8 @@ class Example(NamedTuple):
         return features_of(note, masks + masks_of(note))
 
 
-def shipped_examples() -> Iterator[Example]:
-    for path in sorted(FOLDER.glob("*/examples/*.toml")):
+def shipped_examples(action: str = "*") -> Iterator[Example]:
+    for path in sorted(FOLDER.glob(f"*/examples/{action}.toml")):
         source = tomllib.loads(path.read_text("utf-8"))
         country = next(iter(_countries(path.parents[1])), _ANY_COUNTRY)
         variants = {f"{path.stem}.{name}": table for name, table in source.items() if name not in SENDERS}
