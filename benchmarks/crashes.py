@@ -1,20 +1,22 @@
 """Nothing lost and nothing doubled.
 
-python -m benchmarks.crashes simulate [MESSAGES] [SEED]   the seeded simulation
+python -m benchmarks.crashes simulate [MESSAGES] [SEED]   the seeded simulation (on TEST_POSTGRES_URL, if it is set)
 python -m benchmarks.crashes kill [KILLS] [SEED]          the real `hesabu serve`, under load, and SIGKILL
 """
 
 import logging
+import os
 import random
 import sys
 import tempfile
 import time
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 
 from sqlalchemy import select
 
 from benchmarks.made_up_lender import made_up_lender, on_telegram
+from bot.cli import tune_collector
 from bot.core.context import real_clock
 from bot.core.logs import set_up_logs
 from config.settings import Settings
@@ -26,6 +28,7 @@ from tests.crashes import book
 from tests.crashes.intentions import Intentions
 from tests.crashes.world import World
 from tests.lender import hesabu
+from tests.postgres import new_database
 from tests.servers.loopback import eventually
 from tests.serving import Serve
 
@@ -36,10 +39,12 @@ RARE_SHARE = 0.05  # of intentions, since each writes to the one supervisor, and
 
 def simulate(messages=100_000, seed=1):
     set_up_logs(Settings(), logging.ERROR)
-    with tempfile.TemporaryDirectory() as folder:
-        return World(seed, Path(folder), loans_count=max(200, messages // 10), most_intentions=messages // 2).run(
-            messages
-        )
+    tune_collector()
+    sizes = {"loans_count": max(200, messages // 10), "most_intentions": messages // 2}
+    with ExitStack() as stack:
+        folder = stack.enter_context(tempfile.TemporaryDirectory())
+        database = {"url": stack.enter_context(new_database())} if "TEST_POSTGRES_URL" in os.environ else {}
+        return World(seed, Path(folder), **sizes, database=database).run(messages)
 
 
 def kill(kills=200, seed=1):

@@ -75,7 +75,7 @@ def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[st
         expected = [*expected, LOOKING_UP]  # what is most often wanted of a name
     guesses = guesses_at(request, turn, hinted=[*expected, *(draft.type for draft in firm)])
     top = guesses[0]
-    chance = sum(guess.chance for guess in guesses if guess.action == top.action)  # of all its variants
+    chance = sum(guess.chance for guess in guesses[:MOST_SUGGESTED] if guess.action == top.action)  # of its variants
     if top.action in (draft.type for draft in grammar.drafts):
         kept = (one for one in grammar.drafts if one.type == top.action or one in firm or chance < BEYOND_DOUBT)
         drafts = tuple(_with_variant(draft, top, request, turn) for draft in kept)
@@ -90,7 +90,8 @@ def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[st
         return Routed(Reading(drafts, sure=top.chance >= CERTAIN), "router", guesses, offer)
     if any(_stands(draft, guesses, turn) for draft in grammar.drafts):
         return Routed(grammar, guesses=guesses)
-    if grammar.remark == "other" and chance < BEYOND_DOUBT and (heard := _overheard(request, turn)):
+    is_an_action = top.label != NONE and chance >= BEYOND_DOUBT  # though it was held back, and gets a button
+    if grammar.remark == "other" and not is_an_action and (heard := _overheard(request, turn)):
         return Routed(Reading(tuple(heard), sure=False), "documents", guesses)
     nothing = top.chance if top.label == NONE else 0
     is_chatter = nothing >= (BEYOND_DOUBT if grammar.remark == "other" else CERTAIN)
