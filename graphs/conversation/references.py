@@ -4,13 +4,16 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from config.commands.words import mentions, words_beside
+from graphs import reading
 from graphs.catalogue import arguments
 from graphs.catalogue.action import ActionRules
 from graphs.catalogue.request import Request
 from graphs.conversation.amendments import AMENDED_WITHIN, as_it_was_read, in_its_place
 from graphs.conversation.open_items import Answered, matter_in_hand, newest_seen
 from graphs.conversation.state import Turn
+from graphs.reading.note import Note, Reading
 from ledger.drafts import Doubt, Draft
+from ledger.store.identity import people
 from ledger.store.lending import loans
 
 _SCOPE = ("group", "officer", "branch")  # a list is of one of these, so a new one takes the place of the last
@@ -87,6 +90,21 @@ def ruled_out(request: Request) -> Answered | None:
         return None
     left = [option for option in item.options if option.drafts[item.question.index].borrower not in named[0].value]
     return Answered(item, left[0].drafts) if len(left) == 1 else None
+
+
+def payer_by_phone(note: Note, read: Reading, turn: Turn) -> Reading | None:
+    """As in "0700 000 010 paid 500". Families share phones, so it gets a card."""
+    ctx, phones = turn.ctx, [span for span in note.of("phone") if span.value]
+    if not ctx.sender.is_staff or len(phones) != 1 or note.of("borrower") or any(one.target for one in read.drafts):
+        return None
+    owners = [one for one in people.borrowers_with_phone(ctx.db, phones[0].value) if ctx.sender.may_see(one)]
+    if len(owners) != 1:
+        return None
+    text = f"{note.text[: phones[0].start]}{owners[0].id}{note.text[phones[0].end :]}"
+    drafts = turn.rules(reading.preparse(text, note.scene)).drafts
+    if not drafts or any((one.type, one.borrower) != ("record_repayment", owners[0].id) for one in drafts):
+        return None
+    return Reading(tuple(one.settled(quote=note.text).flagged("unsure") for one in drafts))
 
 
 def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, turn: Turn) -> tuple[Draft, ...]:

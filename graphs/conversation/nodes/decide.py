@@ -66,6 +66,9 @@ def _typed(ctx: TurnContext, memory: Memory) -> Case | Conclusion:
         return reply_only(ctx, "none", _which_one(ctx))
     if newest is None or (newest.kind == "approval" and (ctx.message.forgeable or not is_no)):
         return reply_only(ctx, "none", _which_one(ctx) if ctx.open_items else say("card.nothing_open"))
+    came_by_sms = any(flag.kind == "forgeable" for draft in newest.drafts for flag in draft.flags)
+    if is_no and ctx.message.forgeable and ctx.sender.is_staff and not came_by_sms:
+        return reply_only(ctx, "refused", say("refuse.forgeable"))  # anybody could void a real card
     if is_no and memory.get("is_overtaken"):
         dropped = (say("card.cancelled_only"), *newest.matter, say("card.the_rest_stands"))
         return reply_only(ctx, "none", *dropped, after=(Decide(newest, "declined"),))

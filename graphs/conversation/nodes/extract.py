@@ -145,6 +145,8 @@ def _about_this_borrower(offer: Offer, request: Request, focus: Draft | None, tu
 def _by_grammar(note: Note, turn: Turn) -> Reading:
     """Where a calling system says who is meant, "he paid" is read as it would be after their id."""
     rules, about = turn.grammar(note), turn.ctx.message.about
+    if by_phone := references.payer_by_phone(note, rules, turn):
+        return by_phone
     if about is None or any(draft.type != UNCLEAR for draft in rules.drafts):
         return rules
     named = turn.rules(reading.preparse(f"{about} {note.text}", turn.scene))

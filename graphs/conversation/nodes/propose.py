@@ -40,8 +40,11 @@ def question_due(case: Case, validation: Validation) -> tuple[Question, Missing,
     """The next question, counting how often it has been asked in vain, and the open one that it replaces."""
     index, missing = next((index, finding) for index, finding in validation.findings if isinstance(finding, Missing))
     before = case.ctx.answering or _same_note_again(case, missing)
-    last = before.question if before else None
-    number = last.number + 1 if last and (last.index, last.field) == (index, missing.field) else 1
+    number = 1
+    if before and (last := before.question) and (last.index, last.field) == (index, missing.field):
+        # The answer to a question that is still to come is not in vain.
+        has_told_more = case.drafts[index].public().keys() - before.drafts[index].public().keys() - {missing.field}
+        number = last.number + (not has_told_more)
     return Question(index=index, field=missing.field, number=number), missing, before
 
 

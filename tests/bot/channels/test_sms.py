@@ -63,6 +63,7 @@ def test_sms_authorises_no_payment_reversal_or_approval(wired, sms, telegram):
     stage.play("bot to wekesa never: YES\nwekesa: yes\namina: send 20,000 to 0700 000 513")
     lender.move("amina", by_sms)
     stage.play("amina: /pending\nbot: KES 20,000\nbot never: YES\namina: yes\n= sent nothing\n= booked 8832 700")
+    stage.play("amina: no\nbot: cannot be done by SMS\namina: /pending\nbot: KES 20,000")
 
 
 @pytest.mark.both_databases
