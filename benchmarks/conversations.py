@@ -15,6 +15,7 @@ from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 
+from bot.cli import tune_collector
 from bot.core.logs import set_up_logs
 from config.settings import Settings
 from ledger.store.lending import rounds
@@ -67,6 +68,7 @@ def standing(lender):
 
 def main(conversations, portfolio, *options):
     set_up_logs(Settings())
+    tune_collector()
     cases = [json.loads(line) for line in Path(conversations).read_text("utf-8").splitlines()]
     counts = Counter()
     with tempfile.TemporaryDirectory() as folder:

@@ -13,17 +13,19 @@ from graphs.catalogue.request import Request
 from graphs.conversation.amendments import as_it_was_read, entries_just_made, in_its_place
 from graphs.conversation.confidence import CERTAIN, REVERSAL
 from graphs.conversation.context_checks import in_place_of_a_claim
-from graphs.conversation.open_items import Answered, is_an_addition, matter_in_hand
+from graphs.conversation.open_items import LOOKING_UP, Answered, is_an_addition, matter_in_hand
 from graphs.conversation.routing import Routed
 from graphs.conversation.state import Memory
 from graphs.reading.router import NONE
 from ledger.drafts import UNCLEAR, Draft
 from ledger.loan import Repayment
-from ledger.proposals import Proposal
 
 REPAYMENT, CLAIM = "record_repayment", "claim_repayment"
 MOST_STRAY_WORDS = 2  # beside an order to remove something, which may be about a visit or a reminder
 _PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
+
+
+Edits = dict[int, dict[str, Any]]  # the new values of each line, by its place; with none, the line is taken back
 
 
 class Line(NamedTuple):
@@ -39,34 +41,52 @@ def afterthought(request: Request, routed: Routed, focus: Draft | None, memory: 
     kinds = {draft.type for draft in item.drafts} - {REVERSAL} if item else set()
     if ctx.message.forgeable or (item and (item.kind != "card" or kinds != {REPAYMENT})):
         return None
-    if item and (restated := _lines_restated(request, routed, item)):
-        return restated
-    is_a_note = any(draft.type != "schedule_follow_up" or draft.date for draft in routed.reading.drafts)
-    is_whole = _stands_alone(request, routed) and (is_a_note or not is_an_addition(request.note))
+    is_whole = _stands_alone(request, routed)
     is_beside_a_list = item and len(item.drafts) > 1 and not reading.has_a_verb(request.note)
     if is_whole and not (is_beside_a_list or _is_a_change(request)):
         return None
     if not is_whole and (more := _another_from_the_same(request, focus)):
         return Answered(None, (more,))
+
     made = entries_just_made(ctx) if memory.get("just_booked") and not item else []
     lines = [Line(as_it_was_read(*one), one[1]) for one in made]
     lines += [Line(draft) for draft in item.drafts if draft.type == REPAYMENT] if item else []
     reversals = [draft for draft in item.drafts if draft.type == REVERSAL] if item else []
-    if is_whole and not _says_a_line_again(routed, lines):
+    edits = _restated(request, routed, lines) if is_whole else _edited(request, routed, lines, focus)
+    if not edits or (reversals and not all(edits.values())):
         return None
-    if not lines or not (meant := _lines_meant(request, lines, focus)):
-        return None
-    changes = _changes(request, lines, meant, routed)
-    if not changes and (is_whole or reversals or not _takes_back(request, lines, routed)):
-        return None
+    drafts = list(reversals)
+    for at, line in enumerate(lines):
+        if at in edits:
+            again = [line.draft.settled(**edits[at])] if edits[at] else []
+            drafts += in_its_place(str(line.draft.borrower), line.paid, again, ctx) if line.paid else again
+        elif item:
+            drafts.append(line.draft)
+    return Answered(item, tuple(draft.flagged("corrected") for draft in drafts))
 
-    def mended(line: Line) -> tuple[Draft, ...]:
-        borrower, drafts = str(line.draft.borrower), (line.draft.settled(**changes),) * bool(changes)
-        return in_its_place(borrower, line.paid, drafts, ctx) if line.paid else drafts
 
-    kept = lines if item else meant
-    drafts = (draft for line in kept for draft in (mended(line) if line in meant else (line.draft,)))
-    return Answered(item, tuple(draft.flagged("corrected") for draft in (*reversals, *drafts)))
+def _restated(request: Request, routed: Routed, lines: list[Line]) -> Edits:
+    """As in "Peter paid 460, I misread the slip" or "sorry, Peter 600 and Grace 800", where each has a line."""
+    known = {draft.amount for draft in (*routed.reading.drafts, *(line.draft for line in lines))}
+    if not known.issuperset(request.note.sums):
+        return {}  # "750, not 570" is about some other entry
+    places, edits = {line.draft.borrower: at for at, line in enumerate(lines)}, Edits()
+    for said in routed.reading.drafts:
+        if said.type != REPAYMENT or said.borrower not in places or said.advance or said.reference:
+            return {}
+        line = lines[places[said.borrower]].draft
+        given = {"amount": said.amount, "date": said.date}
+        if changes := {name: value for name, value in given.items() if value not in (None, getattr(line, name))}:
+            edits[places[said.borrower]] = changes
+    return edits
+
+
+def _edited(request: Request, routed: Routed, lines: list[Line], focus: Draft | None) -> Edits:
+    meant = _lines_meant(request, lines, focus) if lines else []
+    changes = _changes(request, lines, meant, routed) if meant else {}
+    if not changes and not (meant and _takes_back(request, lines, routed)):
+        return {}
+    return {at: changes for at, line in enumerate(lines) if any(line is one for one in meant)}
 
 
 def _claim_again(request: Request, routed: Routed, focus: Draft | None) -> Answered | None:
@@ -78,22 +98,12 @@ def _claim_again(request: Request, routed: Routed, focus: Draft | None) -> Answe
     return Answered(None, (in_place_of_a_claim(claim.flagged("corrected"), request.ctx),))
 
 
-def _lines_restated(request: Request, routed: Routed, item: Proposal) -> Answered | None:
-    """As in "sorry, Peter 600 and Grace 800", where both are on the card."""
-    said = {draft.borrower: draft.amount for draft in routed.reading.drafts if draft.type == REPAYMENT and draft.amount}
-    listed = [draft.borrower for draft in item.drafts]
-    if len(said) != len(routed.reading.drafts) or len(said) < 2 or any(listed.count(one) != 1 for one in said):
-        return None
-    drafts = (
-        draft.settled(amount=said.get(draft.borrower, draft.amount)).flagged("corrected") for draft in item.drafts
-    )
-    return Answered(item, tuple(drafts)) if _is_a_change(request) else None
-
-
 def _stands_alone(request: Request, routed: Routed) -> bool:
     """A whole note or another request, and not a piece of one, nor one that is worded as a correction."""
     has_a_verb = any(clause.does("pay", "get") for clause in request.note.clauses)
     is_announced = len(request.note.sums) == 1 and not has_a_verb and mentions("memory.make", request.text)
+
+    is_a_name = request.of("borrower") and not words_beside(request.text, request.of("borrower"))
 
     def is_whole(draft: Draft) -> bool:
         if draft.type == REPAYMENT:
@@ -103,21 +113,17 @@ def _stands_alone(request: Request, routed: Routed) -> bool:
             return bool(draft.amount and draft.borrower)
         if draft.type == "schedule_follow_up":
             is_denied = _is_a_change(request) and _denies_payment(request)
-            return not (is_denied or (mentions("memory.remove", request.text) and not draft.date))
-        is_a_guess = routed.by == "router" and routed.guesses[0].chance < CERTAIN and _is_a_change(request)
+            is_undated = not draft.date and (mentions("memory.remove", request.text) or is_an_addition(request.note))
+            return not (is_denied or is_undated)
+        if draft.type == "send_payment" and not draft.target and _is_a_change(request):
+            return False
+        is_unsure = routed.by == "router" and (routed.guesses[0].chance < CERTAIN or draft.type == LOOKING_UP)
+        is_a_guess = is_unsure and _is_a_change(request) and not any(one.query for one in request.note.clauses)
         return (
             draft.type not in (UNCLEAR, "correct_loan") and not is_a_guess and not (is_announced and not draft.amount)
         )
 
-    return any(map(is_whole, routed.reading.drafts))
-
-
-def _says_a_line_again(routed: Routed, lines: list[Line]) -> bool:
-    """As in "Peter paid 460, I misread the slip", after "Peter paid 400"."""
-    match routed.reading.drafts:
-        case [draft] if draft.type == REPAYMENT and not draft.advance and not draft.reference:
-            return any(line.draft.borrower == draft.borrower for line in lines)
-    return False
+    return not is_a_name and any(map(is_whole, routed.reading.drafts))
 
 
 def _says_that_they_paid(request: Request) -> bool:
@@ -147,13 +153,17 @@ def _another_from_the_same(request: Request, focus: Draft | None) -> Draft | Non
 
 
 def _lines_meant(request: Request, lines: list[Line], focus: Draft | None) -> list[Line]:
-    named = {borrower for entity in request.of("borrower") for borrower in entity.value}
+    removing = [one for one in request.note.clauses if mentions("memory.remove", request.text[one.start : one.end])]
+    beside = [name for name in request.of("borrower") if any(one.start <= name.start < one.end for one in removing)]
+    named = {borrower for entity in beside or request.of("borrower") for borrower in entity.value}
     places = _PLACES | {"middle": len(lines) // 2}
     by_place = [
         lines[at] for word, at in places.items() if at < len(lines) and mentions(f"memory.{word}", request.text)
     ]
     by_name = [line for line in lines if line.draft.borrower in named]
     by_sum = [line for line in lines if line.draft.amount in request.note.sums]
+    if lines[0].paid and mentions("memory.both", request.text) and not (named or request.of("sum")):
+        return lines[-2:]
     if lines[0].paid:
         in_focus = [line for line in lines if focus and line.draft.borrower == focus.borrower]
         return (by_name or by_place or by_sum or in_focus)[-1:]
@@ -177,14 +187,17 @@ def _changes(request: Request, lines: list[Line], meant: list[Line], routed: Rou
         changes["amount"] = sums[-1].value
     days = {one.value for one in request.of("day") if one.value and one.value <= today}
     days -= {draft.date for draft in drafts}
-    if len(days) == 1 and (changes or is_a_change or not (sums or _other_words(request, "memory.was"))):
+    is_of_the_money = any(one.has("payment", "money", "entry", "pay", "book") for one in request.note.clauses)
+    is_of_it = is_of_the_money or mentions("memory.it", request.text) or not _other_words(request, "memory.was")
+    if len(days) == 1 and (changes or is_a_change or (is_of_it and not sums and not _denies_payment(request))):
         changes["date"] = days.pop()
     listed = {line.draft.borrower for line in lines}
     others = [one for one in request.of("borrower") if one.value and listed.isdisjoint(one.value)]
     if not others:
         return changes
     names_both = len(others) < len(request.of("borrower")) and not sums
-    if len(meant) > 1 or _denies_payment(request) or not (is_a_change or names_both):
+    is_assumed = any(flag.kind == "remembered" for flag in drafts[0].flags) and not (sums or _other_words(request))
+    if len(meant) > 1 or _denies_payment(request) or not (is_a_change or names_both or is_assumed):
         return {}
     return changes | {"borrower": None, "loan": None} | borrower_fields(others[-1:])
 

@@ -66,6 +66,8 @@ def needed(action: ActionRules, request: Request, grammar: Reading, turn: Turn) 
         return NEVER
     if action.has_a_grammar and not action.is_harmless and request.of("sum"):
         return _to_read_a_sum(action, request, is_read=bool(notes))
+    if action.type in (REPAYMENT, "claim_repayment") and request.of("figure"):
+        return NEVER  # the grammar took that figure for a count
     if notes:
         return _over_money_notes(action, notes, request, turn)
     if action.type == REVERSAL:

@@ -117,17 +117,25 @@ def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, t
     here = {draft.borrower for draft in drafts} - {None} or {
         one for span in request.note.of("borrower") for one in span.value
     }
-    meant = (here.pop() if len(here) == 1 else None) if here else focus and focus.borrower
+    meant = (next(iter(here)) if len(here) == 1 else None) if here else focus and focus.borrower
     opener = request.note.clauses[0].tokens[0] if request.note.clauses else None
     if not here and opener and opener.text.istitle() and opener.has("unknown") and not opener.has("everyday"):
         meant = None  # "Wambui came, she will pay" is about somebody who is not in the book
     has_a_pronoun = mentions("memory.pronoun", request.text) or any(one.has("they") for one in request.note.clauses)
     says_the_other = mentions("memory.other", request.text)
+    is_a_change = says_the_other or mentions("memory.make", request.text)
+    awaits_a_sum = focus and focus.borrower and not turn.actions[focus.type].moves_money and not is_a_change
+    # As in "Peter brought 500 for her".
+    is_for_the_focus = awaits_a_sum and len(here) == 1 and any(one.has("for_them") for one in request.note.clauses)
 
     def resolved(draft: Draft) -> Draft:
         action, doubt = turn.actions[draft.type], draft.doubt_about("borrower")
         if doubt and focus and len(others := set(doubt.choices) - {focus.borrower}) == 1 and says_the_other:
             return draft.settled(borrower=others.pop()).flagged("remembered")
+        if draft.type == "record_repayment" and is_for_the_focus and focus and draft.borrower != focus.borrower:
+            return draft.settled(borrower=focus.borrower).flagged("remembered")
+        if awaits_a_sum and not here and meant and _is_a_nameless_sum(draft):
+            return draft.settled(type="record_repayment", borrower=meant, doubts=()).flagged("remembered")
         argument = arguments.declared(action.arguments).get("borrower")
         lacks_one = (
             argument
@@ -142,6 +150,12 @@ def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, t
     return tuple(map(resolved, drafts))
 
 
+def _is_a_nameless_sum(draft: Draft) -> bool:
+    """A repayment that lacks only its payer, or a sum by itself."""
+    is_bare = [(doubt.kind, doubt.choices) for doubt in draft.doubts] == [("ambiguous", ("record_repayment",))]
+    return bool(draft.amount) and (is_bare or (draft.type == "record_repayment" and not draft.doubts))
+
+
 def _needs_no_pronoun(action: ActionRules) -> bool:
-    """A sum with no name may be the first half of the next note. A request with none is about the last borrower."""
+    """After a booking, a sum with no name may be half of the next note. A request is about the last borrower."""
     return not (action.has_a_grammar and action.moves_money) and action.type != "policy_question"

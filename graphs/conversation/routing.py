@@ -9,8 +9,10 @@ from graphs.catalogue.request import Request
 from graphs.conversation.confidence import (
     BEYOND_DOUBT,
     CERTAIN,
+    NOT_UNDERSTOOD,
     OVER_A_SUM,
     POSSIBLE,
+    REPAYMENT,
     WORTH_A_BUTTON,
     is_a_guess,
     is_about_money,
@@ -24,7 +26,7 @@ from graphs.conversation.state import Turn
 from graphs.reading.note import Reading
 from graphs.reading.router import NONE, Guess
 from graphs.reading.router.features import features_of
-from ledger.drafts import Draft
+from ledger.drafts import UNCLEAR, Doubt, Draft
 from ledger.proposals import Option
 
 MOST_SUGGESTED = 3
@@ -88,6 +90,8 @@ def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[st
         is_in_doubt = chance < CERTAIN and turn.actions[top.action].is_harmless
         offer = _suggestions(others, request, turn, "ask.or_did_you_mean") if is_in_doubt else None
         return Routed(Reading(drafts, sure=top.chance >= CERTAIN), "router", guesses, offer)
+    if top.label == NONE and top.chance >= BEYOND_DOUBT and (doubted := _as_a_question(grammar)):
+        return Routed(doubted, guesses=guesses)
     if any(_stands(draft, guesses, turn) for draft in grammar.drafts):
         return Routed(grammar, guesses=guesses)
     is_an_action = top.label != NONE and chance >= BEYOND_DOUBT  # though it was held back, and gets a button
@@ -98,6 +102,17 @@ def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[st
     offer = None if is_chatter else _suggestions(guesses, request, turn, "ask.did_you_mean")
     sure = nothing >= CERTAIN or (grammar.sure and grammar.remark != "other")
     return Routed(Reading((), sure, grammar.remark), "router", guesses, offer)
+
+
+def _as_a_question(grammar: Reading) -> Reading | None:
+    """The router sees no payment in words that the grammar did not understand, and people confirm cards unread."""
+    match grammar.drafts:
+        case [draft] if draft.type in (REPAYMENT, "claim_repayment", "pay_loan") and draft.amount:
+            for flag in draft.flags:
+                if flag.kind == NOT_UNDERSTOOD:
+                    doubt = Doubt(field="intent", kind="unknown", said=flag.said, choices=(draft.type,))
+                    return replace(grammar, drafts=(draft.settled(type=UNCLEAR, doubts=(*draft.doubts, doubt)),))
+    return None
 
 
 def _stands(draft: Draft, guesses: Sequence[Guess], turn: Turn) -> bool:

@@ -6,7 +6,7 @@ from functools import partial
 from graphs.reading.context import apply_rules
 from graphs.reading.entities import numerals, pasted
 from graphs.reading.entities.alternatives import alternatives
-from graphs.reading.entities.banknotes import banknotes
+from graphs.reading.entities.arithmetic import banknotes, difference
 from graphs.reading.entities.borrowers import Names, Who, name_with_id
 from graphs.reading.entities.dates import Calendar, time_of_day
 from graphs.reading.entities.figures import sort_numbers
@@ -24,7 +24,7 @@ def preparse(text: str, scene: ParseContext) -> Note:
     apply_rules(row, language, "spelling")
     payees, calendar = Payees(scene.country.code, scene.roster, row), Calendar(scene.today, scene.roster)
     row = row.rewritten(payees.find, calendar.find, time_of_day, numerals.number)
-    row = row.rewritten(banknotes, Names(scene.roster).find)
+    row = row.rewritten(difference, banknotes, Names(scene.roster).find)
     apply_rules(row, language, "words")
     sort_numbers(row, scene.roster, scene.borrower)
     row = Row(text, [part for token in row for part in _unpasted(token, scene)])

@@ -13,6 +13,7 @@ from graphs.reading.spans import preparse
 
 ROUTED = ("loan_status", "policy_question", "request_human")
 LIKELY = 0.3  # the router's chance from which its choice is taken
+CERTAIN = 0.8  # the same, for a statement beside a money note
 MOST_ROUTED = 6  # sentences of one message
 
 
@@ -27,7 +28,8 @@ def read(note: Note) -> Reading:
     for text in list(_other_sentences(note))[:MOST_ROUTED] if drafts else [note.text.strip()]:
         part = preparse(text, note.scene)
         top = router.shipped().rank(features_of(part, masks_of(part)), sender)[0]
-        if top.action in ROUTED and top.chance >= LIKELY and all(draft.type != top.action for draft in drafts):
+        is_likely = top.chance >= (CERTAIN if found.drafts and not text.endswith("?") else LIKELY)
+        if top.action in ROUTED and is_likely and all(draft.type != top.action for draft in drafts):
             drafts.append(about(top.action, None if top.action == "request_human" else who, note, text))
     return replace(found, drafts=tuple(drafts))
 

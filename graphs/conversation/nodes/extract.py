@@ -121,7 +121,7 @@ def _is_a_request_of_its_own(answered: Answered, request: Request, turn: Turn) -
         return False
     top = routing.guesses_at(request, turn, hinted=[action.type])[0]
     names_them = item.question.field == "borrower" and note.of("borrower") and not asks
-    if names_them and top.label == LOOKING_UP and not any(clause.has("status", "owe") for clause in note.clauses):
+    if names_them and top.action == LOOKING_UP and not any(clause.has("status", "owe") for clause in note.clauses):
         return False
     is_another = top.action not in (NONE, action.type) and not turn.actions[top.action].has_a_grammar
     return is_another and top.chance >= confidence.CERTAIN
@@ -155,8 +155,10 @@ def _by_grammar(note: Note, turn: Turn) -> Reading:
 
 
 def _is_blank(note: Note, routed: routing.Routed) -> bool:
-    may_be_a_request = routed.offer and routed.guesses[0].label != NONE and len(note.text.split()) > LONGEST_STAB
-    return not (routed.reading.drafts or note.sums or may_be_a_request) and routed.reading.remark == "other"
+    is_short = len(note.text.split()) <= LONGEST_STAB
+    is_read = routed.reading.drafts and not (is_short and routed.by == "router" and not routed.reading.sure)
+    may_be_a_request = routed.offer and routed.guesses[0].label != NONE and not is_short
+    return not (is_read or note.sums or may_be_a_request) and routed.reading.remark == "other"
 
 
 def _marked(draft: Draft, ctx: TurnContext) -> Draft:

@@ -84,7 +84,7 @@ def _tidy(value: Decimal) -> Decimal:
 
 def _is_negative(row: Row, at: int) -> bool:
     if row[at - 1].has("minus"):
-        return True
+        return not row[at - 2].has("figure", "numeral", "scale", "leading_scale")
     signed = row[at - 1].key in ("-", "−", "–") and row.touches(at)
     return signed and (row[at - 2].has("currency") or not row.touches(at - 1)) and _takes_a_sum(row[at - 2])
 

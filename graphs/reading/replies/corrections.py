@@ -75,7 +75,7 @@ def _is_about_another(reply: Reply, draft: Draft) -> bool:
 
 def _line_meant(reply: Reply, drafts: Drafts) -> int | None:
     lines = [at for at, draft in enumerate(drafts) if draft.type not in _ASKS]
-    lines = [at for at in lines if drafts[at].type != "schedule_follow_up"] or lines
+    lines = [at for at in lines if drafts[at].type not in ("schedule_follow_up", "reverse_repayment")] or lines
     for token in reply.denied:
         if isinstance(token.value, Who):
             lines = [at for at in lines if drafts[at].borrower in token.value.ids]
