@@ -15,10 +15,13 @@ from pathlib import Path
 
 from config.countries import COUNTRIES
 from graphs.reading import ParseContext, Roster, preparse, read
+from graphs.reading.router import SHIPPED, Router
+from graphs.reading.router.features import features_of, masks_of
 
 NOTES = Path(__file__).parents[1] / "tests" / "notes" / "dev"
 TODAY = date(2026, 3, 11)
 MEDIAN_BAR_MS = 2
+ROUTER_BAR_MS, ROUTER_BAR_MB = 1, 30
 CROWD = 100_000
 SHORT, LONG = 1024, 4096  # characters
 GROWTH_BAR = 2  # times the cost of a character in the short message
@@ -85,11 +88,25 @@ def size_roster(people: list[tuple[str, str]]) -> None:
     print(f"a roster of {len(roster):,}: {seconds:.1f} s to build, {megabytes:.0f} MB")
 
 
+def time_router(senders: dict[str, ParseContext]) -> bool:
+    tracemalloc.start()
+    router = Router.load(SHIPPED)
+    megabytes = tracemalloc.get_traced_memory()[0] / 1e6
+    tracemalloc.stop()
+    cases = [json.loads(line) for line in (NOTES / "notes.jsonl").read_text("utf-8").splitlines()]
+    notes, started = [preparse(case["text"], senders[case["as"]]) for case in cases], time.process_time()
+    for note in notes:
+        router.rank(features_of(note, masks_of(note)), "staff")
+    each_ms = (time.process_time() - started) * 1000 / len(notes)
+    print(f"router: {each_ms:.2f} ms a message (bar {ROUTER_BAR_MS}), {megabytes:.0f} MB (bar {ROUTER_BAR_MB})")
+    return each_ms < ROUTER_BAR_MS and megabytes < ROUTER_BAR_MB
+
+
 def main() -> int:
     small, people = scenes([]), crowd(CROWD)
     print(f"first note, which loads the word lists: {reading_ms('hello', small['amina']):.0f} ms")
     met = [time_notes("small branch", small), time_notes(f"{CROWD:,} borrowers", scenes(people))]
-    met.append(time_growth(small["amina"]))
+    met += [time_growth(small["amina"]), time_router(small)]
     size_roster(people)
     return 0 if all(met) else 1
 

@@ -3,7 +3,8 @@
 import gzip
 import json
 import math
-from collections.abc import Iterable, Mapping
+from array import array
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, TypedDict
@@ -26,7 +27,7 @@ class Weights(TypedDict):
     labels: list[str]  # `action` or `action.variant`
     senders: dict[Sender, list[int]]  # the labels that each may mean
     intercepts: list[float]
-    features: dict[str, list[int]]  # its rarity, and then pairs of a label and a weight
+    features: dict[str, Sequence[int]]  # its rarity, and then pairs of a label and a weight
 
 
 class Guess(NamedTuple):
@@ -48,10 +49,12 @@ class Router:
 
     @classmethod
     def load(cls, path: Path) -> "Router":
-        return cls(json.loads(gzip.decompress(path.read_bytes())))
+        weights = json.loads(gzip.decompress(path.read_bytes()))
+        compact = {feature: array("h", row) for feature, row in weights["features"].items()}  # lists take 30 MB
+        return cls(weights | {"features": compact})
 
     def save(self, path: Path) -> None:
-        path.write_bytes(gzip.compress(json.dumps(self.weights, separators=(",", ":")).encode(), mtime=0))
+        path.write_bytes(gzip.compress(json.dumps(self.weights, separators=(",", ":"), default=list).encode(), mtime=0))
 
     def rank(self, features: Iterable[str], sender: Sender, hints: Mapping[str, int] = NO_HINTS) -> list[Guess]:
         """Every label that this sender may mean, the likeliest first. A hint of 1 or -1 is for or against an action."""

@@ -72,6 +72,8 @@ def train(examples: Sequence[Example], features: Sequence[set[str]]) -> Router:
     from sklearn.svm import LinearSVC
 
     counts = Counter(feature for found in features for feature in found)
+    # A piece or a pair that one example alone has teaches nothing, and those are half of all.
+    features = [{one for one in found if counts[one] > 1 or one.startswith("=")} for found in features]
     rarity = {feature: round(10 * (1 + math.log(len(features) / count))) for feature, count in counts.items()}
     vectorizer = DictVectorizer()
     rows = normalize(vectorizer.fit_transform({feature: rarity[feature] for feature in found} for found in features))
