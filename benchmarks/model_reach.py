@@ -45,6 +45,8 @@ class StandIn:
 
     def __call__(self, prompt: list[BaseMessage], tools: Sequence[Tool]) -> Attempt:
         labels, offered = self._case.expect.actions or self._case.expect.then, {tool.name: tool for tool in tools}
+        if "intent" in self._case.expect.missing:  # only the sender's later answer tells
+            labels = []
         if OTHER_TOOL in tools and any(label.type not in offered for label in labels):
             return Attempt([{"intent": OTHER_TOOL.name}])
         request = self._request(prompt)

@@ -9,10 +9,8 @@ from graphs.catalogue.request import Request
 from graphs.conversation.confidence import (
     BEYOND_DOUBT,
     CERTAIN,
-    NOT_UNDERSTOOD,
     OVER_A_SUM,
     POSSIBLE,
-    REPAYMENT,
     WORTH_A_BUTTON,
     is_a_guess,
     is_about_money,
@@ -23,10 +21,11 @@ from graphs.conversation.confidence import (
 from graphs.conversation.offers import SUGGESTION, Offer
 from graphs.conversation.open_items import LOOKING_UP
 from graphs.conversation.state import Turn
+from graphs.model.arbitration import as_a_question
 from graphs.reading.note import Reading
 from graphs.reading.router import NONE, Guess
 from graphs.reading.router.features import features_of
-from ledger.drafts import UNCLEAR, Doubt, Draft
+from ledger.drafts import Draft
 from ledger.proposals import Option
 
 MOST_SUGGESTED = 3
@@ -90,8 +89,8 @@ def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[st
         is_in_doubt = chance < CERTAIN and turn.actions[top.action].is_harmless
         offer = _suggestions(others, request, turn, "ask.or_did_you_mean") if is_in_doubt else None
         return Routed(Reading(drafts, sure=top.chance >= CERTAIN), "router", guesses, offer)
-    if top.label == NONE and top.chance >= BEYOND_DOUBT and (doubted := _as_a_question(grammar)):
-        return Routed(doubted, guesses=guesses)
+    if top.label == NONE and top.chance >= BEYOND_DOUBT and (doubted := as_a_question(grammar.drafts)):
+        return Routed(replace(grammar, drafts=doubted), guesses=guesses)  # people confirm cards unread
     if any(_stands(draft, guesses, turn) for draft in grammar.drafts):
         return Routed(grammar, guesses=guesses)
     is_an_action = top.label != NONE and chance >= BEYOND_DOUBT  # though it was held back, and gets a button
@@ -102,17 +101,6 @@ def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[st
     offer = None if is_chatter else _suggestions(guesses, request, turn, "ask.did_you_mean")
     sure = nothing >= CERTAIN or (grammar.sure and grammar.remark != "other")
     return Routed(Reading((), sure, grammar.remark), "router", guesses, offer)
-
-
-def _as_a_question(grammar: Reading) -> Reading | None:
-    """The router sees no payment in words that the grammar did not understand, and people confirm cards unread."""
-    match grammar.drafts:
-        case [draft] if draft.type in (REPAYMENT, "claim_repayment", "pay_loan") and draft.amount:
-            for flag in draft.flags:
-                if flag.kind == NOT_UNDERSTOOD:
-                    doubt = Doubt(field="intent", kind="unknown", said=flag.said, choices=(draft.type,))
-                    return replace(grammar, drafts=(draft.settled(type=UNCLEAR, doubts=(*draft.doubts, doubt)),))
-    return None
 
 
 def _stands(draft: Draft, guesses: Sequence[Guess], turn: Turn) -> bool:

@@ -1,10 +1,11 @@
 """Weighing the model's reading against the one made without it. The model may never make a turn worse."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from graphs.catalogue.action import Catalogue
 from graphs.findings import Misread
 from graphs.reading.note import Note, Reading
+from graphs.reading.router import NONE
 from ledger.drafts import UNCLEAR, Doubt, Draft
 
 _ASKED_AS = {"borrower": "borrower", "amount": "amount", "advance": "amount", "target": "target", "date": "date"}
@@ -12,12 +13,24 @@ _EASILY_MISSED = ("date", "reference", "advance")
 
 
 def weigh(
-    note: Note, rules: Reading, drafts: Sequence[Draft], faults: Sequence[Misread], actions: Catalogue
+    note: Note,
+    rules: Reading,
+    drafts: Sequence[Draft],
+    faults: Sequence[Misread],
+    actions: Catalogue,
+    likely: Collection[str] = (),
 ) -> tuple[Draft, ...]:
-    """The model's reading can add a card or a question, and never removes one."""
+    """The model's reading can add a card or a question, and never removes one.
+
+    Where the rules are plain, it takes the router's support: `likely` holds the actions that it thinks likely.
+    """
     moves_money = any(actions[draft.type].moves_money for draft in drafts)
-    if rules.sure and not rules.drafts and (moves_money or rules.remark != "other"):
+    is_supported = not faults and {draft.type for draft in drafts} <= set(likely) and (drafts or NONE in likely)
+    may_be_overruled = is_supported and len(note.clauses) > 1  # "the first try failed, but the second went"
+    if rules.sure and not rules.drafts and (moves_money or rules.remark != "other") and not may_be_overruled:
         return ()
+    if is_supported and not drafts and (doubted := as_a_question(rules.drafts)):
+        return doubted
     if faults:
         return _with_a_card(rules.drafts) or _with_a_question(note, drafts, faults)
     if rules.sure and any(actions[draft.type].moves_money for draft in rules.drafts):
@@ -25,7 +38,7 @@ def weigh(
         return rules.drafts if agree else _with_a_card(rules.drafts)
     if not drafts or _with_sums(drafts) < _with_sums(rules.drafts):
         return rules.drafts
-    guessed = (_with_what_the_rules_saw(draft, rules).flagged("model_only") for draft in drafts)
+    guessed = (_with_what_the_rules_saw(draft, rules, note).flagged("model_only") for draft in drafts)
     # An answer costs nothing, so one that the model passed over is given all the same.
     passed_over = (draft for draft in rules.drafts if all(draft.type != other.type for other in drafts))
     return *guessed, *(draft for draft in passed_over if actions[draft.type].is_harmless and not moves_money)
@@ -43,7 +56,7 @@ def _comparable(draft: Draft) -> str:
     return repr((draft.type, draft.amount and draft.amount.normalize(), draft.target))
 
 
-def _with_what_the_rules_saw(draft: Draft, rules: Reading) -> Draft:
+def _with_what_the_rules_saw(draft: Draft, rules: Reading, note: Note) -> Draft:
     """The model has no field for a currency, a hedge or a contradiction, and its null is no proof of an absence."""
     for seen in rules.drafts:
         if seen.amount == draft.amount:
@@ -55,10 +68,27 @@ def _with_what_the_rules_saw(draft: Draft, rules: Reading) -> Draft:
             ]
             doubts = (*draft.doubts, *(doubt for doubt in seen.doubts if doubt.field in unsaid))
             draft = draft.settled(**{field: getattr(seen, field) for field in unsaid}, doubts=doubts)
-        for doubt in seen.doubts:
+        for doubt in (one for one in seen.doubts if not _is_for_lack_of_words(one, seen, note)):
             if doubt.kind in ("ambiguous", "disagree") and str(getattr(draft, doubt.field, "")) in doubt.choices:
                 draft = draft.settled(**{doubt.field: None}, doubts=(*draft.doubts, doubt))
     return draft
+
+
+def _is_for_lack_of_words(doubt: Doubt, seen: Draft, note: Note) -> bool:
+    """Two sums or days compete only because the words between them were not understood, as a model may do."""
+    is_unread = any(flag.kind == "not_understood" for flag in seen.flags)
+    is_left_open = any(token.has("or", "hedge") for token in note.tokens)
+    return doubt.field in ("amount", "date") and doubt.kind == "ambiguous" and is_unread and not is_left_open
+
+
+def as_a_question(drafts: Sequence[Draft]) -> tuple[Draft, ...]:
+    """For a payment with words that were not understood, in which a second reader sees no payment."""
+    match drafts:
+        case [draft] if draft.type in ("record_repayment", "claim_repayment", "pay_loan") and draft.amount:
+            for flag in (one for one in draft.flags if one.kind == "not_understood"):
+                doubt = Doubt(field="intent", kind="unknown", said=flag.said, choices=(draft.type,))
+                return (draft.settled(type=UNCLEAR, doubts=(*draft.doubts, doubt)),)
+    return ()
 
 
 def _with_a_question(note: Note, drafts: Sequence[Draft], faults: Sequence[Misread]) -> tuple[Draft, ...]:

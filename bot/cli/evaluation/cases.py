@@ -30,6 +30,7 @@ class Expectation(BaseModel):
     outcome: Literal["act", "ask", "none"]
     actions: list[Label] = []
     must_confirm: bool = False
+    missing: list[str] = []  # the fields that are in doubt
     answer: str | None = None  # what the sender replies when asked
     then: list[Label] = []
 

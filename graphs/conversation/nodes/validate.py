@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from config.replies import DEFAULT_LANGUAGE
 from graphs.audit_trail import AuditTrail
+from graphs.conversation.confidence import LIKELY
 from graphs.conversation.memory import focus_of
 from graphs.conversation.nodes.extract import new_case
 from graphs.conversation.references import with_focus
@@ -24,7 +25,8 @@ def validate(state: State) -> State:
             turn.ctx.trail.record("fault", kind="misread", field=fault.field, text=fault.why)
         if misreads and _may_try_again(attempts, turn):
             return {"misreads": misreads}
-        weighed = weigh(request.note, state["reading"], drafts, misreads, turn.actions)
+        likely = {guess.action for guess in state["guesses"] if guess.chance >= LIKELY}
+        weighed = weigh(request.note, state["reading"], drafts, misreads, turn.actions, likely)
         case = new_case(with_focus(weighed, request, focus_of(turn.ctx, state), turn), turn, "model", sure=not misreads)
 
     validation = validate_drafts(case.drafts, case.ctx, turn.actions)

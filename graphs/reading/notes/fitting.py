@@ -10,6 +10,7 @@ from graphs.reading.notes.partial_drafts import PartialDraft
 from graphs.reading.notes.speech_acts import Act
 from graphs.reading.tokens import Token
 
+LONG_LIST = 20  # entries, beyond which each is matched to its own words alone, for time
 _SLOTS = {"who": "BORROWER", "sum": "SUM", "day": "DAY", "reference": "REFERENCE", "target": "PAYEE"}
 _PROMISE_SLOTS = {"who": "PROMISER", "sum": "PROMISED", "day": "PROMISED_DAY"}
 
@@ -20,7 +21,8 @@ def not_understood(note: Note, entries: Sequence[PartialDraft], total: Token | N
     slots: dict[int, set[str]] = defaultdict(set)
     places = {id(token): at for at, token in enumerate(note.tokens)}
     for entry in entries:
-        for token, slot in _slots(entry, note):
+        near = [token for clause in entry.clauses for token in clause.tokens if id(token) in places]
+        for token, slot in _slots(entry, near if len(entries) > LONG_LIST else note.tokens):
             slots[places[id(token)]].add(slot)
     if total:
         slots[places[id(total)]].add("TOTAL")
@@ -53,11 +55,11 @@ def _outline(money: Sequence[PartialDraft], note: Note, promises: bool, asks_sta
     return f"[#and-extra] ({added})* ({main}) ({added})* [#and-extra]"
 
 
-def _slots(entry: PartialDraft, note: Note) -> Iterator[tuple[Token, str]]:
+def _slots(entry: PartialDraft, tokens: Sequence[Token]) -> Iterator[tuple[Token, str]]:
     names = _PROMISE_SLOTS if entry.act is Act.PROMISE else _SLOTS
     for fact in filter(names.__contains__, entry.facts):
         used, first_said = getattr(entry, fact), entry.replaced.get(fact)
-        for token in note.tokens:
+        for token in tokens:
             if token is first_said:
                 yield token, names[fact]
             elif token is used and first_said:  # beside an advance, there is no telling which sum was corrected
@@ -66,7 +68,7 @@ def _slots(entry: PartialDraft, note: Note) -> Iterator[tuple[Token, str]]:
                 yield token, names[fact]
     if entry.act is Act.PAID:
         yield from _parts(entry)
-        yield from ((token, "DAY") for token in note.tokens if token.has("today") and not entry.day)
+        yield from ((token, "DAY") for token in tokens if token.has("today") and not entry.day)
 
 
 def _stands_for(token: Token, used: Token) -> bool:

@@ -2,11 +2,13 @@
 
 import json
 import random
+from types import SimpleNamespace
 
 import pytest
 
 from graphs.model.client import Attempt
 from graphs.reading.note import Reading
+from graphs.reading.router import Guess
 from tests.servers.loopback import on_loopback
 from tests.servers.model import HANG, ScriptedModel, extraction
 
@@ -195,3 +197,22 @@ def test_whatever_the_model_says_only_the_rules_sure_reading_moves_without_a_tap
         ("8832 paid 700", "record_repayment", "700.00", None, "8832"),
         ("send 250 to 0700 000 513", "send_payment", "250.00", None, "+254700000513"),
     }
+
+
+def believing(lender, label):
+    lender.app.router = lambda: SimpleNamespace(rank=lambda *_: [Guess(label, 0.6), Guess("help", 0.4)])
+
+
+@pytest.mark.parametrize(("router_says", "outcome"), [("none", "ask"), ("record_repayment", "confirm")])
+def test_a_models_no_action_turns_a_doubtful_card_into_a_question_only_with_the_router(
+    lender, model, router_says, outcome
+):
+    believing(lender, router_says)
+    model.will_say(extraction("none"))
+    assert lender.say("amina", "Peter zorbled 700").outcome == outcome
+
+
+@pytest.mark.parametrize(("between", "outcome"), [("ah clumsy thumbs, he paid", "confirm"), ("zorble or", "ask")])
+def test_it_chooses_between_two_sums_unless_the_sender_left_that_open(lender, model, between, outcome):
+    model.will_say(extraction(borrower="Peter", amount="660"))
+    assert lender.say("amina", f"Peter paid 690, {between} 660").outcome == outcome
