@@ -134,7 +134,7 @@ def colleagues(ctx: TurnContext) -> list[Person]:
 
 def _officers(request: Request) -> Iterator[Entity]:
     """Of any branch, so that one outside the sender's rights is refused rather than passed over."""
-    staff = people.staff(request.ctx.db) if request.ctx.sender.is_staff else []
+    staff = people.staff(request.ctx.db)
     first_names = [one.id.split()[0] for one in staff]
     short = {name: one.id for name, one in zip(first_names, staff, strict=True) if first_names.count(name) == 1}
     return _named(request.text, short | {one.id: one.id for one in staff})

@@ -82,11 +82,30 @@ def _restated(request: Request, routed: Routed, lines: list[Line]) -> Edits:
 
 
 def _edited(request: Request, routed: Routed, lines: list[Line], focus: Draft | None) -> Edits:
+    if gone := _lines_struck_out(request, lines):
+        return {at: {} for at in gone}
     meant = _lines_meant(request, lines, focus) if lines else []
     changes = _changes(request, lines, meant, routed) if meant else {}
     if not changes and not (meant and _takes_back(request, lines, routed)):
         return {}
     return {at: changes for at, line in enumerate(lines) if any(line is one for one in meant)}
+
+
+def _lines_struck_out(request: Request, lines: list[Line]) -> list[int]:
+    """As in "remove yesterday's and leave today's": the one line that fits all that the order's own clause names."""
+    orders = [one for one in request.note.clauses if mentions("memory.remove", request.text[one.start : one.end])]
+    if len(orders) != 1 or orders[0].has("not", "remind", "loan", "penalty") or len(lines) < 2:
+        return []
+    order = request.within(request.text[orders[0].start : orders[0].end])
+    named, days = {one for name in order.of("borrower") for one in name.value}, {day.value for day in order.of("day")}
+    said = {"borrower": named, "amount": set(order.note.sums), "date": days}
+    fitting = [
+        at
+        for at, line in enumerate(lines)
+        if all(getattr(line.draft, field) in values for field, values in said.items() if values)
+    ]
+    has_a_new_sum = not {line.draft.amount for line in lines}.issuperset(request.note.sums)
+    return fitting if len(fitting) == 1 and not has_a_new_sum else []
 
 
 def _claim_again(request: Request, routed: Routed, focus: Draft | None) -> Answered | None:
@@ -117,8 +136,10 @@ def _stands_alone(request: Request, routed: Routed) -> bool:
             return not (is_denied or is_undated)
         if draft.type == "send_payment" and not draft.target and _is_a_change(request):
             return False
-        is_unsure = routed.by == "router" and (routed.guesses[0].chance < CERTAIN or draft.type == LOOKING_UP)
-        is_a_guess = is_unsure and _is_a_change(request) and not any(one.query for one in request.note.clauses)
+        if draft.type == LOOKING_UP:
+            return any(clause.query or clause.has("ask", "show") for clause in request.note.clauses)
+        is_unsure = routed.by == "router" and (routed.guesses[0].chance < CERTAIN or draft.type == "move_due_date")
+        is_a_guess = is_unsure and _is_a_change(request) and not request.of("group")
         return (
             draft.type not in (UNCLEAR, "correct_loan") and not is_a_guess and not (is_announced and not draft.amount)
         )
@@ -153,9 +174,7 @@ def _another_from_the_same(request: Request, focus: Draft | None) -> Draft | Non
 
 
 def _lines_meant(request: Request, lines: list[Line], focus: Draft | None) -> list[Line]:
-    removing = [one for one in request.note.clauses if mentions("memory.remove", request.text[one.start : one.end])]
-    beside = [name for name in request.of("borrower") if any(one.start <= name.start < one.end for one in removing)]
-    named = {borrower for entity in beside or request.of("borrower") for borrower in entity.value}
+    named = {borrower for entity in request.of("borrower") for borrower in entity.value}
     places = _PLACES | {"middle": len(lines) // 2}
     by_place = [
         lines[at] for word, at in places.items() if at < len(lines) and mentions(f"memory.{word}", request.text)

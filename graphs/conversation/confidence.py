@@ -20,6 +20,8 @@ NEVER = 2
 
 NOT_UNDERSTOOD = "not_understood"
 REPAYMENT, REVERSAL, DEPOSIT = "record_repayment", "reverse_repayment", "record_deposit"
+PROMISE = "schedule_follow_up"
+_OF_A_LOAN = ("pay", "sum", "loan", "instalment", "money", "payment", "borrower", "remind", "rest", "they", "deadline")
 
 
 def is_about_money(draft: Draft, turn: Turn) -> bool:
@@ -44,6 +46,16 @@ def says_who_paid(draft: Draft) -> bool:
     return draft.type == REPAYMENT and bool(draft.borrower)
 
 
+def is_any_plan(request: Request, grammar: Reading, chance: float) -> bool:
+    """The grammar's promise says nothing of money, and the router, with this `chance`, is not sure of one."""
+    is_a_promise = [draft.type for draft in grammar.drafts] == [PROMISE]
+    return is_a_promise and chance < OVER_A_SUM and not _speaks_of_a_loan(request)
+
+
+def _speaks_of_a_loan(request: Request) -> bool:
+    return any(token.has(*_OF_A_LOAN) for token in request.note.tokens)
+
+
 def is_settled(grammar: Reading, turn: Turn) -> bool:
     """The router has nothing to add."""
     if not grammar.drafts:
@@ -57,7 +69,7 @@ def is_settled(grammar: Reading, turn: Turn) -> bool:
 def needed(action: ActionRules, request: Request, grammar: Reading, turn: Turn) -> float:
     """How likely this action must be to take the place of the grammar's reading."""
     firm = [draft for draft in grammar.drafts if not is_a_guess(draft)]
-    notes = [draft for draft in firm if is_a_money_note(draft, turn) and not _lacks_its_payee(draft)]
+    notes = [draft for draft in firm if is_a_money_note(draft, turn) and not _is_a_fragment(draft)]
     is_denied = grammar.remark == "no_money_moved" and action.type != REVERSAL  # for which a denial is the reason
     is_no_order = not action.is_harmless and _is_no_order(request)
     if action.type == "pay_loan" and not request.of("sum") and (is_denied or is_no_order):
@@ -73,9 +85,13 @@ def needed(action: ActionRules, request: Request, grammar: Reading, turn: Turn) 
     if action.type == REVERSAL:
         return OVER_THE_GRAMMAR if request.of("borrower") else LIKELY
     is_definite = any(map(says_who_paid, grammar.drafts)) or any(draft.date for draft in firm)
-    if is_definite and action.type in ("schedule_follow_up", "pay_loan"):
+    if is_definite and action.type in (PROMISE, "pay_loan"):
         return BEYOND_DOUBT
+    if action.type == PROMISE and not _speaks_of_a_loan(request):
+        return CERTAIN
     is_costly = action.has_a_grammar or action.passes_words_on  # a promise, or somebody's time
+    if action.type == "request_human" and not firm:
+        return FOR_A_CARD  # a complaint that is lost costs more
     if is_costly or any(is_about_money(draft, turn) for draft in firm):
         return OVER_THE_GRAMMAR
     usual, beside_a_remark = (LIKELY, FOR_A_CARD) if action.is_harmless else (FOR_A_CARD, OVER_THE_GRAMMAR)
@@ -95,11 +111,17 @@ def _over_money_notes(action: ActionRules, notes: list[Draft], request: Request,
     """Only an action that has a use for their sum takes their place."""
     is_a_read_list = len(notes) > 1 and not any(draft.flags or draft.doubt_about("borrower") for draft in notes)
     is_spoken_for = is_a_read_list or (not action.takes("reference") and _has_a_plain_repayment(request, turn))
+    is_spoken_for |= bool(request.ctx.sender.is_staff and notes[0].borrower and not action.takes("borrower"))
     uses_the_sum = (action.takes("amount") and not is_spoken_for) or action.passes_words_on
-    return OVER_THE_GRAMMAR if uses_the_sum and not action.has_a_grammar else NEVER
+    if action.has_a_grammar or not uses_the_sum:
+        return NEVER
+    return CERTAIN if action.type == "settle_loan" else OVER_THE_GRAMMAR  # people also close their shops
 
 
-def _lacks_its_payee(draft: Draft) -> bool:
+def _is_a_fragment(draft: Draft) -> bool:
+    """An order with no payee, or a name and a sum with no verb."""
+    if draft.type == UNCLEAR:
+        return not draft.target and any((one.field, one.kind) == ("intent", "ambiguous") for one in draft.doubts)
     return draft.type == "send_payment" and not (draft.target or draft.doubt_about("target"))
 
 

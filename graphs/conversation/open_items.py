@@ -65,7 +65,8 @@ def is_an_addition(note: Note) -> bool:
     """As in "wait, she has brought another 360", which corrects nothing."""
     sums = note.of("sum")
     beside = (*note.text[: sums[0].start].split()[-2:], *note.text[sums[0].end :].split()[:2]) if sums else ()
-    return len(sums) == 1 and mentions("memory.on_top", " ".join(beside))
+    is_another_day = note.of("date") and any(one.has("also") and one.does("pay") for one in note.clauses)
+    return len(sums) == 1 and bool(is_another_day or mentions("memory.on_top", " ".join(beside)))
 
 
 def _on_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | None:
@@ -76,6 +77,9 @@ def _on_second_thought(note: Note, turn: Turn, memory: Memory) -> Answered | Non
         return found
     named = named_in(note)
     for item in seen_items(ctx):
+        offered = {draft.borrower for option in item.options for draft in option.drafts} if item.question else set()
+        if named & offered - {draft.borrower for draft in item.drafts} and (found := _answered(note, item, turn)):
+            return found
         if named & {draft.borrower for draft in item.drafts} and (found := _corrected(note, item, turn)):
             return found
     may_amend = ctx.sender.is_staff and not ctx.message.quoted_item

@@ -11,9 +11,11 @@ from graphs.conversation.confidence import (
     CERTAIN,
     OVER_A_SUM,
     POSSIBLE,
+    PROMISE,
     WORTH_A_BUTTON,
     is_a_guess,
     is_about_money,
+    is_any_plan,
     is_settled,
     needed,
     says_who_paid,
@@ -74,9 +76,13 @@ def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[st
     firm = [draft for draft in grammar.drafts if not is_a_guess(draft)]
     if request.ctx.sender.is_staff and not (grammar.drafts or request.note.sums) and request.of("borrower"):
         expected = [*expected, LOOKING_UP]  # what is most often wanted of a name
-    guesses = guesses_at(request, turn, hinted=[*expected, *(draft.type for draft in firm)])
+    is_of_somebody = request.of("borrower") or not request.ctx.sender.is_staff  # unlike "who is in arrears?"
+    read = (draft.type for draft in firm if draft.type != LOOKING_UP or is_of_somebody)
+    guesses = guesses_at(request, turn, hinted=[*expected, *read])
     top = guesses[0]
     chance = sum(guess.chance for guess in guesses[:MOST_SUGGESTED] if guess.action == top.action)  # of its variants
+    if top.action in (PROMISE, NONE) and is_any_plan(request, grammar, chance if top.action == PROMISE else 0):
+        grammar = Reading(sure=False)
     if top.action in (draft.type for draft in grammar.drafts):
         kept = (one for one in grammar.drafts if one.type == top.action or one in firm or chance < BEYOND_DOUBT)
         drafts = tuple(_with_variant(draft, top, request, turn) for draft in kept)
@@ -89,7 +95,7 @@ def _whole(request: Request, grammar: Reading, turn: Turn, expected: Sequence[st
         is_in_doubt = chance < CERTAIN and turn.actions[top.action].is_harmless
         offer = _suggestions(others, request, turn, "ask.or_did_you_mean") if is_in_doubt else None
         return Routed(Reading(drafts, sure=top.chance >= CERTAIN), "router", guesses, offer)
-    if top.label == NONE and top.chance >= BEYOND_DOUBT and (doubted := as_a_question(grammar.drafts)):
+    if top.label == NONE and top.chance >= OVER_A_SUM and (doubted := as_a_question(grammar.drafts)):
         return Routed(replace(grammar, drafts=doubted), guesses=guesses)  # people confirm cards unread
     if any(_stands(draft, guesses, turn) for draft in grammar.drafts):
         return Routed(grammar, guesses=guesses)

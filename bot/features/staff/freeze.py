@@ -26,6 +26,8 @@ from ledger.store.schema.conversation import audit_log
 
 LAST_ACTIONS = 12
 
+LONGEST_NAME = 3  # words
+
 
 class FreezeArguments(Arguments):
     person: Somebody
@@ -54,7 +56,8 @@ class Freeze(CommandAction):
         if not (request.of("person") or request.ctx.sender.supervises):
             return [Draft(type="request_human", quote=request.text)]
         if not (request.of("person") or request.of("borrower")) and (slots := heard("exact.freeze", request.text)):
-            return [Draft(type=self.type, details={"person": slots["text"]})]
+            is_a_name = len(slots["text"].split()) <= LONGEST_NAME
+            return [Draft(type=self.type, details={"person": slots["text"]})] if is_a_name else []
         is_ordered = request.of("officer") or not request.of("person") or mentions("freeze.order", request.text)
         return super().drafts_for(request) if is_ordered else []
 

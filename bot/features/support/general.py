@@ -1,12 +1,14 @@
 """Help, the list of what is open, the choice of language, and a sum that came with no verb."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from bot.actions.base import Action
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.support import handovers
+from config.commands import heard
 from config.replies import Phrase, say
 from graphs.catalogue.arguments import Arguments, Language
+from graphs.catalogue.request import Request
 from graphs.checks import needs
 from graphs.context import TurnContext
 from graphs.findings import Finding, Missing
@@ -29,6 +31,11 @@ class Help(Action):
     is_harmless = True
     menu = "help"
     safe_if_forged = True
+
+    def drafts_for(self, request: Request) -> Sequence[Draft]:
+        """What follows "start" may be a spent invite, but not the rest of a sentence."""
+        rest = (heard("exact.help", request.text) or {}).get("text", "")
+        return [] if " " in rest else super().drafts_for(request)
 
     def perform(self, draft: Draft, ctx: TurnContext, uow: UnitOfWork) -> None:
         uow.tell(ctx.sender, *help_for(ctx.sender.role), renews_menu=True)

@@ -130,6 +130,7 @@ class ParseState:
 
 def shared_out(entry: PartialDraft, other_names: list[Token]) -> list[PartialDraft]:
     """One verb for several borrowers. Unless the sum is said to be each one's, it is not known who paid what."""
+    other_names = [name for name in other_names if not name.has("go_between")]
     if not other_names or entry.act is Act.SEND:
         return [entry]
     each = entry.has("each", "also") or (entry.has("all") and not entry.has("shared", "total"))

@@ -102,6 +102,9 @@ def _borrower_in(clause: Clause, scene: ParseContext) -> Token | None:
         # Whoever a borrower paid, or paid through, is not the subject.
         verb = clause.first("pay", "send")
         named = [who for who in named if not who.has("go_between", "taker") and not who.value.near]
+        is_for_another = clause.has("for", "behalf", "behalf_before", "applied")
+        if verb and (verb.has("i") or clause.has("my")) and not is_for_another:
+            named = [who for who in named if who.has("by_id")]  # "I paid my 500 from Lucy's phone"
         named = [who for who in named if who.has("beneficiary", "by_id") or not verb or who.start < verb.start]
     elif not named and not clause.has("relative"):
         return clause.first("stranger")
