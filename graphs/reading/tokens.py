@@ -167,7 +167,9 @@ def _run_together(word: str, lexicon: Lexicon, roster: Roster) -> list[str]:
             if is_word or roster.has_name(part) or (part == "s" and roster.has_name(word[:start])):
                 ways.setdefault(stop, [*ways[start], part])
     words = ways.get(len(word), [])
-    is_chance = len(word) < 3 * len(words) or roster.called(word).ids or lexicon.sounded(word) or lexicon.mended(word)
+    has_a_scale = any({"scale", "leading_scale"} & (lexicon.meaning(part) or {}).keys() for part in words)
+    is_a_typo = lexicon.mended(word) and not has_a_scale  # "miatano" is 500, and no slip for "mitano"
+    is_chance = len(word) < 3 * len(words) or roster.called(word).ids or lexicon.sounded(word) or is_a_typo
     return [] if len(words) < 2 or is_chance else words
 
 
@@ -214,7 +216,7 @@ def _meaning(word: str, lexicon: Lexicon, roster: Roster) -> dict[str, str]:
     if word in lexicon.everyday:
         return {"unknown": "", "everyday": ""}
     if not roster.called(word).ids and (meaning := lexicon.mended(word)):
-        return {**meaning, "guessed": ""}
+        return {**meaning, "guessed": "", **({"misheard": ""} if "numeral" in meaning else {})}
     if not roster.nearly_called(word).ids and (meaning := lexicon.local.unknown_verb(word)):
         return dict(meaning)
     return {"unknown": ""}

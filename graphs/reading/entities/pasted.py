@@ -37,7 +37,7 @@ def spelt_out(token: Token, scene: ParseContext) -> Iterator[Token]:
 
     payer = _payer(sms, scene.roster)
     # "You have received 500 from Caroline", on a borrower's phone, is money that came to them.
-    is_income = scene.borrower and sms.payer and not sms.payee and not (payer and scene.borrower in payer.ids)
+    is_income = scene.borrower and sms.is_incoming and not sms.payee and not (payer and scene.borrower in payer.ids)
     yield part("stop line")
     if sms.is_payment and not is_income:
         yield part("sms get past", sms, sms.payee or "")

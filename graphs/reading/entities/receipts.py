@@ -37,6 +37,7 @@ class Receipt:
     account: str | None = None  # what the payer typed as the paybill account
     other_references: tuple[str, ...] = ()  # such as a bank's own, beside the M-Pesa code
     unread_date: str = ""  # as it is written, where `date` is None although the SMS gives one
+    is_incoming: bool = False  # to the account of whoever got the SMS
 
     def made_out_to(self, lender_names: Iterable[str]) -> bool:
         """False only when the SMS names a payee who is none of these names, numbers or UPI addresses."""
@@ -87,6 +88,7 @@ def _read(text: str, start: int, end: int, country: Country) -> Receipt:
         other_references=references[1:],
         date=date,
         unread_date=written[0] if written and not date else "",
+        is_incoming=not outgoing,
         payer=payer,
         payee=payee,
         account=account[1] if account else None,
