@@ -62,6 +62,8 @@ def _with_what_the_rules_saw(draft: Draft, rules: Reading, note: Note) -> Draft:
         if seen.amount == draft.amount:
             flags = tuple(flag for flag in seen.flags if flag.kind not in ("not_understood", "routed"))
             draft = draft.settled(currency=seen.currency, flags=flags, doubts=draft.doubts)
+        if seen.amount == draft.amount and (whose := draft.doubt_about("borrower")) and seen.borrower in whose.choices:
+            draft = draft.settled(borrower=seen.borrower)  # it pointed at the name that namesakes share
         if (seen.type, seen.amount) == (draft.type, draft.amount) and seen.borrower in (None, draft.borrower):
             unsaid = [
                 field for field in _EASILY_MISSED if getattr(draft, field) is None and not draft.doubt_about(field)
