@@ -1,36 +1,21 @@
 """A message that is no note by itself, right after a card or a booking, is most likely about that.
 
-It picks out lines, by name, place or sum, and whatever else it names takes the place of theirs. The result is always
-a card, so a wrong guess costs one tap.
+The result is always a card, so a wrong guess costs one tap.
 """
-
-from typing import Any, NamedTuple
 
 from config.commands.words import mentions, words_beside
 from graphs import reading
-from graphs.catalogue.arguments import borrower_fields
 from graphs.catalogue.request import Request
 from graphs.conversation.amendments import as_it_was_read, entries_just_made, in_its_place
-from graphs.conversation.confidence import CERTAIN, REVERSAL
+from graphs.conversation.confidence import CERTAIN, REPAYMENT, REVERSAL
 from graphs.conversation.context_checks import in_place_of_a_claim
+from graphs.conversation.edits import Line, denies_payment, edited, is_a_change, restated
 from graphs.conversation.open_items import LOOKING_UP, Answered, is_an_addition, matter_in_hand
 from graphs.conversation.routing import Routed
 from graphs.conversation.state import Memory
-from graphs.reading.router import NONE
 from ledger.drafts import UNCLEAR, Draft
-from ledger.loan import Repayment
 
-REPAYMENT, CLAIM = "record_repayment", "claim_repayment"
-MOST_STRAY_WORDS = 2  # beside an order to remove something, which may be about a visit or a reminder
-_PLACES = {"first": 0, "second": 1, "third": 2, "last": -1}
-
-
-Edits = dict[int, dict[str, Any]]  # the new values of each line, by its place; with none, the line is taken back
-
-
-class Line(NamedTuple):
-    draft: Draft
-    paid: Repayment | None = None  # if it is booked already
+CLAIM = "claim_repayment"
 
 
 def afterthought(request: Request, routed: Routed, focus: Draft | None, memory: Memory) -> Answered | None:
@@ -43,7 +28,7 @@ def afterthought(request: Request, routed: Routed, focus: Draft | None, memory: 
         return None
     is_whole = _stands_alone(request, routed)
     is_beside_a_list = item and len(item.drafts) > 1 and not reading.has_a_verb(request.note)
-    if is_whole and not (is_beside_a_list or _is_a_change(request)):
+    if is_whole and not (is_beside_a_list or is_a_change(request)):
         return None
     if not is_whole and (more := _another_from_the_same(request, focus)):
         return Answered(None, (more,))
@@ -52,7 +37,7 @@ def afterthought(request: Request, routed: Routed, focus: Draft | None, memory: 
     lines = [Line(as_it_was_read(*one), one[1]) for one in made]
     lines += [Line(draft) for draft in item.drafts if draft.type == REPAYMENT] if item else []
     reversals = [draft for draft in item.drafts if draft.type == REVERSAL] if item else []
-    edits = _restated(request, routed, lines) if is_whole else _edited(request, routed, lines, focus)
+    edits = restated(request, routed, lines) if is_whole else edited(request, routed, lines, focus)
     if not edits or (reversals and not all(edits.values())):
         return None
     drafts = list(reversals)
@@ -65,53 +50,10 @@ def afterthought(request: Request, routed: Routed, focus: Draft | None, memory: 
     return Answered(item, tuple(draft.flagged("corrected") for draft in drafts))
 
 
-def _restated(request: Request, routed: Routed, lines: list[Line]) -> Edits:
-    """As in "Peter paid 460, I misread the slip" or "sorry, Peter 600 and Grace 800", where each has a line."""
-    known = {draft.amount for draft in (*routed.reading.drafts, *(line.draft for line in lines))}
-    if not known.issuperset(request.note.sums):
-        return {}  # "750, not 570" is about some other entry
-    places, edits = {line.draft.borrower: at for at, line in enumerate(lines)}, Edits()
-    for said in routed.reading.drafts:
-        if said.type != REPAYMENT or said.borrower not in places or said.advance or said.reference:
-            return {}
-        line = lines[places[said.borrower]].draft
-        given = {"amount": said.amount, "date": said.date}
-        if changes := {name: value for name, value in given.items() if value not in (None, getattr(line, name))}:
-            edits[places[said.borrower]] = changes
-    return edits
-
-
-def _edited(request: Request, routed: Routed, lines: list[Line], focus: Draft | None) -> Edits:
-    if gone := _lines_struck_out(request, lines):
-        return {at: {} for at in gone}
-    meant = _lines_meant(request, lines, focus) if lines else []
-    changes = _changes(request, lines, meant, routed) if meant else {}
-    if not changes and not (meant and _takes_back(request, lines, routed)):
-        return {}
-    return {at: changes for at, line in enumerate(lines) if any(line is one for one in meant)}
-
-
-def _lines_struck_out(request: Request, lines: list[Line]) -> list[int]:
-    """As in "remove yesterday's and leave today's": the one line that fits all that the order's own clause names."""
-    orders = [one for one in request.note.clauses if mentions("memory.remove", request.text[one.start : one.end])]
-    if len(orders) != 1 or orders[0].has("not", "remind", "loan", "penalty") or len(lines) < 2:
-        return []
-    order = request.within(request.text[orders[0].start : orders[0].end])
-    named, days = {one for name in order.of("borrower") for one in name.value}, {day.value for day in order.of("day")}
-    said = {"borrower": named, "amount": set(order.note.sums), "date": days}
-    fitting = [
-        at
-        for at, line in enumerate(lines)
-        if all(getattr(line.draft, field) in values for field, values in said.items() if values)
-    ]
-    has_a_new_sum = not {line.draft.amount for line in lines}.issuperset(request.note.sums)
-    return fitting if len(fitting) == 1 and not has_a_new_sum else []
-
-
 def _claim_again(request: Request, routed: Routed, focus: Draft | None) -> Answered | None:
     """A borrower's "sorry, it was 600". The context checks put it in the place of their last claim."""
     is_read = any(draft.type != UNCLEAR for draft in routed.reading.drafts)
-    if is_read or not (focus and focus.type == CLAIM and len(request.note.sums) == 1 and _is_a_change(request)):
+    if is_read or not (focus and focus.type == CLAIM and len(request.note.sums) == 1 and is_a_change(request)):
         return None
     claim = Draft(type=CLAIM, amount=request.note.sums[0], date=focus.date, quote=request.text)
     return Answered(None, (in_place_of_a_claim(claim.flagged("corrected"), request.ctx),))
@@ -121,25 +63,24 @@ def _stands_alone(request: Request, routed: Routed) -> bool:
     """A whole note or another request, and not a piece of one, nor one that is worded as a correction."""
     has_a_verb = any(clause.does("pay", "get") for clause in request.note.clauses)
     is_announced = len(request.note.sums) == 1 and not has_a_verb and mentions("memory.make", request.text)
-
     is_a_name = request.of("borrower") and not words_beside(request.text, request.of("borrower"))
 
     def is_whole(draft: Draft) -> bool:
         if draft.type == REPAYMENT:
             has_a_subject = draft.borrower or draft.doubt_about("borrower") or _says_that_they_paid(request)
-            return bool(has_a_subject and (draft.amount or not _is_a_change(request)) and not is_announced)
+            return bool(has_a_subject and (draft.amount or not is_a_change(request)) and not is_announced)
         if draft.type == REVERSAL:
             return bool(draft.amount and draft.borrower)
         if draft.type == "schedule_follow_up":
-            is_denied = _is_a_change(request) and _denies_payment(request)
+            is_denied = is_a_change(request) and denies_payment(request)
             is_undated = not draft.date and (mentions("memory.remove", request.text) or is_an_addition(request.note))
             return not (is_denied or is_undated)
-        if draft.type == "send_payment" and not draft.target and _is_a_change(request):
+        if draft.type == "send_payment" and not draft.target and is_a_change(request):
             return False
         if draft.type == LOOKING_UP:
             return any(clause.query or clause.has("ask", "show") for clause in request.note.clauses)
         is_unsure = routed.by == "router" and (routed.guesses[0].chance < CERTAIN or draft.type == "move_due_date")
-        is_a_guess = is_unsure and _is_a_change(request) and not request.of("group")
+        is_a_guess = is_unsure and is_a_change(request) and not request.of("group")
         return (
             draft.type not in (UNCLEAR, "correct_loan") and not is_a_guess and not (is_announced and not draft.amount)
         )
@@ -149,20 +90,14 @@ def _stands_alone(request: Request, routed: Routed) -> bool:
 
 def _says_that_they_paid(request: Request) -> bool:
     is_paid = any(clause.does("pay") and clause.does("past") for clause in request.note.clauses)
-    return is_paid and mentions("memory.pronoun", request.text) and not _is_a_change(request)
-
-
-def _is_a_change(request: Request) -> bool:
-    is_worded = any(mentions(words, request.text) for words in ("memory.make", "memory.mistake", "card.oops"))
-    is_starred = request.text.count("*") == 1 and "*" in request.text.strip()[:1] + request.text.strip()[-1:]
-    return (is_worded or is_starred or reading.is_a_second_thought(request.note)) and not is_an_addition(request.note)
+    return is_paid and mentions("memory.pronoun", request.text) and not is_a_change(request)
 
 
 def _another_from_the_same(request: Request, focus: Draft | None) -> Draft | None:
     """As in "she found another 500"."""
     sums = request.note.sums
     is_more = is_an_addition(request.note) or (len(sums) == 1 and mentions("memory.more", request.text))
-    if not (focus and focus.type == REPAYMENT and is_more) or _is_a_change(request):
+    if not (focus and focus.type == REPAYMENT and is_more) or is_a_change(request):
         return None
     if any(focus.borrower not in named.value for named in request.note.of("borrower")):
         return None
@@ -171,71 +106,3 @@ def _another_from_the_same(request: Request, focus: Draft | None) -> Draft | Non
     with_the_sum = [one for one in request.note.clauses if one.has("sum") or not is_an_addition(request.note)]
     is_not_paid = any(one.looks_ahead or one.does("owe") or one.has("not", "status") for one in with_the_sum)
     return None if is_not_paid else more.flagged("remembered")
-
-
-def _lines_meant(request: Request, lines: list[Line], focus: Draft | None) -> list[Line]:
-    named = {borrower for entity in request.of("borrower") for borrower in entity.value}
-    places = _PLACES | {"middle": len(lines) // 2}
-    by_place = [
-        lines[at] for word, at in places.items() if at < len(lines) and mentions(f"memory.{word}", request.text)
-    ]
-    by_name = [line for line in lines if line.draft.borrower in named]
-    by_sum = [line for line in lines if line.draft.amount in request.note.sums]
-    if lines[0].paid and mentions("memory.both", request.text) and not (named or request.of("sum")):
-        return lines[-2:]
-    if lines[0].paid:
-        in_focus = [line for line in lines if focus and line.draft.borrower == focus.borrower]
-        return (by_name or by_place or by_sum or in_focus)[-1:]
-    is_about_all = len(lines) == 1 or not request.of("sum")
-    return by_name or by_place[:1] or by_sum or (lines if is_about_all and not named else lines[: len(lines) == 1])
-
-
-def _changes(request: Request, lines: list[Line], meant: list[Line], routed: Routed) -> dict[str, Any]:
-    """The sum, the day and the borrower that the message has and the lines lack."""
-    drafts, today, is_a_change = [line.draft for line in meant], request.ctx.today, _is_a_change(request)
-    top = None if routed.reading.drafts else next(iter(routed.guesses), None)
-    is_chatter = top and top.label == NONE and top.chance >= CERTAIN
-    if not is_a_change and any(one.looks_ahead or one.query or one.does("owe") for one in request.note.clauses):
-        return {}
-    changes: dict[str, Any] = {}
-    sums = [one for one in request.of("sum") if one.value and one.value not in (draft.amount for draft in drafts)]
-    is_bare = any(one.text == request.text.strip() for one in sums)  # it could be anything, and is asked about
-    if len(sums) > 1 and request.of("borrower"):
-        return {}
-    if sums and len(meant) == 1 and not is_bare and (is_a_change or (len(sums) == 1 and not is_chatter)):
-        changes["amount"] = sums[-1].value
-    days = {one.value for one in request.of("day") if one.value and one.value <= today}
-    days -= {draft.date for draft in drafts}
-    is_of_the_money = any(one.has("payment", "money", "entry", "pay", "book") for one in request.note.clauses)
-    is_of_it = is_of_the_money or mentions("memory.it", request.text) or not _other_words(request, "memory.was")
-    if len(days) == 1 and (changes or is_a_change or (is_of_it and not sums and not _denies_payment(request))):
-        changes["date"] = days.pop()
-    listed = {line.draft.borrower for line in lines}
-    others = [one for one in request.of("borrower") if one.value and listed.isdisjoint(one.value)]
-    if not others:
-        return changes
-    names_both = len(others) < len(request.of("borrower")) and not sums
-    is_assumed = any(flag.kind == "remembered" for flag in drafts[0].flags) and not (sums or _other_words(request))
-    if len(meant) > 1 or _denies_payment(request) or not (is_a_change or names_both or is_assumed):
-        return {}
-    return changes | {"borrower": None, "loan": None} | borrower_fields(others[-1:])
-
-
-def _takes_back(request: Request, lines: list[Line], routed: Routed) -> bool:
-    """A bare "Peter did not pay" takes no booking back: it brings a reminder that his receipt stands."""
-    named = {borrower for entity in request.of("borrower") for borrower in entity.value}
-    if named and named.isdisjoint(line.draft.borrower for line in lines):
-        return False
-    is_picked = bool(named) or any(mentions(f"memory.{word}", request.text) for word in (*_PLACES, "middle"))
-    is_bare = not request.of("day") and len(_other_words(request, "memory.remove")) <= MOST_STRAY_WORDS
-    is_ordered = mentions("memory.remove", request.text) and (is_picked or is_bare)
-    is_denied = _denies_payment(request) and not (named and lines[0].paid)
-    return is_ordered or is_denied or any(draft.type == REVERSAL for draft in routed.reading.drafts)
-
-
-def _other_words(request: Request, *known: str) -> list[str]:
-    return words_beside(request.text, request.note.spans, "memory.around", "memory.meant", *known)
-
-
-def _denies_payment(request: Request) -> bool:
-    return any(clause.has("not") and clause.does("pay") for clause in request.note.clauses)
