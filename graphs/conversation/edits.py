@@ -37,7 +37,7 @@ def restated(request: Request, routed: Routed, lines: list[Line]) -> Edits:
         given = {"amount": said.amount, "date": said.date}
         if changes := {name: value for name, value in given.items() if value not in (None, getattr(line, name))}:
             edits[places[said.borrower]] = changes
-    return edits
+    return {} if any(len(changes) > 1 for changes in edits.values()) else edits  # another sum on another day
 
 
 def edited(request: Request, routed: Routed, lines: list[Line], focus: Draft | None) -> Edits:

@@ -17,7 +17,8 @@ _ASKS = ("loan_status", "policy_question", "request_human")
 
 def is_a_second_thought(note: Note) -> bool:
     reply = Reply(note)
-    return reply.has("correction", "it_was", "wrong") or bool(reply.denied)
+    is_a_part = any(token.has("out_of") for token in note.tokens)
+    return reply.has("correction", "it_was", "wrong") or bool(reply.denied and not is_a_part)
 
 
 def runs_on(note: Note) -> bool:
