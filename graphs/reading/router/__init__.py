@@ -3,8 +3,7 @@
 import gzip
 import json
 import math
-from array import array
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, TypedDict
@@ -15,6 +14,7 @@ FILE = "router.json.gz"
 SHIPPED = FOLDER / FILE
 NONE = "none"  # the label of a message that asks for nothing
 STEP = 0.02  # of a stored weight, which is a whole number
+ZERO = 512  # the stored form of a weight of 0
 SHARPNESS = 5.5  # turns margins into chances that match how often the router is right
 HINT = 0.35  # the margin that another reader's opinion adds
 NO_HINTS: Mapping[str, int] = {}
@@ -27,7 +27,8 @@ class Weights(TypedDict):
     labels: list[str]  # `action` or `action.variant`
     senders: dict[Sender, list[int]]  # the labels that each may mean
     intercepts: list[float]
-    features: dict[str, Sequence[int]]  # its rarity, and then pairs of a label and a weight
+    # Its rarity, and then pairs of a label and a weight, each as a character. Lists of numbers take 45 MB to load.
+    features: dict[str, str]
 
 
 class Guess(NamedTuple):
@@ -49,21 +50,20 @@ class Router:
 
     @classmethod
     def load(cls, path: Path) -> "Router":
-        weights = json.loads(gzip.decompress(path.read_bytes()))
-        compact = {feature: array("h", row) for feature, row in weights["features"].items()}  # lists take 30 MB
-        return cls(weights | {"features": compact})
+        return cls(json.loads(gzip.decompress(path.read_bytes())))
 
     def save(self, path: Path) -> None:
-        path.write_bytes(gzip.compress(json.dumps(self.weights, separators=(",", ":"), default=list).encode(), mtime=0))
+        text = json.dumps(self.weights, separators=(",", ":"), ensure_ascii=False)
+        path.write_bytes(gzip.compress(text.encode(), mtime=0))
 
     def rank(self, features: Iterable[str], sender: Sender, hints: Mapping[str, int] = NO_HINTS) -> list[Guess]:
         """Every label that this sender may mean, the likeliest first. A hint of 1 or -1 is for or against an action."""
         labels, known = self.weights["labels"], self.weights["features"]
-        rows = [row for feature in features if (row := known.get(feature))]
+        rows = [[*map(ord, row)] for feature in features if (row := known.get(feature))]
         sums = [0] * len(labels)
         for rarity, *pairs in rows:
             for label, weight in zip(pairs[::2], pairs[1::2], strict=True):
-                sums[label] += rarity * weight
+                sums[label] += rarity * (weight - ZERO)
         scale = STEP / (math.hypot(*(row[0] for row in rows)) or 1)
         odds = {}
         for at in self.weights["senders"][sender]:

@@ -15,7 +15,7 @@ from config.countries import COUNTRIES
 from config.languages import FOLDER
 from graphs.reading.entities.names import Roster
 from graphs.reading.note import ParseContext
-from graphs.reading.router import STEP, Router, Sender
+from graphs.reading.router import STEP, ZERO, Router, Sender
 from graphs.reading.router.features import features_of, masks_of
 from graphs.reading.spans import preparse
 
@@ -80,11 +80,11 @@ def train(examples: Sequence[Example], features: Sequence[set[str]]) -> Router:
     rows.indices, rows.indptr = rows.indices.astype("int32"), rows.indptr.astype("int32")
     model = LinearSVC(C=1, random_state=0).fit(rows, [example.label for example in examples])
 
-    labels, steps = model.classes_.tolist(), (model.coef_.T / STEP).round().astype(int)
+    labels, steps = model.classes_.tolist(), (model.coef_.T / STEP).round().astype(int).clip(-ZERO)
     kept = {}
     for feature, weights in zip(vectorizer.feature_names_, steps, strict=True):
         strong = (abs(weights) >= SMALLEST_WEIGHT).nonzero()[0]
-        kept[feature] = [rarity[feature], *(int(number) for at in strong for number in (at, weights[at]))]
+        kept[feature] = chr(rarity[feature]) + "".join(chr(at) + chr(weights[at] + ZERO) for at in strong)
     meant = {(sender, labels.index(example.label)) for example in examples for sender in example.senders}
     return Router(
         {
