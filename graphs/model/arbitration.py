@@ -36,7 +36,8 @@ def weigh(
     if rules.sure and any(actions[draft.type].moves_money for draft in rules.drafts):
         agree = sorted(map(_comparable, drafts)) == sorted(map(_comparable, rules.drafts))
         return rules.drafts if agree else _with_a_card(rules.drafts)
-    if not drafts or _with_sums(drafts) < _with_sums(rules.drafts):
+    moves_less = _with_sums(drafts, actions) < _with_sums(rules.drafts, actions)
+    if not drafts or (moves_less and (moves_money or not is_supported)):
         return rules.drafts
     guessed = (_with_what_the_rules_saw(draft, rules, note).flagged("model_only") for draft in drafts)
     # An answer costs nothing, so one that the model passed over is given all the same.
@@ -48,8 +49,10 @@ def _with_a_card(drafts: Sequence[Draft]) -> tuple[Draft, ...]:
     return tuple(draft if draft.flags else draft.flagged("unsure") for draft in drafts)
 
 
-def _with_sums(drafts: Sequence[Draft]) -> int:
-    return sum(bool(draft.amount) and draft.type != UNCLEAR for draft in drafts)
+def _with_sums(drafts: Sequence[Draft], actions: Catalogue) -> tuple[int, int]:
+    """How many sums would move, and how many are used at all."""
+    used = [draft for draft in drafts if draft.amount and draft.type != UNCLEAR]
+    return sum(actions[draft.type].moves_money for draft in used), len(used)
 
 
 def _comparable(draft: Draft) -> str:
@@ -62,6 +65,8 @@ def _with_what_the_rules_saw(draft: Draft, rules: Reading, note: Note) -> Draft:
         if seen.amount == draft.amount:
             flags = tuple(flag for flag in seen.flags if flag.kind not in ("not_understood", "routed"))
             draft = draft.settled(currency=seen.currency, flags=flags, doubts=draft.doubts)
+        if draft.advance and draft.advance == seen.amount and not seen.advance:  # it pointed at one sum twice
+            draft = draft.settled(advance=None)
         if seen.amount == draft.amount and (whose := draft.doubt_about("borrower")) and seen.borrower in whose.choices:
             draft = draft.settled(borrower=seen.borrower)  # it pointed at the name that namesakes share
         if (seen.type, seen.amount) == (draft.type, draft.amount) and seen.borrower in (None, draft.borrower):

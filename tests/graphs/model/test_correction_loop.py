@@ -216,3 +216,15 @@ def test_a_models_no_action_turns_a_doubtful_card_into_a_question_only_with_the_
 def test_it_chooses_between_two_sums_unless_the_sender_left_that_open(lender, model, between, outcome):
     model.will_say(extraction(borrower="Peter", amount="660"))
     assert lender.say("amina", f"Peter paid 690, {between} 660").outcome == outcome
+
+
+def test_a_model_that_points_at_one_sum_twice_makes_no_advance(lender, model):
+    model.will_say(extraction(borrower="Peter", amount="700", advance="700"))
+    (action,) = lender.say("amina", "Peter zorbled 700").actions
+    assert (action["amount"], action.get("advance")) == ("700.00", None)
+
+
+def test_a_model_alone_does_not_make_a_promise_of_a_payment(lender, model):
+    believing(lender, "record_repayment")
+    model.will_say(extraction("schedule_follow_up", borrower="Peter", amount="700"))
+    assert [action["type"] for action in lender.say("amina", "Peter zorbled 700").actions] == ["record_repayment"]
