@@ -71,8 +71,7 @@ def test_a_dry_run_keeps_conversations_but_no_postings_and_leaves_the_folder_alo
     sender = {"as": "amina", "at": "2026-03-11T10:00:00+03:00"}
     texts = [("a", "Mary paid 500 yesterday"), ("b", "Atieno"), ("a", "Atieno"), ("c", "2774 paid 500 yesterday")]
     answers = chat(home, *({"thread": thread, "text": text} | sender for thread, text in texts), flags=["--dry-run"])
-    assert answers[1]["outcome"] != "done"
-    assert not any("amount" in action for action in answers[1]["actions"])  # the 500 is another thread's
+    assert answers[1]["actions"] == [{"type": "loan_status", "borrower": "2774"}]  # the 500 is another thread's
     assert [(answer["outcome"], answer["actions"][0]["date"]) for answer in answers[2:]] == [("done", "2026-03-10")] * 2
     assert {file.name: file.read_bytes() for file in home.iterdir()} == before
 
