@@ -5,11 +5,13 @@ from typing import Any, NamedTuple
 from config.commands.words import mentions, words_beside
 from graphs import reading
 from graphs.catalogue.arguments import borrower_fields
-from graphs.catalogue.request import Request
+from graphs.catalogue.request import Entity, Request
 from graphs.conversation.confidence import CERTAIN, REPAYMENT, REVERSAL
 from graphs.conversation.open_items import is_an_addition
 from graphs.conversation.routing import Routed
+from graphs.reading.notes.clauses import Clause
 from graphs.reading.router import NONE
+from graphs.reading.tokens import Token
 from ledger.drafts import Draft
 from ledger.loan import Repayment
 
@@ -92,13 +94,13 @@ def _changes(request: Request, lines: list[Line], meant: list[Line], routed: Rou
     if not is_announced and any(one.looks_ahead or one.query or one.does("owe") for one in request.note.clauses):
         return {}
     changes: dict[str, Any] = {}
-    sums = [one for one in request.of("sum") if one.value and one.value not in (draft.amount for draft in drafts)]
+    sums = [one for one in _stated(request, "sum") if one.value not in (draft.amount for draft in drafts)]
     is_bare = any(one.text == request.text.strip() for one in sums)  # it could be anything, and is asked about
     if len(sums) > 1 and request.of("borrower"):
         return {}
     if sums and len(meant) == 1 and not is_bare and (is_announced or (len(sums) == 1 and not is_chatter)):
         changes["amount"] = sums[-1].value
-    days = {one.value for one in request.of("day") if one.value and one.value <= today}
+    days = {one.value for one in _stated(request, "day") if one.value <= today}
     days -= {draft.date for draft in drafts}
     is_of_the_money = any(one.has("payment", "money", "entry", "pay", "book") for one in request.note.clauses)
     is_of_it = is_of_the_money or mentions("memory.it", request.text) or not _other_words(request, "memory.was")
@@ -115,6 +117,20 @@ def _changes(request: Request, lines: list[Line], meant: list[Line], routed: Rou
     return changes | {"borrower": None, "loan": None} | borrower_fields(others[-1:])
 
 
+def _stated(request: Request, kind: str) -> list[Entity]:
+    """Without those that are denied, as in "he did not pay 800" or "800, not 900"."""
+    denied = [token.start for clause in request.note.clauses for token in _denied_in(clause)]
+    return [one for one in request.of(kind) if one.value and not any(one.start <= at < one.end for at in denied)]
+
+
+def _denied_in(clause: Clause) -> list[Token]:
+    negation, verb = clause.first("not"), clause.first("pay")
+    if not (negation and verb):
+        return clause.all("denied")
+    # In "nahi 800 diye" the first word is a plain "no".
+    return [token for token in clause.tokens if not negation.start < token.start < verb.start]
+
+
 def _takes_back(request: Request, lines: list[Line], routed: Routed) -> bool:
     """A bare "Peter did not pay" takes no booking back: it brings a reminder that his receipt stands."""
     named = {borrower for entity in request.of("borrower") for borrower in entity.value}
@@ -123,8 +139,17 @@ def _takes_back(request: Request, lines: list[Line], routed: Routed) -> bool:
     is_picked = bool(named) or any(mentions(f"memory.{word}", request.text) for word in (*_PLACES, "middle"))
     is_bare = not request.of("day") and len(_other_words(request, "memory.remove")) <= MOST_STRAY_WORDS
     is_ordered = mentions("memory.remove", request.text) and (is_picked or is_bare)
-    is_denied = denies_payment(request) and not (named and lines[0].paid)
+    is_denied = (
+        denies_payment(request) and any(_fits(request, line.draft) for line in lines) and not (named and lines[0].paid)
+    )
     return is_ordered or is_denied or any(draft.type == REVERSAL for draft in routed.reading.drafts)
+
+
+def _fits(request: Request, draft: Draft) -> bool:
+    """The message gives no sum, or the draft's among others, and likewise its day."""
+    days = [day.value for day in request.of("day") if day.value and day.value <= request.ctx.today]
+    has_its_day = not days or (draft.date or request.ctx.today) in days
+    return has_its_day and (not request.note.sums or draft.amount in request.note.sums)
 
 
 def _other_words(request: Request, *known: str) -> list[str]:
