@@ -58,8 +58,8 @@ def _lines_struck_out(request: Request, lines: list[Line]) -> list[int]:
     if len(orders) != 1 or orders[0].has("not", "remind", "loan", "penalty") or len(lines) < 2:
         return []
     order = request.within(request.text[orders[0].start : orders[0].end])
-    named, days = {one for name in order.of("borrower") for one in name.value}, {day.value for day in order.of("day")}
-    said = {"borrower": named, "amount": set(order.note.sums), "date": days}
+    days = {day.value for day in order.of("day")}
+    said: dict[str, set[Any]] = {"borrower": _named(order), "amount": set(order.note.sums), "date": days}
     fitting = [
         at
         for at, line in enumerate(lines)
@@ -70,7 +70,7 @@ def _lines_struck_out(request: Request, lines: list[Line]) -> list[int]:
 
 
 def _lines_meant(request: Request, lines: list[Line], focus: Draft | None) -> list[Line]:
-    named = {borrower for entity in request.of("borrower") for borrower in entity.value}
+    named = _named(request)
     places = _PLACES | {"middle": len(lines) // 2}
     by_place = [
         lines[at] for word, at in places.items() if at < len(lines) and mentions(f"memory.{word}", request.text)
@@ -133,7 +133,7 @@ def _denied_in(clause: Clause) -> list[Token]:
 
 def _takes_back(request: Request, lines: list[Line], routed: Routed) -> bool:
     """A bare "Peter did not pay" takes no booking back: it brings a reminder that his receipt stands."""
-    named = {borrower for entity in request.of("borrower") for borrower in entity.value}
+    named = _named(request)
     if named and named.isdisjoint(line.draft.borrower for line in lines):
         return False
     is_picked = bool(named) or any(mentions(f"memory.{word}", request.text) for word in (*_PLACES, "middle"))
@@ -150,6 +150,10 @@ def _fits(request: Request, draft: Draft) -> bool:
     days = [day.value for day in request.of("day") if day.value and day.value <= request.ctx.today]
     has_its_day = not days or (draft.date or request.ctx.today) in days
     return has_its_day and (not request.note.sums or draft.amount in request.note.sums)
+
+
+def _named(request: Request) -> set[str]:
+    return {borrower for entity in request.of("borrower") for borrower in entity.value}
 
 
 def _other_words(request: Request, *known: str) -> list[str]:

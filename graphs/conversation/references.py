@@ -8,7 +8,7 @@ from graphs import reading
 from graphs.catalogue import arguments
 from graphs.catalogue.action import ActionRules
 from graphs.catalogue.request import Request
-from graphs.conversation.amendments import AMENDED_WITHIN, as_it_was_read, in_its_place
+from graphs.conversation.amendments import AMENDED_WITHIN, as_it_was_read, in_its_place, named_in
 from graphs.conversation.open_items import Answered, matter_in_hand, newest_seen
 from graphs.conversation.state import Turn
 from graphs.reading.note import Note, Reading
@@ -114,9 +114,7 @@ def with_focus(drafts: Sequence[Draft], request: Request, focus: Draft | None, t
     """
     if not request.ctx.sender.is_staff:
         return tuple(drafts)
-    here = {draft.borrower for draft in drafts} - {None} or {
-        one for span in request.note.of("borrower") for one in span.value
-    }
+    here = {draft.borrower for draft in drafts} - {None} or named_in(request.note)
     meant = (next(iter(here)) if len(here) == 1 else None) if here else focus and focus.borrower
     opener = request.note.clauses[0].tokens[0] if request.note.clauses else None
     if not here and opener and opener.text.istitle() and opener.has("unknown") and not opener.has("everyday"):

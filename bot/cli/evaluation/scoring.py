@@ -7,10 +7,10 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from bot.cli.evaluation.cases import Case, Expectation, Label
+from bot.features.groups.meeting_notes import MEETING
 from bot.messages import Answer
 
 CARD_FROM = 10_000
-MEETING = "group_meeting"
 SHORT_NOTE = 8  # words; a longer one may well cost a tap
 _BOOKINGS = {"record_repayment", "send_payment", "reverse_repayment"}
 _NOTES = frozenset(_BOOKINGS | {"claim_repayment", "pay_loan"})

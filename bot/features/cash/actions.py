@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 from bot.actions.command import CommandAction, always_a_card, only_supervisors_see_others
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.cash.holdings import described, under_codes
-from config.countries import COUNTRIES
 from config.replies import Phrase, say, verbatim
 from graphs import checks, reading
 from graphs.catalogue.arguments import (
@@ -77,12 +76,10 @@ class ShowCash(CommandAction):
             uow.tell(sender, *described(officer, cash.holding(ctx.db, officer), sender.day_of(ctx.now)))
             for waiting in _waiting_hand_ins(officer, ctx):
                 uow.tell(sender, say("cash.waiting", amount=waiting.drafts[0].money))
-        if is_of_all and (in_the_office := bankings.not_banked(ctx.db, branch, currency_of(branch, ctx))):
-            uow.tell(sender, say("banking.waiting", amount=in_the_office))
-
-
-def currency_of(branch: str, ctx: TurnContext) -> str:
-    return COUNTRIES[people.countries_of_branches(ctx.db)[branch]].currency
+        if is_of_all:
+            currency = people.country_of_branch(ctx.db, branch).currency
+            if in_the_office := bankings.not_banked(ctx.db, branch, currency):
+                uow.tell(sender, say("banking.waiting", amount=in_the_office))
 
 
 def _waiting_hand_ins(officer: Person, ctx: TurnContext) -> list[Proposal]:

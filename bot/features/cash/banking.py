@@ -6,7 +6,7 @@ from datetime import date
 
 from bot.actions.command import CommandAction, always_a_card, branch_is_theirs
 from bot.core.unit_of_work import UnitOfWork
-from bot.features.cash.actions import SUM_CHECKS, HandIn, currency_of
+from bot.features.cash.actions import SUM_CHECKS, HandIn
 from config.replies import Phrase, say
 from graphs import checks
 from graphs.catalogue.arguments import Arguments, Branch, Code, Day, Sum
@@ -39,7 +39,7 @@ def _branch(draft: Draft, ctx: TurnContext) -> str:
 
 def branch_has_the_currency(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:
     branch = _branch(draft, ctx)
-    currency = currency_of(branch, ctx)
+    currency = people.country_of_branch(ctx.db, branch).currency
     if currency != draft.money.currency:
         yield Refused(say("banking.other_currency", branch=branch, currency=currency))
 

@@ -14,7 +14,6 @@ from bot.features.groups.meeting_parser import PROMISE
 from bot.features.groups.splits import SPLIT, parts_of, total_of
 from bot.features.savings.parser import DEPOSIT, REPAYMENT
 from config.commands.words import mentions
-from config.countries import COUNTRIES
 from config.replies import say
 from graphs import checks
 from graphs.catalogue.request import Request
@@ -42,7 +41,7 @@ def is_in_the_branchs_currency(draft: Draft, ctx: TurnContext) -> Iterator[Findi
 def _currency_of_the_branch(meeting: Draft, ctx: TurnContext) -> str:
     """An admin may book a meeting in another country."""
     branch = MeetingArguments.of(meeting).branch or ctx.sender.branch
-    return COUNTRIES[people.countries_of_branches(ctx.db)[branch]].currency
+    return people.country_of_branch(ctx.db, branch).currency
 
 
 def sum_is_each_or_all(draft: Draft, ctx: TurnContext) -> Iterator[Finding]:

@@ -3,7 +3,6 @@
 from bot.actions.command import CommandAction, branch_is_theirs
 from bot.core.unit_of_work import UnitOfWork
 from bot.features.reports.digest import Digest, since_the_last
-from config.countries import COUNTRIES
 from config.replies import render, verbatim
 from graphs.catalogue.arguments import (
     Arguments,
@@ -32,7 +31,7 @@ class ShowDigest(CommandAction):
     def prepare(self, draft: Draft, ctx: TurnContext) -> Draft:
         """It folds every loan that is due, which is too long to hold the book for."""
         branch = DigestArguments.of(draft).branch or ctx.sender.branch
-        country = COUNTRIES[people.countries_of_branches(ctx.db)[branch]]
+        country = people.country_of_branch(ctx.db, branch)
         today = country.day_of(ctx.now)
         digest = Digest(ctx.db, branch, country, today, since_the_last(ctx.db, branch, country, today), ctx.now)
         return draft.with_details(text=render(digest.lines(), ctx.sender.language))

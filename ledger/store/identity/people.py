@@ -6,6 +6,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, bindparam, func, insert, select, update
 
+from config.countries import COUNTRIES, Country
 from ledger.people import STAFF, Person
 from ledger.store.database import Reader
 from ledger.store.schema.people import branches, people
@@ -72,6 +73,10 @@ def lock(conn: Connection, ids: Iterable[str]) -> dict[str, Person]:
 
 def countries_of_branches(db: Reader) -> dict[str, str]:
     return {branch.name: branch.country for branch in db.execute(select(branches))}
+
+
+def country_of_branch(db: Reader, branch: str) -> Country:
+    return COUNTRIES[countries_of_branches(db)[branch]]
 
 
 def add_branch(conn: Connection, name: str, country: str) -> None:

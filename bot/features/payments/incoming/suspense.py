@@ -36,7 +36,7 @@ def rebalance(uow: UnitOfWork, confirmation: Confirmation) -> Confirmation:
     confirmations.save(uow.conn, rebalanced)
     if change := rebalanced.in_suspense - confirmation.in_suspense:
         lines = {confirmation.held_in: change, SUSPENSE: -change}
-        country = COUNTRIES[people.countries_of_branches(uow.conn)[confirmation.branch]]
+        country = people.country_of_branch(uow.conn, confirmation.branch)
         today = country.day_of(uow.now)
         entry = Entry("suspense", confirmation.code, today, confirmation.branch, confirmation.amount.currency, lines)
         journal.post(uow.conn, [entry], uow.now)
